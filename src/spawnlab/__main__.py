@@ -1,0 +1,3 @@
+from spawnlab.cli import main
+
+raise SystemExit(main())

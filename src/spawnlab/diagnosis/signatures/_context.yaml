@@ -1,0 +1,93 @@
+# A mark says in what situation an error arose. Signatures ask for marks with `needs` and `unless`.
+#
+# `frames` is searched in the error's frames, one a line as `path/file.py:function:source line`, and
+# `innermost` in the last of them. `text` is searched in its type and message, and `nearby` in the lines
+# around it. All are squeezed first (see `squeeze`), and the patterns with them.
+#
+# The engine adds `bare` (no frames to judge by) and `crossing` (pickled for another process, as far as
+# can be told). In a live cell the probe adds what it saw first-hand, and `probed`.
+marks:
+  pickling:
+    frames: >-
+      (multiprocess\w*|billiard|loky/backend|loky)/(reduction|forking)\.py:(dumps?|save\w*|dispatcher):
+      |ForkingPickler(\(file, protocol.{0,20}\)\.dump\(|\.dumps\() |reduction\.dump\( |cls\(buf, protocol.{0,20}\)\.dump\(
+      |dump\(process_obj |joblib/(_?pool)\.py:send:
+      |queues\.py:_feed:(send\(obj\)|obj_? = ) |pool\.py:_handle_tasks:
+    text: Error sending result|Could not pickle the task|Unserializable message
+  unpickling:
+    frames: >-
+      ForkingPickler\.loads\( |self = (reduction\.)?(pickle\.)?load\(from_parent |(spawn|forking)\.py:_?main:\s?$
+      |(multiprocess\w*|billiard)/connection\.py:recv:(return|$)
+      |pool\.py:(_handle_results|worker):task = get\(\)
+      |popen_loky_\w+\.py:[^:]*:(process_obj|self) =
+    text: failed to un-serialize
+  # Frameworks that pickle on their own way to a worker.
+  shipping:
+    frames: >-
+      distributed/(protocol|worker|client|comm) |dask/multiprocessing |(^|/)ray/ |pyspark/ |apache_beam/
+      |(^|/)(celery|kombu|pathos|pebble|mpire|mpi4py|ipyparallel|parsl|execnet|loky)/ |joblib/parallel
+    text: Could not serialize (object|the|broadcast)|RayTaskError
+  # A parent that starts a process, or passes on what happened in one.
+  relayed:
+    frames: >-
+      (multiprocess\w*|billiard)/(pool\.py:(get|next|map|apply|starmap)|process\.py:start|popen|context\.py|managers\.py:_callmethod|forking)
+      |futures/process\.py:_chain |futures/_base\.py:(result|__get_result)
+  # Pickling that no other process is waiting for.
+  plain:
+    frames: >-
+      (^|/)(copy|shelve)\.py: |deepcopy\( |copy\.copy\( |torch/serialization\.py |joblib/(numpy_pickle|hashing|memory)\.py
+      |cache[^:]*\.py:[^:]*:.{0,60}dumps?\( |diskcache/ |pandas/io/pickle |streamlit/runtime/caching
+      |:(?!.{0,60}(forking|reduction)).{0,60}(pickle|dill|joblib|pkl)\.dumps?\( |torch\.save\( |to_pickle\(
+  # An exception was the payload.
+  exception:
+    frames: pool\.py:_handle_results:task = get\(\)
+    text: >-
+      Error sending result:.{0,60}(ExceptionWithTraceback|ExceptionInfo|RemoteException)
+      |Error sending result:.{0,3}\w*(Error|Exception)\(
+  # The parent was reading a worker's answer.
+  answer:
+    frames: pool\.py:_handle_results|process\.py:(wait_result_broken_or_wakeup|_queue_management_worker)
+    text: A result has failed to un-serialize
+  child:
+    frames: >-
+      (multiprocess\w*|billiard)/(process\.py:_bootstrap:|pool\.py:(worker|mapstar|starmapstar|workloop):|spawn\.py:(spawn_main|_main):)
+      |forkserver\.py:(main|_serve_one): |:_process_worker: |utils/worker\.py:_worker_loop
+    text: in DataLoader worker process
+  start-up:
+    frames: >-
+      (multiprocess\w*|billiard|loky/backend)/spawn\.py:(spawn_main|_main|prepare|_fixup_main\w*|import_main_path):
+      |forkserver\.py:(main|_serve_one|_handle_preload): |(multiprocessing|billiard)/forking\.py:(main|prepare):
+      |pyi_rth_multiprocessing |exitcode = _main\(fd |pickle\.load\(from_parent
+  importing-main:
+    frames: spawn\.py:(prepare|_fixup_main\w*|import_main_path):|forking\.py:prepare:|run_name="__mp_main__"
+  reading-main:
+    innermost: runpy(\.py|>)?:(_get_code_from_file|run_path):
+  # Raised by the function that a pool ran.
+  task:
+    frames: pool\.py:(worker:result =|mapstar|starmapstar)|process\.py:_process_worker:r =
+  semaphore:
+    innermost: (synchronize|shared_memory|heap)\.py:|SemLock(\._rebuild)?\(|shm_open\(
+  printing:
+    innermost: ":(print\\(|sys\\.std(out|err)\\.)|(socket|ssl|socketserver|subprocess|http/client)\\.py:"
+  beside-truncated-handoff:
+    nearby: spawn_main.{0,1000}pickle data was truncated
+  forkserver:
+    frames: forkserver\.py:(connect_to_new_process|read_signed|read_unsigned|ensure_running|_launch):
+  # The child was a fresh interpreter.
+  fresh:
+    frames: spawn\.py:|popen_spawn|forkserver\.py:|^[a-z]:/|/python3\.(1[4-9]|[2-9]\d)/multiprocessing
+    nearby: (Spawn|ForkServer)(Process|PoolWorker)|mp_main|/Users/.{0,200}python3\.([89]|1\d)/multiprocessing
+  processes:
+    frames: >-
+      (^|/)(multiprocess\w*|billiard|loky|pathos|pebble)/ |futures/process\.py |data/(dataloader|_utils/worker)\.py
+      |ForkingPickler |joblib/(parallel|_?pool|_memmapping)
+    text: DataLoader|multiprocessing\.
+  # multiprocessing itself raised it, not the code that it runs.
+  plumbing:
+    innermost: >-
+      (^|/)(multiprocess\w*|billiard|loky|loky/backend)/(?!pool\.py:(get|next):|process\.py:run:)\w+\.py:
+      |futures/process\.py: |ForkingPickler |selectors\.py:
+
+# In a very large log, only the surroundings of these words are read. Every error that a signature
+# recognises has one of them in its first line.
+anchors: [Error, Exception, ickle, fork, bootstrapping, exited, terminated, "error:"]

@@ -1,0 +1,79 @@
+shared-memory:
+  title: Shared memory, semaphores or the paging file are missing or full
+  stage: run
+  scenario: shared-memory-released-early
+  why: >-
+    Locks, queues and shared arrays live in named system objects. They fail where /dev/shm is small or absent
+    (containers, AWS Lambda), where the paging file is full, or when one is removed before a child has opened it.
+  hidden: >-
+    A forked child inherits them open and shares its parent's pages. A fresh one opens each by name, later,
+    and loads every library again.
+  fix: >-
+    Keep each lock, queue and block alive until the children have finished. Give the container more room
+    (--shm-size), enlarge the paging file, or use fewer workers.
+  match:
+    - message: >-
+        (WinError|Error) 1455|paging file is too small|insufficient shared memory|out of shared memory
+        |unable to (write to file|open shared memory object|mmap \d+ bytes from file|allocate shared memory)\W{0,9}(/?torch|shm)(?!.{0,100}Too many open files)
+        |Couldn't open shared (file mapping|event)|lacks a functioning sem_open
+        |(No such file or directory|File exists|cannot find the file specified|File not found)\W{0,4}(psm|wnsm)
+        |(No space left on device|Permission denied).{0,20}/dev/shm|system provides too few semaphores
+      priority: 5
+    - type: OSError|FileNotFoundError|PermissionError|FileExistsError
+      needs: [semaphore]
+      priority: 4
+  examples:
+    - "OSError: [WinError 1455] The paging file is too small for this operation to complete"
+    - "FileNotFoundError: [Errno 2] No such file or directory: '/psm_21467a46'"
+
+too-many-handles:
+  title: A limit on handles or descriptors was hit
+  stage: start-up
+  scenario: too-many-workers
+  why: >-
+    Every process, pipe and shared tensor costs descriptors. Windows can wait on at most 63 handles, which
+    limits a pool to 61 workers.
+  hidden: Linux has no limit of 63, and its limit on descriptors is usually higher than macOS's 256.
+  fix: >-
+    Cap the workers (`min(61, os.cpu_count())`), close processes and pipes that are finished, or raise `ulimit -n`.
+  match:
+    - message: need at most \d+ handles|max_workers must be <= 61|received \d+ items of ancdata|too many fds|Too many open files\. Communication with the workers
+      priority: 6
+    - message: Too many open files|Errno 24\]|filedescriptor out of range in select
+      needs: [processes]
+      priority: 6
+  examples:
+    - "ValueError: need at most 63 handles, got a sequence of length 66"
+    - "RuntimeError: received 0 items of ancdata"
+
+payload-too-large:
+  title: A message exceeded the pipe's or the protocol's size limit
+  stage: pickle
+  logs_only: It needs a message of more than 2 GiB.
+  why: >-
+    Before Python 3.8 a message is limited to 2 GiB and a pickled string to 4 GiB. Windows fails to write a
+    hand-off of several GiB to its pipe.
+  hidden: A forked child shares its parent's memory, so a Process's arguments are never sent.
+  fix: Send a file name or a shared-memory name in place of the data, or split it into smaller tasks.
+  match:
+    - message: format requires -2147483648 <= number <= 2147483647
+      needs: [processes]
+      priority: 7
+    - message: i format requires -2147483648 <= number <= 2147483647
+      needs: [bare]
+      priority: 7
+    - message: (cannot serialize|serializing) a (bytes object|string) larger than 4 Gi?B
+      needs: [crossing]
+      priority: 7
+    - message: Errno 22\]
+      needs: [pickling]
+      priority: 1
+    - message: Errno 22\] Invalid argument$
+      needs: [bare, beside-truncated-handoff]
+      priority: 1
+    - type: MemoryError
+      needs: [pickling]
+      priority: 1
+  examples:
+    - "struct.error: 'i' format requires -2147483648 <= number <= 2147483647"
+    - "OverflowError: cannot serialize a bytes object larger than 4 GiB"

@@ -1,0 +1,1 @@
+"""Results to text: terminal, HTML, Markdown, JUnit and workflow commands. Nothing here writes a file."""

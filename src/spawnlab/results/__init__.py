@@ -1,0 +1,1 @@
+"""results.json: read, write, merge, compare and mask."""

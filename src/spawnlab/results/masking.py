@@ -1,0 +1,61 @@
+"""Keeps home folders and secrets out of everything that is written."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from spawnlab.codec import decode, encode
+from spawnlab.model import Cell, Finding, Results
+
+_SECRET_NAME = re.compile(
+    r"TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|(?:^|_)(?:KEY|PASS|AUTH|PAT|DSN|COOKIE)(?:_|$)|._PWD$",
+    re.IGNORECASE,
+)
+_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
+_SHORTEST_SECRET = 6  # shorter values, such as 1 or true, would mask ordinary text
+_SEPARATOR = r"(?:\\{1,2}|/)"
+_DRIVE = r"(?<![\w.~/\\-])(?:[A-Za-z]:)?"
+_ANYONES_HOME = rf"{_SEPARATOR}(?:home|[Uu]sers){_SEPARATOR}[\w.-]+"
+
+
+def masker(environ: Mapping[str, str] = os.environ) -> Callable[[str], str]:
+    secrets = {value for name, value in environ.items() if _SECRET_NAME.search(name)}
+    secrets.update(password for value in environ.values() for password in _URL_PASSWORD.findall(value))
+    secrets.update([line.strip() for secret in secrets for line in secret.splitlines()])
+    longest_first = sorted((s for s in secrets if len(s) >= _SHORTEST_SECRET), key=len, reverse=True)
+    own_homes = [
+        "".join(_SEPARATOR + re.escape(part) for part in parts)
+        for name in ("HOME", "USERPROFILE")
+        if (parts := re.findall(r"[^\\/]+", re.sub(r"^[A-Za-z]:", "", environ.get(name, ""))))
+    ]
+    home = re.compile(rf"{_DRIVE}(?:{'|'.join([*own_homes, _ANYONES_HOME])})(?![\w-])")
+
+    def mask(text: str) -> str:
+        for secret in longest_first:
+            text = text.replace(secret, "***")
+        return home.sub("~", text) if "/" in text or "\\" in text else text
+
+    return mask
+
+
+def masked(results: Results, environ: Mapping[str, str] = os.environ) -> Results:
+    """Masks all free text. Names stay, since merging and comparing go by them."""
+    mask = masker(environ)
+
+    def finding(original: Finding) -> Finding:
+        return replace(decode(Finding, encode(original, mask)), signature=original.signature)
+
+    def cell(original: Cell) -> Cell:
+        free_text = ("stdout", "stderr", "stacks", "pins", "reason", "rerun")
+        document = encode(replace(original, findings=()))
+        document.update({name: encode(document[name], mask) for name in free_text})
+        return replace(decode(Cell, document), findings=tuple(map(finding, original.findings)))
+
+    scenarios = tuple(
+        replace(decode(type(scenario), encode(scenario, mask)), id=scenario.id)
+        for scenario in results.scenarios
+    )
+    return replace(results, cells=tuple(map(cell, results.cells)), scenarios=scenarios)

@@ -1,0 +1,55 @@
+"""Reading and writing results.json."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from spawnlab.codec import decode, encode
+from spawnlab.config.schema import SchemaError, validate
+from spawnlab.errors import InputError
+from spawnlab.files import read_text, write_atomically
+from spawnlab.model import Results
+
+FORMAT = 1
+
+
+def write_results(path: Path, results: Results) -> None:
+    """One cell a line, which keeps the file small and its diffs readable."""
+    document = encode(results)
+    lists = [
+        f'"{name}": [\n' + ",\n".join(map(json.dumps, document.pop(name))) + "\n]"
+        for name in ("scenarios", "cells")
+    ]
+    head = json.dumps({"format": FORMAT, **document})
+    write_atomically(path, head.removesuffix("}") + ",\n" + ",\n".join(lists) + "}\n")
+
+
+def read_results(path: Path) -> Results:
+    document = read_json(path)
+    version = document.get("format") if isinstance(document, dict) else None
+    if version is None:
+        raise InputError(path, None, 'is not a results file: it has no "format"')
+    if isinstance(version, int) and version > FORMAT:
+        problem = f"has format {version}, newer than this spawnlab reads ({FORMAT}); upgrade spawnlab"
+        raise InputError(path, None, problem)
+    try:
+        validate("results", document)
+    except SchemaError as error:
+        raise InputError(path, None, str(error)) from None
+    return decode(Results, document)
+
+
+def read_json(path: Path) -> Any:
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(path, None, "is empty")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        problem = "is cut off: its JSON ends too early" if cut_off else f"is not valid JSON: {error.msg}"
+        raise InputError(path, error.lineno, problem) from None
+    except (RecursionError, ValueError):
+        raise InputError(path, None, "is nested too deeply, or holds too long a number") from None
