@@ -58,12 +58,13 @@ class Child:
     exit_code: int | None = None
     vanished: bool = False  # gone without a word, and nobody collected its status
     signalled: bool = False  # another process of the program ended it on purpose
+    chose_exit: bool = False  # through sys.exit, not a crash
     status_read: bool = False  # the program looked at its exit code
 
 
 @dataclass(frozen=True)
 class Evidence:
-    exit_code: int | None
+    exit_code: int | None = None
     duration: float = 0.0
     stdout: str = ""
     stderr: str = ""

@@ -179,6 +179,6 @@ class _Reader:
         try:
             fits("3.0", condition)
         except ValueError:
-            problem = f"{condition!r} is not a version condition, such as \">=3.8\" or 3.12"
+            problem = f'{condition!r} is not a version condition, such as ">=3.8" or 3.12'
             raise self._document.error((*path, "python"), problem) from None
         return condition

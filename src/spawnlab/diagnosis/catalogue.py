@@ -24,7 +24,8 @@ def squeeze(text: str) -> str:
 @cache
 def squeezed_pattern(pattern: str) -> re.Pattern[str]:
     """A regular expression written as the message reads, compiled to match squeezed text."""
-    return re.compile(re.sub(r"[\s'\"_]", "", pattern).lower())
+    tight = re.sub(r"[\s'\"]|_\??", "", pattern)
+    return re.compile(re.sub(r"(?<!\\)[A-Z]", lambda letter: letter[0].lower(), tight), re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Signature:
     examples: tuple[str, ...] = ()  # error lines that it recognises
     likely: tuple[str, ...] = ()  # for a symptom, the causes to look for
     scenario: str | None = None
+    shows_on: str | None = None  # the environment that its scenario needs, if not just any
     logs_only: str | None = None  # why no scenario reproduces it
 
 
@@ -92,4 +94,6 @@ def _signature(name: str, family: str, fields: dict[str, Any]) -> Signature:
         for rule in fields.pop("match", ())
     )
     lists = {key: tuple(fields.pop(key, ())) for key in ("examples", "likely")}
-    return Signature(name, family=family, role=Role(fields.pop("role", "cause")), matches=matches, **fields | lists)
+    return Signature(
+        name, family=family, role=Role(fields.pop("role", "cause")), matches=matches, **fields | lists
+    )

@@ -21,7 +21,7 @@ _DRIVE = r"(?<![\w.~/\\-])(?:[A-Za-z]:)?"
 _ANYONES_HOME = rf"{_SEPARATOR}(?:home|[Uu]sers){_SEPARATOR}[\w.-]+"
 
 
-def masker(environ: Mapping[str, str] = os.environ) -> Callable[[str], str]:
+def masker(environ: Mapping[str, str] = os.environ, homes: bool = True) -> Callable[[str], str]:
     secrets = {value for name, value in environ.items() if _SECRET_NAME.search(name)}
     secrets.update(password for value in environ.values() for password in _URL_PASSWORD.findall(value))
     secrets.update([line.strip() for secret in secrets for line in secret.splitlines()])
@@ -36,7 +36,7 @@ def masker(environ: Mapping[str, str] = os.environ) -> Callable[[str], str]:
     def mask(text: str) -> str:
         for secret in longest_first:
             text = text.replace(secret, "***")
-        return home.sub("~", text) if "/" in text or "\\" in text else text
+        return home.sub("~", text) if homes and ("/" in text or "\\" in text) else text
 
     return mask
 

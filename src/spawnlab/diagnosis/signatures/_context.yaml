@@ -61,7 +61,7 @@ marks:
   importing-main:
     frames: spawn\.py:(prepare|_fixup_main\w*|import_main_path):|forking\.py:prepare:|run_name="__mp_main__"
   reading-main:
-    innermost: runpy(\.py|>)?:(_get_code_from_file|run_path):
+    innermost: 'runpy(\.py|>)?:(_get_code_from_file|run_path):'
   # Raised by the function that a pool ran.
   task:
     frames: pool\.py:(worker:result =|mapstar|starmapstar)|process\.py:_process_worker:r =
@@ -72,7 +72,7 @@ marks:
   beside-truncated-handoff:
     nearby: spawn_main.{0,1000}pickle data was truncated
   forkserver:
-    frames: forkserver\.py:(connect_to_new_process|read_signed|read_unsigned|ensure_running|_launch):
+    frames: 'forkserver\.py:(connect_to_new_process|read_signed|read_unsigned|ensure_running|_launch):'
   # The child was a fresh interpreter.
   fresh:
     frames: spawn\.py:|popen_spawn|forkserver\.py:|^[a-z]:/|/python3\.(1[4-9]|[2-9]\d)/multiprocessing

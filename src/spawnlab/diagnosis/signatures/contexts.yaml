@@ -34,6 +34,7 @@ start-method-unavailable:
   title: The program asks for fork where there is none
   stage: start-up
   scenario: asks-for-fork
+  shows_on: wine:3.12
   why: Windows has only spawn. It has no fork, no forkserver and no os.fork.
   hidden: Linux and macOS have all three methods.
   fix: Use the default context, and make the target and its arguments picklable.

@@ -118,20 +118,20 @@ unpicklable-object:
     initializer. Or leave it out in __getstate__.
   match:
     - message: >-
-        (can't|cannot|could not|unable to) (pickle|serialize) [^:]{0,120}(objects?|instances|files)
+        (can't|cannot|unable to) (pickle|serialize) [^:]{0,120}(objects?|instances|files)
         |(cannot|can't|can not|may not) be (pickled|serialized)|is not (picklable|pickleable)|no default __reduce__
         |pickling (of|is) .{0,100}not (enabled|supported)|Pickling client objects|does not support pickling
         |attribute lookup (__builtin__\.\w+|builtins\.\w+|\w+ on builtins) failed
         |a class that defines __slots__ without|maximum recursion depth exceeded while pickling
       needs: [crossing]
       priority: 1
-    - message: Could not pickle the task|Could not serialize object|Error sending result|Unserializable message
-      priority: -3
+    - message: Could not pickle the task|Could not serialize (object|the argument)|Error sending result|Unserializable message
+      priority: -4
     # Whatever __getstate__ or __reduce__ raised.
     - needs: [pickling]
       unless: [unpickling]
-      type: ^(?!.*(OSError|IOError|Pipe|Connection|Memory|Permission|Interrupt|Warning|EOF))(.+)
-      priority: -3
+      type: &raised-by-the-object ^(?!.*(OSError|IOError|Pipe|Connection|Memory|Permission|Interrupt|Warning|EOF|Traceback))(.+)
+      priority: -4
   examples:
     - "TypeError: cannot serialize '_io.TextIOWrapper' object"
     - "TypeError: cannot pickle 'TextIOWrapper' instances"
@@ -171,7 +171,7 @@ unpickle-failed:
     - message: (task|result) has failed to un-serialize
       priority: -4
     - needs: [unpickling]
-      type: ^(?!.*(OSError|IOError|Pipe|Connection|Memory|Permission|Interrupt|Warning|EOF))(.+)
+      type: *raised-by-the-object
       priority: -2
   examples:
     - "BrokenProcessPool: A task has failed to un-serialize. Please ensure that the arguments of the function are all picklable."

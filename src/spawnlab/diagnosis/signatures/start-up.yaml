@@ -73,6 +73,10 @@ child-import-error:
     - message: can't get attribute .{1,200} on <module|partially initialized module|^module [\w.]{1,100} has no attribute
       needs: [unpickling]
       priority: 3
+    # Whatever module-level code raised the second time round.
+    - type: ^(?!.*(Warning|Interrupt|Pipe|Memory))(.+)
+      needs: [importing-main]
+      priority: -2
 
 state-not-inherited:
   title: The child relied on state that only a fork would have copied

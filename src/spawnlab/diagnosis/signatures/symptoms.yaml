@@ -49,6 +49,7 @@ forkserver-died:
   role: symptom
   stage: start-up
   scenario: missing-main-guard
+  shows_on: local:3.14
   likely: [missing-main-guard, main-not-importable, child-import-error]
   why: The fork server imports the main module once, before it forks any child. It died, most likely in that import.
   hidden: Linux used fork, with no server, up to Python 3.13.
@@ -67,6 +68,7 @@ truncated-handoff:
   role: symptom
   stage: unpickle
   scenario: generator-arg
+  shows_on: wine:3.12
   likely: [local-object, lambda, lock, unpicklable-object, payload-too-large]
   why: >-
     Windows starts the child before the parent pickles. When pickling fails, or the parent exits, the child

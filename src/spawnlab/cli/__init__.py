@@ -1,0 +1,67 @@
+"""The command line. Each command is a module with `add_arguments` and `run`, imported only when it is used."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from spawnlab import __version__
+from spawnlab.errors import ExitStatus, SpawnlabError
+
+_COMMANDS = {
+    "run": "run scenarios under every start method",
+    "check": "run your own command under every start method",
+    "explain": "name the cause in a pasted log",
+    "report": "merge results files into a report",
+    "plan": "print the job matrix for GitHub Actions",
+    "init": "set a library's repository up for spawnlab",
+    "list": "list the scenarios",
+    "doctor": "show which runners and Pythons this machine has",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    from spawnlab.cli.console import prepare_streams, warn
+
+    prepare_streams()
+    if argv is None:
+        # A cancelled CI job is cleaned up like Ctrl-C.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except SpawnlabError as error:
+        warn(str(error))
+        return error.status
+    except KeyboardInterrupt:
+        return ExitStatus.INTERRUPTED
+    except BrokenPipeError:  # as in `spawnlab list | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return ExitStatus.HARNESS
+    except OSError as error:
+        warn(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return ExitStatus.HARNESS
+    return status
+
+
+def _dispatch(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="spawnlab",
+        description="See how Python code behaves under fork, spawn and forkserver, and why it fails.",
+    )
+    parser.add_argument("--version", action="version", version=f"spawnlab {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, purpose in _COMMANDS.items():
+        commands.add_parser(name, help=purpose)
+    if not words or words[0] not in _COMMANDS:
+        parser.parse_args(words)
+    name, *words = words
+    module = import_module(f"spawnlab.cli.{name}_command")
+    parser = argparse.ArgumentParser(prog=f"spawnlab {name}", description=module.__doc__, allow_abbrev=False)
+    module.add_arguments(parser)
+    parse = getattr(module, "parse", argparse.ArgumentParser.parse_intermixed_args)
+    return int(module.run(parse(parser, words)))

@@ -1,0 +1,75 @@
+"""Show which runners and Pythons this machine has, and the command that adds each missing one."""
+
+from __future__ import annotations
+
+import argparse
+import platform
+from collections.abc import Iterator
+
+from spawnlab.cli import options
+from spawnlab.cli.console import say
+from spawnlab.errors import ExitStatus, UnavailableError
+from spawnlab.model import EnvironmentSpec, release
+from spawnlab.reporting.terminal import table
+from spawnlab.runners import cache, container, interpreters, wine
+
+_FIRST_USE = "spawnlab run generator-arg --on"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_matrix(parser)
+
+
+def run(arguments: argparse.Namespace) -> ExitStatus:
+    specs = options.matrix(arguments)
+    say(table([*_local(specs), *_docker(specs), *_wine(specs)]))
+    elsewhere = sorted(
+        {spec.os for spec in specs if spec.runner == "local" and spec.os} - {interpreters.host_os()}
+    )
+    if elsewhere:
+        say(
+            f"Real {' and '.join(elsewhere)} machines come from GitHub Actions; `spawnlab init` writes a workflow."
+        )
+    say(f"Cache: {cache.root()}")
+    return ExitStatus.OK
+
+
+def _local(specs: list[EnvironmentSpec]) -> Iterator[list[str]]:
+    yield ["local", "ready", f"Python {platform.python_version()}, spawnlab's own"]
+    for version in sorted({spec.python for spec in specs if spec.python}, key=release):
+        cached = cache.is_complete(interpreters.conda_entry(version))
+        found = interpreters.find_installed(version) or (cached and "conda-forge's, in the cache")
+        name = f"local:{version}"
+        yield [name, "ready", found] if found else [name, "missing", f"{_FIRST_USE} {name}"]
+
+
+def _docker(specs: list[EnvironmentSpec]) -> Iterator[list[str]]:
+    try:
+        engine = container.connect()
+    except UnavailableError as error:
+        yield ["docker", "missing", f"{error} (on Debian or Ubuntu: sudo apt-get install docker.io)"]
+        return
+    yield ["docker", "ready", f"engine {engine.version()['Version']}"]
+    for image in dict.fromkeys(spec.image for spec in specs if spec.image):
+        yield [
+            f"docker:{image}",
+            *(["ready", ""] if engine.images(image) else ["missing", f"docker pull {image}"]),
+        ]
+
+
+def _wine(specs: list[EnvironmentSpec]) -> Iterator[list[str]]:
+    try:
+        yield ["wine", "ready", wine.find_wine()[0]]
+    except UnavailableError as error:
+        yield ["wine", "missing", str(error)]
+        return
+    for version in dict.fromkeys(spec.python for spec in specs if spec.runner == "wine" and spec.python):
+        ready = cache.is_complete(wine.PREFIX) and cache.is_complete(
+            interpreters.conda_entry(version, windows=True)
+        )
+        name = f"wine:{version}"
+        yield (
+            [name, "ready", "conda-forge's, in the cache"]
+            if ready
+            else [name, "missing", f"{_FIRST_USE} {name}"]
+        )

@@ -1,0 +1,23 @@
+"""List the scenarios, with their tags and titles."""
+
+from __future__ import annotations
+
+import argparse
+
+from spawnlab import planning
+from spawnlab.cli import options
+from spawnlab.cli.console import say
+from spawnlab.errors import ExitStatus
+from spawnlab.reporting.terminal import table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_catalogue(parser)
+
+
+def run(arguments: argparse.Namespace) -> ExitStatus:
+    everything = arguments.include_libraries or not (arguments.names or arguments.tag)
+    chosen = planning.select(options.scenarios(arguments), arguments.names, arguments.tag, everything)
+    scenarios = {scenario.id: scenario for scenario, _ in chosen}.values()
+    say(table([[scenario.id, ", ".join(scenario.tags) or "-", scenario.title] for scenario in scenarios]))
+    return ExitStatus.OK

@@ -1,0 +1,83 @@
+name: spawnlab
+
+on:
+  push:
+    branches: [main, master]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  SPAWNLAB: @SPAWNLAB@
+
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    outputs:
+      jobs: ${{ steps.plan.outputs.jobs }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: pipx install "$SPAWNLAB"
+      - id: plan
+        run: |
+          jobs=$(spawnlab plan --github)
+          echo "jobs=$jobs" >> "$GITHUB_OUTPUT"
+
+  run:
+    name: ${{ matrix.environment }}
+    needs: plan
+    runs-on: ${{ matrix.runs-on }}
+    strategy:
+      fail-fast: false
+      matrix: ${{ fromJSON(needs.plan.outputs.jobs) }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        if: matrix.runner == 'local' && matrix.python
+        with:
+          python-version: ${{ matrix.python }}
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.13"
+      - if: matrix.runner == 'wine'
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends wine wine64
+      - run: python -m pip install "$SPAWNLAB"
+      - run: spawnlab run --on "$ENVIRONMENT" --jobs 1
+        env:
+          ENVIRONMENT: ${{ matrix.environment }}
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: ${{ matrix.artifact }}
+          path: reports/latest/results.json
+
+  report:
+    needs: [plan, run]
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
+    runs-on: ubuntu-latest
+    steps:
+      - run: pipx install "$SPAWNLAB"
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: results-*
+          path: parts
+      - run: |
+          mkdir -p parts
+          echo "$PLAN" > plan.json
+          spawnlab report parts --plan plan.json --github --out report
+        env:
+          PLAN: ${{ needs.plan.outputs.jobs }}
+      - uses: actions/upload-artifact@v7
+        with:
+          name: report
+          path: report

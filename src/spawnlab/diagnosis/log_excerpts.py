@@ -1,0 +1,104 @@
+"""Cuts a log of any size down to what is worth reading, in one pass and bounded memory."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from spawnlab.diagnosis.catalogue import catalogue, squeeze, squeezed_pattern
+from spawnlab.files import sniff_encoding
+
+WHOLE = 512 * 1024  # a log up to this size is read whole
+_BEFORE, _AFTER = 12_000, 2_000
+_MAX_PER_KIND = 6
+_MAX_REMEMBERED = 100_000
+_DIGITS = b"0123456789"
+# Frames through which any error at all can be a finding.
+_TELLING_FRAMES = (b"from_parent)", b"ForkingPickler", b"_fixup_main", b"forkserver.py")
+
+
+def readable_text(chunks: Iterable[bytes]) -> str:
+    stream = _as_utf8(iter(chunks))
+    head = b""
+    for chunk in stream:
+        head += chunk
+        if len(head) > WHOLE:
+            return "\n\n".join(map(_decode, _Excerpter().excerpts(chain([head], stream))))
+    return _decode(head)
+
+
+def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(chunks, b"")
+    encoding = sniff_encoding(first)
+    if encoding.startswith("utf-8"):
+        return chain([first.removeprefix(codecs.BOM_UTF8)], chunks)
+    return (
+        text.encode("utf-8", "replace")
+        for text in codecs.iterdecode(chain([first], chunks), encoding, "replace")
+    )
+
+
+def _decode(data: bytes) -> str:
+    """Bytes that are not UTF-8 are taken for Windows-1252, whose quotes and dashes matter most."""
+    text = data.decode("utf-8", "surrogateescape")
+    return re.sub(
+        "[\udc80-\udcff]", lambda odd: bytes([ord(odd[0]) - 0xDC00]).decode("cp1252", "replace"), text
+    )
+
+
+class _Excerpter:
+    def __init__(self) -> None:
+        rules = [match for match, _ in catalogue().matches]
+        clues = {rule.message or rule.type for rule in rules} - {""}
+        self._clues = [squeezed_pattern(clue) for clue in sorted(clues) if not clue.startswith("^(?!")]
+        self._anchors = [
+            re.compile(re.escape(word.encode()) + rb"[^\n]{0,160}") for word in catalogue().anchors
+        ]
+        self._kinds: dict[bytes, int | None] = {}
+        self._taken: Counter[object] = Counter()
+
+    def excerpts(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        block, first = b"", True
+        for chunk in chunks:
+            block = block[-_BEFORE - _AFTER :] + chunk
+            if first:
+                yield block[:_BEFORE]
+            first = False
+            end = 0
+            for place in sorted(self._places(block)):
+                if place + _AFTER // 2 > end:
+                    start, end = max(end, place - _BEFORE), place + _AFTER
+                    yield block[start:end]
+        yield block[-_BEFORE:]
+
+    def _places(self, block: bytes) -> Iterator[int]:
+        for frame in _TELLING_FRAMES:
+            if self._taken[frame] < _MAX_PER_KIND and (place := block.find(frame)) >= 0:
+                self._taken[frame] += 1
+                yield place
+        for anchor in self._anchors:
+            hits = set(anchor.findall(block))
+            # One example of each wording: numbers aside, a log has few.
+            for wording, hit in {hit.translate(None, _DIGITS): hit for hit in hits}.items():
+                if wording not in self._kinds:
+                    place = block.find(hit)
+                    self._remember(wording, block[max(0, place - 120) : place + 300])
+                kind = self._kinds[wording]
+                if (
+                    kind is not None
+                    and self._taken[kind] < _MAX_PER_KIND * 4
+                    and self._taken[wording] < _MAX_PER_KIND
+                ):
+                    self._taken.update((kind, wording))
+                    yield block.find(hit)
+
+    def _remember(self, wording: bytes, around: bytes) -> None:
+        if len(self._kinds) > _MAX_REMEMBERED:
+            self._kinds.clear()
+        text = squeeze(around.decode("utf-8", "replace"))
+        self._kinds[wording] = next(
+            (index for index, clue in enumerate(self._clues) if clue.search(text)), None
+        )

@@ -1,0 +1,76 @@
+"""Runs one cell to its end, its deadline or a proved hang, and leaves nothing of it behind."""
+
+import os
+import subprocess
+import threading
+import time
+
+from . import evidence, hangs, workspace
+from .capture import Capture
+from .ledger import Ledger
+from .trees import Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Dict, Optional, Tuple
+
+_FIRST_LOOK = 0.15  # most cells are over by then, and cost nothing to watch
+_LOOK_EVERY = 0.055
+# For what the program leaves running. On Windows a child of a failed start reports after its parent's exit.
+_GRACE = 3.0 if os.name == "nt" else 1.0
+
+
+def run(request: "Dict[str, Any]", folder: str, stop: threading.Event) -> "Dict[str, Any]":
+    try:
+        return _run(request, workspace.Workspace(request, folder), folder, stop)
+    finally:
+        workspace.remove(folder)
+
+
+def _run(
+    request: "Dict[str, Any]", space: workspace.Workspace, folder: str, stop: threading.Event
+) -> "Dict[str, Any]":
+    variables, ledger, began = space.environment(), Ledger(space.journal), time.monotonic()
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    tree = Tree(space.command(variables), cwd=space.work, env=variables, **pipes)
+    try:
+        assert tree.process.stdout and tree.process.stderr
+        stdout, stderr = Capture(tree.process.stdout), Capture(tree.process.stderr)
+        prover = hangs.Prover(tree, ledger, (stdout.inode, stderr.inode), space.temporary)
+        hang, proof = _wait(tree, prover, began + (request["timeout"] or float("inf")), stop)
+        duration = time.monotonic() - began
+        if not hang and not stop.is_set():
+            stderr.wait(_GRACE)
+        # Nothing later is read: what the processes say while they are being ended is not evidence.
+        alive = tree.alive()
+        ledger.read()
+        stacks = tree.stacks(ledger) if hang else {}
+        answer = evidence.collect(ledger, space.work, alive, stacks)
+        output = (stdout.text(), stderr.text()) if hang else None
+    finally:
+        tree.end()
+    stdout.wait(1)
+    stderr.wait(1)
+    answer["stdout"], answer["stderr"] = output or (stdout.text(), stderr.text())
+    answer.update(exit_code=None if hang else tree.process.returncode, duration=round(duration, 3))
+    answer.update(hang=hang, proof=proof, folder=folder)
+    return answer
+
+
+def _wait(
+    tree: Tree, prover: hangs.Prover, deadline: float, stop: threading.Event
+) -> "Tuple[Optional[str], Optional[str]]":
+    """Waits for the process, not for its pipes, which an orphan can hold open."""
+    waiter = threading.Thread(target=tree.process.wait, daemon=True)
+    waiter.start()
+    pause = _FIRST_LOOK
+    while True:
+        waiter.join(max(0, min(pause, deadline - time.monotonic())))
+        if not waiter.is_alive() or stop.is_set():
+            return None, None
+        looked = time.monotonic()
+        proof = prover.proof()
+        if waiter.is_alive() and (proof or looked >= deadline):
+            return "proved" if proof else "timeout", proof
+        # On a crowded machine looking is slow, and must not take much of it.
+        pause = min(max(_LOOK_EVERY, 20 * (time.monotonic() - looked)), 0.15 if os.name == "nt" else 0.5)

@@ -1,0 +1,98 @@
+"""Proves that a cell will never end. Where nothing can be proved, the cell keeps its whole timeout."""
+
+import sys
+import time
+
+from . import blocked
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Dict, Optional, Sequence, Set
+
+    from .ledger import Ledger
+    from .trees import Tree
+
+_ALL_WAIT = "every thread of every process waits, with no timeout, for another of them"
+_QUIET = 0.05
+_QUIET_WITH_HOUSEKEEPERS = 0.3  # several rounds of a Pool's worker handler
+_QUIET_BY_REPORT = 0.3
+_RESPAWN_ROUNDS = 2
+_FEWEST_DEATHS = 4
+
+
+class Prover:
+    def __init__(self, tree: "Tree", ledger: "Ledger", own_pipes: "Sequence[int]", temporary: str) -> None:
+        self._tree = tree
+        self._ledger = ledger
+        self._sampler = blocked.Sampler(own_pipes, temporary) if blocked.SUPPORTED else None
+        self._sample = None  # type: Any
+        self._sampled = 0.0
+
+    def proof(self) -> "Optional[str]":
+        alive = self._tree.alive()
+        self._ledger.read()
+        if not alive or self._ledger.alarms & alive:
+            self._sample = None
+            return None
+        proof = self._broken_pool(alive)
+        if proof is None and (self._all_blocked(alive) or self._all_report_waiting(alive)):
+            return _ALL_WAIT
+        return proof
+
+    def _broken_pool(self, alive: "Set[int]") -> "Optional[str]":
+        ledger = self._ledger
+        for pid in alive:
+            if not ledger.has_waited(pid, "on_pool", 0):
+                continue
+            workers = [c for c in ledger.started().values() if c["pid"] == pid and c["pool_worker"]]
+            if pid in ledger.results_lost and self._are_resting(workers, alive):
+                return "the Pool's result thread has died, and the program waits for a result with no timeout"
+            if _respawns_for_ever(workers, alive):
+                return "the Pool replaces workers that die the same way each time, and the program waits for them"
+        return None
+
+    def _are_resting(self, workers: "Sequence[Dict[str, Any]]", alive: "Set[int]") -> bool:
+        """A busy worker may belong to a second, healthy Pool, which is the one being waited for."""
+        pids = {worker["child"] for worker in workers} & alive
+        if self._sampler:
+            return self._sampler.sample(pids, set()) is not None
+        return sys.platform != "win32" or all(self._ledger.has_waited(pid, "idle", 0) for pid in pids)
+
+    def _all_blocked(self, alive: "Set[int]") -> bool:
+        if self._sampler is None:
+            return False
+        sample, now = self._sampler.sample(alive, self._ledger.housekeepers), time.monotonic()
+        if sample is None or sample != self._sample:
+            self._sample, self._sampled = sample, now
+            return False
+        return now - self._sampled >= (_QUIET_WITH_HOUSEKEEPERS if None in sample.values() else _QUIET)
+
+    def _all_report_waiting(self, alive: "Set[int]") -> bool:
+        ledger = self._ledger
+        if sys.platform != "win32" or "outside" in ledger.flags:
+            return False
+        # Other members of the job are launchers and consoles. Nothing that counts as a wait depends on them.
+        pids = alive & (set(ledger.probed) | set(ledger.started()))
+        if not pids or not all(ledger.has_waited(pid, "idle", _QUIET_BY_REPORT) for pid in pids):
+            return False
+        failed = any(error["fate"] in ("uncaught", "thread", "dropped") for error in ledger.errors.values())
+        return bool(ledger.methods or failed) and (
+            failed or all(ledger.waiting[pid]["certain"] for pid in pids)
+        )
+
+
+def _respawns_for_ever(workers: "Sequence[Dict[str, Any]]", alive: "Set[int]") -> bool:
+    """Whether whole generations died of one error, with no survivor from before them."""
+    dead = [worker for worker in workers if "error" in worker or worker["child"] not in alive]
+    living = [worker for worker in workers if "error" not in worker and worker["child"] in alive]
+    recent = dead[-max(_FEWEST_DEATHS, _RESPAWN_ROUNDS * len(living)) :]
+    if len(recent) < max(_FEWEST_DEATHS, _RESPAWN_ROUNDS * len(living)):
+        return False
+    error = recent[0].get("error")
+    # One that dies while reading a task takes that task with it, and its successors may well work.
+    return (
+        error is not None
+        and "'get'" not in error[1]
+        and all(worker.get("error") == error for worker in recent)
+        and all(worker["time"] > recent[0]["time"] for worker in living)
+    )

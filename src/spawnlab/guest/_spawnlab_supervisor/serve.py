@@ -1,0 +1,93 @@
+"""The conversation with the host: one JSON line asks for a cell, and one answers.
+
+The end of standard input means that the host is done or dead. Either way everything is cleaned up.
+"""
+
+import json
+import os
+import queue
+import sys
+import tempfile
+import threading
+
+from . import cell, trees, workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Dict, Optional
+
+
+def main() -> None:
+    base = tempfile.gettempdir()
+    # Socket paths end at 108 bytes, and multiprocessing makes some in each cell's temporary folder.
+    if len(base) > 30 and os.name != "nt" and os.access("/tmp", os.W_OK):
+        base = "/tmp"
+    home = os.path.realpath(tempfile.mkdtemp(prefix="spawnlab-", dir=base))
+    try:
+        if trees.leave_a_janitor():
+            _serve(home)
+    finally:
+        workspace.remove(home)
+    os._exit(0)  # a thread may still be reading standard input
+
+
+def _serve(home: str) -> None:
+    requests = queue.Queue()  # type: queue.Queue[Optional[Dict[str, Any]]]
+    stop = threading.Event()
+
+    def listen() -> None:
+        try:
+            for line in sys.stdin.buffer:
+                requests.put(_with_native_paths(json.loads(line.decode("ascii"))))
+        finally:
+            stop.set()
+            requests.put(None)
+
+    _send(_facts())
+    threading.Thread(target=listen, daemon=True).start()
+    for number, request in enumerate(iter(requests.get, None)):
+        try:
+            answer = cell.run(request, os.path.join(home, str(number)), stop)
+        except OSError as error:
+            answer = {"failure": str(error)}
+        if stop.is_set():
+            return
+        _send(answer)
+
+
+def _with_native_paths(request: "Dict[str, Any]") -> "Dict[str, Any]":
+    """Python 3.6 in the C locale takes file names for ASCII, and reaches other bytes only as surrogates."""
+
+    def native(text: "Optional[str]") -> "Optional[str]":
+        return text and os.fsdecode(text.encode("utf-8", "surrogateescape"))
+
+    if os.name != "nt":
+        request.update({key: native(request[key]) for key in ("root", "in_place", "python", "overlay")})
+        request.update({key: list(map(native, request[key])) for key in ("files", "command")})
+    return request
+
+
+def _send(message: "Dict[str, Any]") -> None:
+    try:
+        sys.stdout.buffer.write(json.dumps(message).encode("ascii") + b"\n")
+        sys.stdout.buffer.flush()
+    except OSError:
+        pass  # the host is gone, and standard input will say so
+
+
+def _facts() -> "Dict[str, Any]":
+    return {
+        "os": {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform),
+        "python": "%d.%d.%d" % sys.version_info[:3],
+        "executable": sys.executable,
+        "wine": trees.is_wine(),
+        "machine": os.uname().machine if sys.platform != "win32" else "x86_64",
+        "glibc": _glibc(),
+    }
+
+
+def _glibc() -> "Optional[str]":
+    try:
+        return (os.confstr("CS_GNU_LIBC_VERSION") or "").partition(" ")[2] or None
+    except (AttributeError, ValueError, OSError):
+        return None

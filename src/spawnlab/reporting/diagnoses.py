@@ -1,0 +1,83 @@
+"""A diagnosis as labelled facts, for the terminal and for Markdown alike."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from spawnlab.diagnosis.catalogue import signatures
+from spawnlab.diagnosis.logs import LogDiagnosis
+from spawnlab.model import Cell, Environment, Finding, Outcome, Role
+from spawnlab.reporting import wording
+
+
+@dataclass
+class CauseGroup:
+    """One cause, however many start methods and tests it showed in."""
+
+    cause: Finding
+    cells: list[Cell] = field(default_factory=list)
+    tests: dict[str, None] = field(default_factory=dict)
+    symptoms: dict[str, Finding] = field(default_factory=dict)
+
+    def facts(self) -> list[tuple[str, str]]:
+        first = self.cells[0]
+        more = f" and {len(self.tests) - 1} more" if len(self.tests) > 1 else ""
+        facts = [("under", wording.listed(dict.fromkeys(cell.start_method for cell in self.cells)))]
+        facts += [
+            (label, text + more if label == "test" else text) for label, text in wording.details(self.cause)
+        ]
+        facts += [("output", first.reason)] if first.outcome is Outcome.DIVERGED and first.reason else []
+        hung = next((cell for cell in self.cells if cell.stacks), first)
+        facts += [("waits", place) for place in wording.waiting_places(hung.stacks)[:4]]
+        return facts + [
+            ("symptom", f"{name}: {wording.error_line(one)}") for name, one in self.symptoms.items()
+        ]
+
+
+def grouped(cells: Sequence[Cell]) -> list[CauseGroup]:
+    """Causes that fork does not share come first: they are the portability bugs."""
+    groups: dict[tuple[object, ...], CauseGroup] = {}
+    for cell in cells:
+        for cause in (finding for finding in cell.findings if finding.role is Role.CAUSE):
+            place = cause.location or cause.started_at
+            key = (
+                cause.signature,
+                place and (place.file, place.line),
+                tuple(one.path for one in cause.culprits),
+            )
+            group = groups.setdefault(key, CauseGroup(cause))
+            if cell not in group.cells:
+                group.cells.append(cell)
+            group.tests.update({cause.test: None} if cause.test else {})
+            for symptom in cell.findings:
+                if symptom.role is Role.SYMPTOM and symptom.test == cause.test:
+                    group.symptoms.setdefault(symptom.signature, symptom)
+    return sorted(groups.values(), key=lambda group: any(cell.start_method == "fork" for cell in group.cells))
+
+
+def advice(finding: Finding) -> list[tuple[str, str]]:
+    signature = signatures()[finding.signature]
+    if finding.role is Role.SYMPTOM:
+        return [("why", signature.why), ("likely", ", ".join(signature.likely)), ("find out", signature.fix)]
+    return [("why", signature.why), ("on Linux", signature.hidden), ("fix", signature.fix)]
+
+
+def log_verdict(diagnosis: LogDiagnosis) -> str:
+    if not diagnosis.findings:
+        last = (
+            f" Its last error has nothing to do with processes: {diagnosis.last_error}"
+            if diagnosis.last_error
+            else ""
+        )
+        return f"No multiprocessing failure is recognised in this log.{last}"
+    system = diagnosis.os and wording.platform(Environment("", "local", diagnosis.os))
+    seen = [system, diagnosis.python and f"Python {diagnosis.python}", diagnosis.start_method]
+    origin = (
+        f"The log shows: {', '.join(filter(None, seen))}."
+        if any(seen)
+        else "The log does not show its platform."
+    )
+    if diagnosis.cause:
+        return origin
+    return f"{origin} It holds only a symptom. To find the cause, run the program under `spawnlab check -- COMMAND`."

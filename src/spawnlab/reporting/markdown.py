@@ -1,0 +1,133 @@
+"""Markdown: the job summary, a bug report from `check`, and a reply from `explain`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from spawnlab.diagnosis.logs import LogDiagnosis
+from spawnlab.model import Cell, Finding, Outcome, Results, Role
+from spawnlab.reporting import diagnoses, wording
+from spawnlab.reporting.escaping import markdown, markdown_block, one_line
+from spawnlab.reporting.grid import arrange, environments
+from spawnlab.results.compare import Change
+
+MAX_BYTES = 1000 * 1000  # GitHub silently drops a step summary of more than 1 MiB
+_MAX_LISTED = 100
+SYMBOLS = {
+    Outcome.PASS: "✓",
+    Outcome.FAIL: "✕",
+    Outcome.HANG: "‖",
+    Outcome.DIVERGED: "≠",
+    Outcome.UNTESTED: "?",
+    Outcome.UNSUPPORTED: "⊘",
+    Outcome.NOT_RUN: "○",
+    Outcome.ERROR: "!",
+}
+
+
+def summary(results: Results, changes: Sequence[Change] | None = None) -> str:
+    lines, size = [], 0
+    for line in _summary_lines(results, changes):
+        size += len(line.encode()) + 1
+        if size > MAX_BYTES:
+            lines += ["", "The rest is left out, to stay within GitHub's limit. The HTML report has it all."]
+            break
+        lines.append(line)
+    return "\n".join(lines) + "\n"
+
+
+def bug_report(results: Results, command: str) -> str:
+    cells = results.cells
+    rows = [
+        [wording.environment_label(c.environment), c.start_method, _word(c), wording.processes(c.processes)]
+        for c in cells
+    ]
+    parts = [markdown(wording.headline(cells)), markdown_block(command, "console")]
+    parts.append("\n".join(_table(["Environment", "Start method", "Result", "Started"], rows)))
+    for group in diagnoses.grouped(cells)[:20]:
+        parts += _finding(group.cause, group.facts(), with_advice=True)
+    return "\n\n".join([*parts, markdown(wording.measured(results))]) + "\n"
+
+
+def reply(diagnosis: LogDiagnosis) -> str:
+    parts = [markdown(diagnoses.log_verdict(diagnosis).replace("`", ""))]
+    for finding in diagnosis.findings:
+        parts += _finding(
+            finding, wording.details(finding), finding.role is Role.CAUSE or not diagnosis.cause
+        )
+    return "\n\n".join(parts) + "\n"
+
+
+def _finding(finding: Finding, facts: Sequence[tuple[str, str]], with_advice: bool) -> list[str]:
+    heading = f"### {finding.role.capitalize()}: {markdown(wording.title(finding.signature))} (`{finding.signature}`)"
+    block = markdown_block("\n".join(f"{label:<9}{one_line(text)}" for label, text in facts))
+    advice = diagnoses.advice(finding) if with_advice else []
+    return [
+        heading,
+        block,
+        *(f"**{label[0].upper()}{label[1:]}:** {markdown(text)}" for label, text in advice),
+    ]
+
+
+def _summary_lines(results: Results, changes: Sequence[Change] | None) -> Iterator[str]:
+    cells = results.cells
+    yield from ("## Start method compatibility", "", f"**{markdown(wording.headline(cells))}**", "")
+    yield f"{wording.tally(cells)}. {wording.standing(cells).capitalize()}."
+    if changes is not None:
+        yield from ("", "### Against the baseline", "")
+        rows = [[change.kind, wording.cell_name(change.old), wording.change(change)] for change in changes]
+        yield from _listing(["Change", "Cell", "Result"], rows) if rows else ["Nothing changed."]
+    if surprises := [[wording.cell_name(cell), wording.surprise(cell)] for cell in cells if cell.is_surprise]:
+        yield from ("", "### Surprises", "", *_listing(["Cell", "Result"], surprises))
+    unrun = [[", ".join(names), *why] for why, names in wording.unmeasured(cells).items()]
+    if unrun:
+        yield from ("", "### Not measured", "", *_listing(["Environment", "Outcome", "Reason"], unrun))
+    ran_on = [
+        wording.environment_label(one) for one in environments([c for c in cells if c.outcome.is_verdict])
+    ]
+    yield from (
+        "",
+        markdown(wording.measured(results) + (f" On {wording.listed(ran_on)}." if ran_on else "")),
+    )
+    yield from _matrices(results)
+
+
+def _matrices(results: Results) -> Iterator[str]:
+    """One table for each platform: GitHub's page is narrow."""
+    grid = arrange(results)
+    for platform in dict.fromkeys(band.platform for band in grid.bands):
+        columns = [(band, method) for band, method in grid.columns if band.platform == platform]
+        heads = [
+            f"{band.label} {method}{' (default)' if method == band.default else ''}"
+            for band, method in columns
+        ]
+        rows = (
+            [
+                f"{row.scenario.id}/{row.variant}",
+                *(_word(next(iter(row.at(*column)), None)) for column in columns),
+            ]
+            for row in grid.rows
+        )
+        yield from ("", f"### {markdown(platform)}", "")
+        yield from _table(["Scenario", *heads], rows)
+
+
+def _word(cell: Cell | None) -> str:
+    return (
+        f"{SYMBOLS[cell.outcome]} {wording.result(cell)}{', a surprise' if cell.is_surprise else ''}"
+        if cell
+        else ""
+    )
+
+
+def _listing(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    yield from _table(heads, rows[:_MAX_LISTED])
+    if rows[_MAX_LISTED:]:
+        yield from ("", f"And {len(rows) - _MAX_LISTED:,} more.")
+
+
+def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    yield "| " + " | ".join(map(markdown, heads)) + " |"
+    yield "|" + "---|" * len(heads)
+    for row in rows:
+        yield "| " + " | ".join(markdown(one_line(text, 300)) for text in row) + " |"

@@ -1,0 +1,163 @@
+"""Plain text for a terminal: the closing matrix of `run`, and the diagnoses of `check` and `explain`."""
+
+from __future__ import annotations
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from spawnlab.diagnosis.catalogue import signatures
+from spawnlab.diagnosis.logs import LogDiagnosis
+from spawnlab.model import Cell, Finding, Outcome, Results, Role
+from spawnlab.reporting import diagnoses, wording
+from spawnlab.reporting.escaping import one_line
+from spawnlab.reporting.grid import Grid, Row, arrange, environments
+
+WIDTH = 100
+_MAX_ROWS = 14
+_MAX_COLUMNS = 6
+_MAX_LISTED = 6
+_MAX_CAUSES = 3
+_SHORT = {Outcome.UNSUPPORTED: "n/a"}
+
+
+def closing_matrix(results: Results) -> Iterator[str]:
+    cells = results.cells
+    grid = arrange(
+        Results(tuple(cell for cell in cells if cell.outcome is not Outcome.NOT_RUN), results.scenarios)
+    )
+    if grid.rows:
+        yield from table(_matrix(grid) if len(grid.columns) <= _MAX_COLUMNS else _by_environment(grid))
+        yield ""
+    surprises = [cell for cell in cells if cell.is_surprise]
+    for cell in surprises[:_MAX_LISTED]:
+        yield f"Surprise: {wording.cell_name(cell)}: {wording.surprise(cell)}"
+        if said := wording.error_line(cell.findings[0]) if cell.findings else cell.reason:
+            yield f"  {one_line(said, WIDTH - 2)}"
+    if surprises[_MAX_LISTED:]:
+        yield f"... and {len(surprises) - _MAX_LISTED} more in the report"
+    yield f"{wording.tally(cells)}. {wording.standing(cells).capitalize()}."
+
+
+def problems(cells: Sequence[Cell]) -> Iterator[str]:
+    """One line for each reason why cells did not run."""
+    for (outcome, reason), names in wording.unmeasured(cells).items():
+        first, *others = names
+        yield one_line(f"{first}{f' and {len(others)} more' if others else ''}: {outcome}: {reason}")
+
+
+def check_report(cells: Sequence[Cell]) -> Iterator[str]:
+    for environment in environments(cells):
+        yield wording.environment_label(environment)
+        own = [cell for cell in cells if cell.environment.name == environment.name]
+        yield from table([["", cell.start_method, wording.result(cell), _remark(cell)] for cell in own])
+    yield ""
+    yield from textwrap.wrap(one_line(wording.headline(cells)), WIDTH)
+    groups = diagnoses.grouped([cell for cell in cells if cell.is_surprise])
+    explained: set[str] = set()
+    for group in groups[:_MAX_CAUSES]:
+        yield ""
+        yield from _finding(group.cause, group.facts(), with_advice=group.cause.signature not in explained)
+        explained.add(group.cause.signature)
+    if groups[_MAX_CAUSES:]:
+        rest = Counter(group.cause.signature for group in groups[_MAX_CAUSES:])
+        yield ""
+        yield "More in the report: " + ", ".join(f"{number} {name}" for name, number in rest.items())
+
+
+def log_report(diagnosis: LogDiagnosis) -> Iterator[str]:
+    yield from textwrap.wrap(one_line(diagnoses.log_verdict(diagnosis)), WIDTH)
+    for finding in diagnosis.findings:
+        yield ""
+        yield from _finding(
+            finding, wording.details(finding), finding.role is Role.CAUSE or not diagnosis.cause
+        )
+
+
+def finding_report(findings: Sequence[Finding]) -> Iterator[str]:
+    for finding in findings:
+        yield from _finding(finding, wording.details(finding), with_advice=finding.role is Role.CAUSE)
+
+
+def _finding(finding: Finding, facts: Sequence[tuple[str, str]], with_advice: bool) -> Iterator[str]:
+    repeats = f" (seen {finding.count} times)" if finding.count > 1 else ""
+    yield f"{finding.role.capitalize()}: {finding.signature}. {wording.title(finding.signature)}{repeats}"
+    advice = diagnoses.advice(finding) if with_advice and finding.signature in signatures() else []
+    for label, text in [*facts, *advice]:
+        wrapper = textwrap.TextWrapper(
+            WIDTH, f"  {label:<9}", " " * 11, break_long_words=False, break_on_hyphens=False
+        )
+        yield from wrapper.wrap(one_line(text, 600))
+
+
+def _remark(cell: Cell) -> str:
+    if not cell.outcome.is_verdict or cell.outcome is Outcome.UNTESTED:
+        return cell.reason or ""
+    pins = [f"{pin.method} pinned at {pin.location}" for pin in cell.pins if pin.method != cell.start_method]
+    allowed = ["on the allow-list"] if cell.outcome.is_broken and cell.expected else []
+    hang = {"proved": ["hang proved"], "timeout": ["timed out"]}.get(cell.hang or "", [])
+    unsure = [cell.reason] if cell.reason and cell.outcome is Outcome.PASS else []
+    return ", ".join(
+        [wording.processes(cell.processes), f"{cell.duration:.1f} s", *hang, *pins[:1], *allowed, *unsure]
+    )
+
+
+def _matrix(grid: Grid) -> list[list[str]]:
+    def words(row: Row) -> tuple[str, ...]:
+        firsts = (next(iter(row.at(band, method)), None) for band, method in grid.columns)
+        return tuple(
+            f"{_SHORT.get(c.outcome, c.outcome)}{'!' if c.is_surprise else ''}" if c else "" for c in firsts
+        )
+
+    # A long catalogue is shown by pattern, so that it still fits one screen.
+    alike: dict[object, list[Row]] = {}
+    for number, row in enumerate(grid.rows):
+        alike.setdefault(words(row) if len(grid.rows) > _MAX_ROWS else number, []).append(row)
+    lines = [
+        [
+            "",
+            *(f"{band.platform} {band.label}" if m == band.methods[0] else "" for band, m in grid.columns),
+            "",
+        ],
+        ["", *(method for _, method in grid.columns), "cause"],
+    ]
+    groups = sorted(alike.values(), key=lambda rows: -len(rows))
+    for rows in groups[:_MAX_ROWS]:
+        causes = Counter(
+            cause for row in rows for cause in {cell.cause for cell in row.cells.values()} if cause
+        )
+        names = sorted(causes, key=lambda name: (-causes[name], name))
+        name = f"{len(rows)} variants" if rows[1:] else f"{rows[0].scenario.id}/{rows[0].variant}"
+        lines.append([name, *words(rows[0]), ", ".join(names[:2]) + (", ..." if names[2:] else "")])
+    if groups[_MAX_ROWS:]:
+        lines.append([f"and {sum(map(len, groups[_MAX_ROWS:]))} more"])
+    return lines
+
+
+def _by_environment(grid: Grid) -> list[list[str]]:
+    cells = [cell for row in grid.rows for cell in row.cells.values()]
+    outcomes = [outcome for outcome in Outcome if any(cell.outcome is outcome for cell in cells)]
+    lines = [["", *outcomes, "surprises"]]
+    for environment in environments(cells):
+        own = [cell for cell in cells if cell.environment.name == environment.name]
+        numbers = [sum(cell.outcome is outcome for cell in own) for outcome in outcomes]
+        lines.append(
+            [wording.environment_label(environment), *map(str, numbers), str(sum(c.is_surprise for c in own))]
+        )
+    return lines
+
+
+def table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """A text with only empty columns to its right may run on into them."""
+    texts = [[one_line(text) for text in row] for row in rows]
+    widths: Counter[int] = Counter()
+    for row in texts:
+        for column, text in enumerate(row[:-1]):
+            if row[column + 1] or column == 0:
+                widths[column] = max(widths[column], len(text))
+    for row in texts:
+        line, edge = "", 0
+        for column, text in enumerate(row):
+            line = (f"{line.ljust(edge - 1)} " if column else "") + text if text else line
+            edge += widths[column] + 2
+        yield line.rstrip()

@@ -1,0 +1,254 @@
+"""The sentences that every format shares."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from spawnlab.diagnosis.catalogue import signatures
+from spawnlab.model import START_METHODS, Cell, Culprit, Environment, Finding, Outcome, Results, Stack
+from spawnlab.results.compare import Change
+
+_MAX_CULPRITS = 12
+_WHERE = {"spawn": "Windows and macOS", "forkserver": "Linux from Python 3.14"}
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def title(signature: str) -> str:
+    """A results file may name a signature that this version lacks."""
+    known = signatures().get(signature)
+    return known.title if known else signature
+
+
+def platform(environment: Environment) -> str:
+    if environment.runner == "wine":
+        return "Wine"
+    name = {"linux": "Linux", "windows": "Windows", "macos": "macOS"}.get(
+        environment.os or "", environment.os
+    )
+    return f"{name or 'Unknown'}{' container' if environment.runner == 'docker' else ''}"
+
+
+def environment_label(environment: Environment) -> str:
+    python = f", Python {environment.python}" if environment.python else ""
+    return f"{environment.name} ({platform(environment)}{python})"
+
+
+def cell_name(cell: Cell) -> str:
+    wine = (
+        " (Wine)" if cell.environment.runner == "wine" and "wine" not in cell.environment.name.lower() else ""
+    )
+    return f"{cell.scenario}/{cell.variant} under {cell.start_method} on {cell.environment.name}{wine}"
+
+
+def result(cell: Cell | None) -> str:
+    if cell is None:
+        return "absent"
+    return f"{cell.outcome} ({cell.cause})" if cell.cause else str(cell.outcome)
+
+
+def surprise(cell: Cell) -> str:
+    return f"expected {cell.expectation}, got {result(cell)}" if cell.expectation else f"got {result(cell)}"
+
+
+def change(one: Change) -> str:
+    return f"was {result(one.old)}, now {result(one.new)}"
+
+
+def processes(by_method: Mapping[str, int]) -> str:
+    started = [f"{count(number, 'process', 'processes')} by {name}" for name, number in by_method.items()]
+    return listed(started) if started else "no process started"
+
+
+def tally(cells: Sequence[Cell]) -> str:
+    outcomes = Counter(cell.outcome for cell in cells)
+    parts = ", ".join(f"{outcomes[outcome]:,} {outcome}" for outcome in Outcome if outcomes[outcome])
+    return f"{count(len(cells), 'cell')}: {parts}" if cells else "No cells"
+
+
+def standing(cells: Sequence[Cell]) -> str:
+    """Surprises, and what was never tried: neither may pass for green."""
+    surprises = sum(cell.is_surprise for cell in cells)
+    outcomes = Counter(cell.outcome for cell in cells)
+    parts = [count(surprises, "surprise") if surprises else "no surprises"]
+    parts += [count(outcomes[Outcome.ERROR], "error")] if outcomes[Outcome.ERROR] else []
+    parts += [f"{outcomes[Outcome.NOT_RUN]:,} not run"] if outcomes[Outcome.NOT_RUN] else []
+    return ", ".join(parts) if any(cell.outcome.is_verdict for cell in cells) else "nothing ran"
+
+
+def unmeasured(cells: Sequence[Cell]) -> dict[tuple[Outcome, str], dict[str, None]]:
+    """For each reason why cells have no verdict, the environments that it holds for."""
+    reasons: dict[tuple[Outcome, str], dict[str, None]] = {}
+    for cell in cells:
+        if cell.outcome in (Outcome.NOT_RUN, Outcome.ERROR):
+            reasons.setdefault((cell.outcome, cell.reason or "no reason given"), {})[
+                cell.environment.name
+            ] = None
+    return reasons
+
+
+def measured(results: Results) -> str:
+    times = sorted(cell.measured[:16].replace("T", " ") for cell in results.cells if cell.measured)
+    when = (
+        ""
+        if not times
+        else f" {times[-1]} UTC"
+        if times[0][:10] == times[-1][:10]
+        else f" {times[0]} to {times[-1]} UTC"
+    )
+    by = f" by spawnlab {results.spawnlab}" if results.spawnlab else ""
+    text = f"Measured{when}{by}." if when or by else "The results do not say when they were measured."
+    return text + (" The run was interrupted, so cells are missing." if results.interrupted else "")
+
+
+def is_check(cells: Sequence[Cell]) -> bool:
+    return bool(cells) and all((cell.scenario, cell.variant) == ("check", "main") for cell in cells)
+
+
+def headline(cells: Sequence[Cell]) -> str:
+    """The answer to "does it work?", in a sentence or two."""
+    ran = [cell for cell in cells if cell.outcome.is_verdict]
+    if not ran:
+        return "Nothing ran."
+    return _check_headline(ran) if is_check(cells) else _catalogue_headline(ran)
+
+
+def tested_fresh_children(cells: Sequence[Cell]) -> bool:
+    return any(
+        set(cell.methods_used) - {"fork"} or (cell.outcome is Outcome.PASS and cell.start_method != "fork")
+        for cell in cells
+    )
+
+
+def _check_headline(cells: Sequence[Cell]) -> str:
+    broken = _methods(cell for cell in cells if cell.outcome.is_broken)
+    passed = [
+        name
+        for name in _methods(cell for cell in cells if cell.outcome is Outcome.PASS)
+        if name not in broken
+    ]
+    if not broken:
+        untested = next((cell for cell in cells if cell.outcome is Outcome.UNTESTED), None)
+        if untested and not tested_fresh_children(cells):
+            return f"Nothing failed, but nothing was tested: {untested.reason}."
+        return f"Works under {listed(passed)}." if passed else "Works, with a launcher of its own choice."
+    fork_causes = {
+        (f.signature, f.test) for cell in cells if cell.start_method == "fork" for f in cell.findings
+    }
+    alike = all(
+        (f.signature, f.test) in fork_causes for cell in cells for f in cell.findings if f.role == "cause"
+    )
+    if "fork" in broken and len(broken) > 1 and not passed:
+        if alike:
+            return "Fails under every method, so this is not a portability bug."
+        return "Fails under every method, and has further failures that fork does not have."
+    where = [_WHERE[name] for name in broken if name in _WHERE]
+    breaks = f"reaks under {listed(broken)}" + (
+        f", the default on {', and on '.join(where)}." if where else "."
+    )
+    return f"Works under {listed(passed)}. B{breaks}" if passed else f"B{breaks}"
+
+
+def _catalogue_headline(cells: Sequence[Cell]) -> str:
+    by_variant: dict[tuple[str, str], list[Cell]] = {}
+    for cell in cells:
+        by_variant.setdefault((cell.scenario, cell.variant), []).append(cell)
+    kinds: dict[str, set[str]] = {"fresh": set(), "fork": set(), "every": set(), "no-fork": set()}
+    for (scenario, _), own in by_variant.items():
+        broken = set(_methods(cell for cell in own if cell.outcome.is_broken))
+        if "fork" in broken:
+            kinds["fork" if broken == {"fork"} else "every"].add(scenario)
+        elif broken:
+            kinds["fresh" if "fork" in _methods(own) else "no-fork"].add(scenario)
+    total = len({scenario for scenario, _ in by_variant})
+    if not any(kinds.values()):
+        passed = _methods(cell for cell in cells if cell.outcome is Outcome.PASS)
+        return (
+            f"Nothing breaks in {count(total, 'scenario')}, under {listed(passed)}."
+            if passed
+            else "Nothing was tested."
+        )
+    phrases = {
+        "fresh": "work{s} under fork and break{s} under spawn or forkserver, the defaults on Windows, macOS and Python 3.14+",
+        "no-fork": "break{s} under spawn or forkserver",
+        "fork": "break{s} only under fork",
+        "every": "break{s} under fork too",
+    }
+    first, *rest = [
+        f"{len(kinds[kind])} {phrase.format(s='s' if len(kinds[kind]) == 1 else '')}"
+        for kind, phrase in phrases.items()
+        if kinds[kind]
+    ]
+    return f"Of {count(total, 'scenario')}, {first}." + (f" Another {listed(rest)}." if rest else "")
+
+
+def _methods(cells: Iterable[Cell]) -> list[str]:
+    present = {cell.start_method for cell in cells}
+    return [name for name in START_METHODS if name in present] + sorted(present.difference(START_METHODS))
+
+
+def error_line(finding: Finding) -> str:
+    return ": ".join(filter(None, (finding.error_type, finding.message)))
+
+
+def details(finding: Finding) -> list[tuple[str, str]]:
+    """Labelled facts, in the order that a reader needs them."""
+    started = finding.started_at if finding.started_at != finding.location else None
+    facts = [
+        ("error", error_line(finding)),
+        ("test", finding.test),
+        ("object", finding.object if not finding.culprits else None),
+        ("globals", ", ".join(finding.globals)),
+        *(("culprit", line) for line in culprit_lines(finding.culprits)),
+        ("at", finding.location),
+        ("started", started),
+    ]
+    return [(label, str(value)) for label, value in facts if value]
+
+
+def culprit_lines(culprits: Sequence[Culprit]) -> list[str]:
+    """Those inside one third-party object share a line: that object is what the user can move."""
+    groups: dict[str, list[Culprit]] = {}
+    for culprit in culprits:
+        groups.setdefault((culprit.holder or culprit).path, []).append(culprit)
+    lines = []
+    for path, (first, *others) in groups.items():
+        if first.holder:
+            inner = [f"{one.path.removeprefix(path)} ({one.type})" for one in (first, *others)]
+            more = f" and {len(inner) - 3} more" if inner[3:] else ""
+            lines.append(f"{path} ({first.holder.type}), which holds {', '.join(inner[:3])}{more}")
+        else:
+            lines.append(
+                f"{path} ({first.type})" + (f", defined at {first.defined_at}" if first.defined_at else "")
+            )
+    return lines[:_MAX_CULPRITS] + (
+        [f"and {len(lines) - _MAX_CULPRITS} more"] if lines[_MAX_CULPRITS:] else []
+    )
+
+
+def waiting_places(stacks: Sequence[Stack]) -> list[str]:
+    """For each process's main thread: the call that waits, and the program's line behind it."""
+    places: dict[str, list[str]] = {}
+    for stack in stacks:
+        if stack.thread != "main" or not stack.frames:
+            continue
+        own = [n for n, frame in enumerate(stack.frames) if frame.package or not _is_absolute(frame.file)]
+        call = stack.frames[min(own[-1] + 1, len(stack.frames) - 1) if own else -1]
+        place = f"in {call.function}()" + (f", from {stack.frames[own[-1]]}" if own else "")
+        places.setdefault(place, []).append(stack.process)
+    return [
+        f"{names[0]}{f' and {len(names) - 1} more' if names[1:] else ''} {place}"
+        for place, names in places.items()
+    ]
+
+
+def _is_absolute(file: str) -> bool:
+    return file.startswith(("/", "~", "<", "\\")) or file[1:2] == ":"

@@ -1,0 +1,47 @@
+"""What changed between a baseline and a later run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from spawnlab.model import Cell, Outcome, Results
+
+
+class ChangeKind(StrEnum):
+    REGRESSION = "regression"
+    FIX = "fix"
+    CAUSE = "changed cause"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: ChangeKind
+    old: Cell
+    new: Cell | None
+
+
+def changes(baseline: Results, results: Results) -> list[Change]:
+    """Regressions first."""
+    now = {cell.key: cell for cell in results.cells}
+    found = [
+        Change(kind, old, now.get(old.key))
+        for old in baseline.cells
+        if old.outcome.is_verdict and (kind := _kind(old, now.get(old.key)))
+    ]
+    return sorted(found, key=lambda change: list(ChangeKind).index(change.kind))
+
+
+def _kind(old: Cell, new: Cell | None) -> ChangeKind | None:
+    if new is None or not new.outcome.is_verdict:
+        return ChangeKind.MISSING
+    allowed = (new.expectation or "").partition(" (")[0].split(" or ")
+    if old.outcome is not new.outcome and old.outcome in allowed and new.outcome in allowed:
+        return None  # the scenario says that the platform races between the two
+    if new.outcome is Outcome.UNTESTED:
+        return None if old.outcome is Outcome.UNTESTED else ChangeKind.MISSING
+    if old.outcome.is_broken != new.outcome.is_broken:
+        return ChangeKind.REGRESSION if new.outcome.is_broken else ChangeKind.FIX
+    differs = (old.outcome, old.cause) != (new.outcome, new.cause)
+    return ChangeKind.CAUSE if new.outcome.is_broken and differs else None

@@ -1,0 +1,1 @@
+"""Ways to provide an environment. `Session` is what the rest of spawnlab uses."""

@@ -1,0 +1,98 @@
+"""Finds a Python on this machine, or installs one."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from spawnlab.config.versions import fits
+from spawnlab.errors import UnavailableError
+from spawnlab.model import release
+from spawnlab.runners import cache, tools
+from spawnlab.runners.base import Notify
+
+_IDENTIFY = "import sys; print('%d.%d.%d' % sys.version_info[:3]); print(ascii(sys.executable))"
+
+
+def host_os() -> str:
+    return {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
+
+
+def find_installed(version: str) -> str | None:
+    if fits(platform.python_version(), version):
+        return sys.executable
+    for candidate in _candidates(version):
+        # A version manager's shim is on PATH even for versions that it will not run.
+        found = identify(candidate)
+        if found and fits(found[0], version):
+            return found[1]
+    return None
+
+
+def identify(command: list[str]) -> tuple[str, str] | None:
+    """The version and the real executable of a Python 3, if the command starts one."""
+    answer = tools.run([*command, "-I", "-S", "-c", _IDENTIFY], timeout=30)
+    lines = answer.stdout.splitlines()
+    if answer.returncode or len(lines) != 2:
+        return None
+    import ast
+
+    return lines[0], ast.literal_eval(lines[1])
+
+
+def conda_entry(version: str, windows: bool = False) -> str:
+    return f"python/{version}-{'win-64' if windows else f'{sys.platform}-{platform.machine()}'}"
+
+
+def conda_python(version: str, notify: Notify, windows: bool = False) -> Path:
+    name = f"{'Windows ' if windows else ''}Python {version}"
+    executable = "python.exe" if windows or os.name == "nt" else "bin/python"
+
+    def build(prefix: Path) -> None:
+        notify(f"installing {name} from conda-forge")
+        installer = Path(__file__).with_name("conda.py")
+        done = tools.run(
+            [sys.executable, "-P", installer, f"python {version}.*", prefix, *(["win-64"] if windows else [])]
+        )
+        if done.returncode or not (prefix / executable).exists():
+            raise UnavailableError(
+                f"{name} could not be installed from conda-forge: {tools.gist(done.stderr)}"
+            )
+
+    return cache.entry(conda_entry(version, windows), build, [executable]) / executable
+
+
+def interpreter_of(command: str) -> str:
+    """The Python that a command most likely runs on: itself, its #! line's, its neighbour, or PATH's."""
+    path = Path(shutil.which(command) or command)
+    if re.fullmatch(r"(python|pypy)[\d.]*t?(\.exe)?", path.name, re.IGNORECASE):
+        return str(path.absolute())
+    try:
+        with path.open("rb") as file:
+            named = re.match(rb"#!\s*(/\S*python[\d.]*)\s", file.read(512))
+    except OSError:
+        named = None
+    beside = [path.with_name(name) for name in ("python", "python.exe")]
+    candidates = [named and os.fsdecode(named[1]), *beside, shutil.which("python"), shutil.which("python3")]
+    existing = (os.path.abspath(found) for found in candidates if found and Path(found).exists())  # noqa: PTH100
+    return next((found for found in existing if identify([found])), sys.executable)
+
+
+def _candidates(version: str) -> Iterator[list[str]]:
+    minor = ".".join(version.split(".")[:2])
+    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv") / "versions"
+    managed = sorted(
+        pyenv.glob(f"{minor}.*/bin/python"), key=lambda file: release(file.parts[-3]), reverse=True
+    )
+    # pyenv's shims are slow to start, and only lead to the folders that are tried anyway.
+    folders = [folder for folder in os.get_exec_path() if Path(folder) != pyenv.with_name("shims")]
+    for name in (f"python{minor}", "python"):
+        yield from ([found] for folder in folders if (found := shutil.which(name, path=folder)))
+    yield from ([str(file)] for file in managed)
+    if os.name == "nt" and shutil.which("py"):
+        yield ["py", f"-{minor}"]

@@ -1,0 +1,61 @@
+"""The `local` runner: a Python on this machine."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from spawnlab.config.versions import is_version
+from spawnlab.errors import UnavailableError
+from spawnlab.model import EnvironmentSpec, Packages
+from spawnlab.runners import cache, interpreters, packages
+from spawnlab.runners.base import SUPERVISOR_OPTIONS, Channel, Facts, Notify, Toolset
+from spawnlab.runners.pipes import PipeChannel
+
+
+class LocalRunner:
+    def __init__(self, spec: EnvironmentSpec, notify: Notify, command_python: str | None = None) -> None:
+        """With `command_python`, that is the interpreter, and packages are laid over its own."""
+        self._spec = spec
+        self._notify = notify
+        self._command_python = command_python
+
+    def start(self) -> None:
+        if self._spec.os not in (None, interpreters.host_os()):
+            raise UnavailableError(
+                f"it needs a {self._spec.os} machine, and this is {interpreters.host_os()}"
+            )
+        self._python = self._command_python or self._interpreter(self._spec.python)
+        self._guest = cache.guest()
+
+    def revive(self) -> bool:
+        return False
+
+    def launch(self) -> Channel:
+        return PipeChannel([self._python, *SUPERVISOR_OPTIONS, str(self._guest / "supervise.py")], os.environ)
+
+    def put(self, folder: Path, files: Sequence[str]) -> str:
+        return str(folder)
+
+    def install(self, wanted: Packages, facts: Facts) -> Toolset:
+        if self._command_python:
+            return Toolset(overlay=str(packages.overlay(wanted, facts, self._notify, foreign=False)))
+        return Toolset(python=str(packages.virtual_environment(wanted, facts, self._notify)))
+
+    def close(self) -> None:
+        pass
+
+    def _interpreter(self, wanted: str | None) -> str:
+        if wanted is None:
+            return sys.executable
+        if is_version(wanted):
+            return interpreters.find_installed(wanted) or str(interpreters.conda_python(wanted, self._notify))
+        found = shutil.which(Path(wanted).expanduser())
+        if found is None:
+            raise UnavailableError(
+                f"there is no Python at {wanted}; give a version, such as local:3.12, or a path"
+            )
+        return str(Path(found).absolute())

@@ -1,0 +1,165 @@
+"""Installs requirements with uv, on the host and into the cache."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from spawnlab.errors import HarnessError
+from spawnlab.files import read_text
+from spawnlab.model import Packages
+from spawnlab.runners import cache, tools
+from spawnlab.runners.base import Facts, Notify
+from spawnlab.runners.project import project_files
+
+_OPTION = re.compile(r"(-[rce]|--[a-z-]+)[\s=]*(.*)")
+_INCLUDES = ("-r", "-c", "--requirement", "--constraint")
+_PYTHON_SHEBANG = re.compile(rb"#!/bin/sh\n'''exec'.*\n' '''\n|#!.*python.*\n")
+
+
+def virtual_environment(packages: Packages, facts: Facts, notify: Notify) -> Path:
+    """Returns its interpreter."""
+    python = "Scripts/python.exe" if os.name == "nt" else "bin/python"
+
+    def build(folder: Path) -> None:
+        _uv(["venv", "--no-project", "--python", facts.executable, folder], cwd=folder)
+        _install(packages, ["--python", folder / python, "--compile-bytecode"], notify)
+
+    return _cached(packages, ("venv", facts.executable, facts.python), build, [python]) / python
+
+
+def overlay(packages: Packages, facts: Facts, notify: Notify, foreign: bool) -> Path:
+    """A folder of packages for the guest's own interpreter. A `foreign` one cannot be run by uv."""
+    target = ["--python", facts.executable, "--compile-bytecode"]
+    if foreign:
+        target = [
+            "--python",
+            sys.executable,
+            "--python-version",
+            facts.python,
+            "--python-platform",
+            _platform(facts),
+        ]
+
+    def build(folder: Path) -> None:
+        site = folder / "site-packages"
+        site.mkdir()
+        _install(packages, [*target, "--target", site], notify)
+        for script in site.glob("bin/*") if foreign else ():
+            _point_at(script, facts.executable)
+
+    return (
+        _cached(packages, ("overlay", facts.executable, facts.python, *target), build, []) / "site-packages"
+    )
+
+
+def _platform(facts: Facts) -> str:
+    if facts.os == "windows":
+        return "x86_64-pc-windows-msvc"
+    if facts.glibc is None:
+        return f"{facts.machine}-unknown-linux-musl"
+    minor = int(facts.glibc.split(".")[1])
+    known = [number for number in (17, 28, *range(31, 41)) if number <= minor]  # to uv
+    return f"{facts.machine}-manylinux_2_{max(known, default=17)}"
+
+
+def _point_at(script: Path, python: str) -> None:
+    source = script.read_bytes() if script.is_file() else b""
+    if shebang := _PYTHON_SHEBANG.match(source):
+        script.unlink()  # it may be a hard link into uv's cache
+        script.write_bytes(f"#!{python}\n".encode() + source[shebang.end() :])
+        script.chmod(0o755)
+
+
+def _cached(
+    packages: Packages, target: Sequence[str], build: Callable[[Path], None], needs: list[str]
+) -> Path:
+    lines = list(_all_lines(packages.requirements, packages.base))
+    folders = _local_paths(lines, packages.base)
+    name = "packages/" + cache.digest([*target, *lines, str(packages.no_deps), *map(str, folders)])
+    if folders:
+        # Each state of a project's source is an entry of its own.
+        cache.prune(f"{name}-*")
+        name += "-" + cache.digest(part for folder in folders for part in _contents(folder))
+    return cache.entry(name, build, needs)
+
+
+def _all_lines(requirements: Sequence[str], base: Path, depth: int = 0) -> Iterator[str]:
+    for line in requirements:
+        yield line
+        option = _OPTION.fullmatch(line)
+        if option and option[1] in _INCLUDES and (base / option[2]).is_file() and depth < 10:
+            file = base / option[2]
+            inner = [re.sub(r"(^|\s)#.*", "", text).strip() for text in read_text(file).splitlines()]
+            yield from _all_lines(inner, file.parent, depth + 1)
+
+
+def _local_paths(lines: Sequence[str], base: Path) -> list[Path]:
+    texts = [re.sub(r"^(-e|--editable)[\s=]*|\[[\w, -]*\]$", "", line) for line in lines]
+    paths = [
+        text for text in texts if re.match(r"[.~]|[^-:;][^:;]*[/\\]|[A-Za-z]:[/\\]|.*\.(whl|zip|gz)$", text)
+    ]
+    return [path.resolve() for text in paths if (path := base / Path(text).expanduser()).exists()]
+
+
+def _contents(path: Path) -> Iterator[str | bytes]:
+    for file in [path / name for name in project_files(path)] if path.is_dir() else [path]:
+        yield file.name
+        yield file.read_bytes() if file.is_file() else b""
+
+
+def _install(packages: Packages, target: Sequence[str | Path], notify: Notify) -> None:
+    shown = ", ".join(packages.requirements[:3]) + (", ..." if packages.requirements[3:] else "")
+    notify(f"installing {shown}")
+    base = packages.base.resolve()
+    projects = [
+        path for path in _local_paths(list(_all_lines(packages.requirements, base)), base) if path.is_dir()
+    ]
+    with _copy_to_build_in(base, projects) as moved:
+        arguments: list[str] = ["--no-deps"] if packages.no_deps else []
+        for requirement in packages.requirements:
+            option = _OPTION.fullmatch(requirement)
+            words = [word for word in option.groups() if word] if option else [requirement]
+            if option and option[1] in _INCLUDES and (base / option[2]).is_file():
+                words[1] = str(base / option[2])  # git may ignore it, and then it is not in the copy
+            arguments += words
+        _uv(["pip", "install", "--no-editable", *target, *arguments], cwd=moved)
+
+
+@contextlib.contextmanager
+def _copy_to_build_in(base: Path, projects: list[Path]) -> Iterator[Path]:
+    """Building a project leaves `build` and `.egg-info` folders in it. Yields where `base` is in the copy."""
+    related = [path for path in projects if path.is_relative_to(base) or base.is_relative_to(path)]
+    if not related:
+        yield base
+        return
+    top = min([base, *related], key=lambda path: len(path.parts))
+    with tempfile.TemporaryDirectory(prefix="spawnlab-") as scratch:
+        copy = Path(scratch, top.name)
+        for name in project_files(top):
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            if (top / name).is_file():
+                shutil.copy(top / name, copy / name)
+        if (top / ".git").is_dir():  # for builds that take their version from git
+            (copy / ".git").write_text(f"gitdir: {top / '.git'}\n", encoding="utf-8")
+        (copy / base.relative_to(top)).mkdir(parents=True, exist_ok=True)
+        yield copy / base.relative_to(top)
+
+
+def _uv(arguments: Sequence[str | Path], cwd: Path) -> None:
+    from uv import find_uv_bin
+
+    try:
+        uv = find_uv_bin()
+    except FileNotFoundError:
+        raise HarnessError("uv's executable is missing; reinstall spawnlab") from None
+    done = tools.run([uv, "--quiet", "--color=never", *arguments], cwd=cwd)
+    if done.returncode:
+        why = tools.gist(done.stderr) or f"uv ended with status {done.returncode}"
+        raise HarnessError(f"the requirements could not be installed: {why}")
