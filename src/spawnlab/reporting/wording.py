@@ -10,6 +10,7 @@ from spawnlab.model import START_METHODS, Cell, Culprit, Environment, Finding, O
 from spawnlab.results.compare import Change
 
 _MAX_CULPRITS = 12
+_PRIMITIVES = ("threading.py", "selectors.py", "synchronize.py", "connection.py")
 _WHERE = {"spawn": "Windows and macOS", "forkserver": "Linux from Python 3.14"}
 
 
@@ -241,7 +242,8 @@ def waiting_places(stacks: Sequence[Stack]) -> list[str]:
         if stack.thread != "main" or not stack.frames:
             continue
         own = [n for n, frame in enumerate(stack.frames) if frame.package or not _is_absolute(frame.file)]
-        call = stack.frames[min(own[-1] + 1, len(stack.frames) - 1) if own else -1]
+        telling = [frame for frame in stack.frames if not frame.file.endswith(_PRIMITIVES)] or stack.frames
+        call = stack.frames[min(own[-1] + 1, len(stack.frames) - 1)] if own else telling[-1]
         place = f"in {call.function}()" + (f", from {stack.frames[own[-1]]}" if own else "")
         places.setdefault(place, []).append(stack.process)
     return [

@@ -72,7 +72,7 @@ marks:
   beside-truncated-handoff:
     nearby: spawn_main.{0,1000}pickle data was truncated
   forkserver:
-    frames: 'forkserver\.py:(connect_to_new_process|read_signed|read_unsigned|ensure_running|_launch):'
+    frames: 'forkserver\.py:(connect_to_new_process|read_signed|read_unsigned|ensure_running):'
   # The child was a fresh interpreter.
   fresh:
     frames: spawn\.py:|popen_spawn|forkserver\.py:|^[a-z]:/|/python3\.(1[4-9]|[2-9]\d)/multiprocessing

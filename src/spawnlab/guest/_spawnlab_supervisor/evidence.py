@@ -51,7 +51,7 @@ def collect(
                 if pid == hello.get("pid")
                 else "process %d" % pid,
                 "thread": "main" if is_main else "thread %d" % number,
-                "frames": [locator.locate(frame) for frame in frames[-25:]],
+                "frames": [locator.locate(frame) for frame in _since_start(frames)[-25:]],
             }
             for pid, threads in stacks.items()
             if not _is_helper(threads)
@@ -66,6 +66,12 @@ def _is_helper(threads: "List[Any]") -> bool:
     functions = {(frame[0].rpartition("/")[2], frame[2]) for _, frames in threads for frame in frames}
     helpers = {(name, "main") for name in ("resource_tracker.py", "semaphore_tracker.py", "forkserver.py")}
     return bool(functions & helpers) and ("forkserver.py", "_serve_one") not in functions
+
+
+def _since_start(frames: "List[Any]") -> "List[Any]":
+    """A forked child still has its parent's frames beneath its own."""
+    starts = [n for n, frame in enumerate(frames) if frame[2] == "_bootstrap" and frame[0].endswith("process.py")]
+    return frames[starts[-1] :] if starts else frames
 
 
 def _has_vanished(child: "Event", is_alive: bool) -> bool:

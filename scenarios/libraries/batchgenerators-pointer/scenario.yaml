@@ -1,0 +1,22 @@
+title: "batchgenerators: a ctypes pointer in the user's loader"
+summary: >-
+  The augmenter sends the whole loader to its workers. The pointer is the user's, so the fix is too; the
+  library only adds the misleading last error.
+references:
+  - https://github.com/MIC-DKFZ/batchgenerators/issues/92
+tags: [libraries]
+python: ">=3.8,<3.12"
+no_deps: true
+requires: [batchgenerators==0.23, future==1.0.0, numpy==1.24.4, scipy==1.10.1, threadpoolctl==3.5.0]
+timeout: 90
+variants:
+  broken:
+    program: broken.py
+    expect:
+      - when: {start_method: fork}
+        outcome: pass
+      - outcome: fail
+        cause: ctypes-pointer
+        symptoms: [cleanup-after-failed-start]
+  fixed:
+    program: fixed.py

@@ -1,0 +1,23 @@
+import collections
+import multiprocessing
+import threading
+
+
+class Indexer(multiprocessing.Process):
+    def __init__(self, words):
+        super().__init__()
+        self.words = words
+        self.guard = threading.Lock()
+        self.counts = collections.defaultdict(lambda: 0)
+
+    def run(self):
+        for word in self.words:
+            with self.guard:
+                self.counts[word] += 1
+        print(sorted(self.counts.items()))
+
+
+if __name__ == "__main__":
+    indexer = Indexer(["ebb", "flow", "ebb"])
+    indexer.start()
+    indexer.join()

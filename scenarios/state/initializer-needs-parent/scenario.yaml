@@ -1,0 +1,14 @@
+title: A Pool initializer that needs the parent's state
+summary: >-
+  The initializer fails in every fresh worker, and the Pool replaces them for ever.
+tags: [pool, hang]
+variants:
+  broken:
+    program: broken.py
+    expect:
+      - when: {start_method: fork}
+        outcome: pass
+      - outcome: hang
+        cause: state-not-inherited
+  fixed:
+    program: fixed.py

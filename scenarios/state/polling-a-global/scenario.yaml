@@ -1,0 +1,16 @@
+title: A child that polls a module-level Event
+summary: >-
+  A fresh child makes an Event of its own when it imports the script, and polls it for ever. Polling
+  cannot be proved to hang, so this one waits for its deadline.
+tags: [process, hang]
+timeout: 4
+variants:
+  broken:
+    program: broken.py
+    expect:
+      - when: {start_method: fork}
+        outcome: pass
+      - outcome: hang
+        cause: timed-out
+  fixed:
+    program: fixed.py

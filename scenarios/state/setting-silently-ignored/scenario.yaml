@@ -1,0 +1,18 @@
+title: A setting that workers silently ignore
+summary: >-
+  The parent changes a module-level setting. Fresh workers use the default, and the program exits 0 with
+  wrong numbers.
+tags: [executor]
+variants:
+  broken:
+    program: broken.py
+    expect:
+      - when: {start_method: fork}
+        outcome: pass
+      # With no fork cell to compare with, the wrong output goes unnoticed.
+      - when: {os: windows}
+        outcome: pass
+      - outcome: diverged
+        cause: state-not-inherited
+  fixed:
+    program: fixed.py
