@@ -34,7 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
     diagnosis = decode(LogDiagnosis, encode(diagnose_log(_read(arguments.file)), masker()))
-    note = _write_reproduction(diagnosis, arguments.repro) if arguments.repro else None
+    note = None
+    if arguments.repro and diagnosis.findings:
+        note = write_reproduction(diagnosis.findings[0].signature, arguments.repro)
     if arguments.json:
         print(json.dumps({"format": 1, "cause": diagnosis.cause, **encode(diagnosis)}, indent=2))
     else:
@@ -63,10 +65,9 @@ def _chunks(file: BinaryIO) -> Iterator[bytes]:
         yield chunk
 
 
-def _write_reproduction(diagnosis: LogDiagnosis, folder: Path) -> str:
-    if not diagnosis.findings:
-        return "No reproduction was written: nothing was recognised."
-    signature = signatures()[diagnosis.findings[0].signature]
+def write_reproduction(name: str, folder: Path) -> str:
+    """Copies the signature's scenario, and returns what to tell the user."""
+    signature = signatures()[name]
     if signature.scenario is None:
         return (
             f"No reproduction was written: {signature.id} is recognised from logs only. {signature.logs_only}"

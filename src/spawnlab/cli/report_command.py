@@ -11,7 +11,7 @@ from spawnlab.cli.console import say
 from spawnlab.errors import ExitStatus, UsageError
 from spawnlab.files import write_atomically
 from spawnlab.reporting import markdown, wording
-from spawnlab.reporting.annotations import annotations
+from spawnlab.reporting.annotations import workflow_commands
 from spawnlab.reporting.badge import badge
 from spawnlab.reporting.escaping import one_line
 from spawnlab.reporting.junit import junit
@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
         write_atomically(arguments.out / name, text)
 
     if arguments.github:
-        for line in annotations(results, regressions):
+        for line in workflow_commands(results, regressions):
             print(line)
         if job_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             with Path(job_summary).open("a", encoding="utf-8") as file:
@@ -75,8 +75,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
         for one in regressions[:_MAX_LISTED]
     )
     if changed is not None:
-        say(
-            f"Against the baseline: {wording.count(len(regressions), 'regression')} in {wording.count(len(changed), 'change')}."
-        )
+        changes_seen = wording.count(len(changed), "change")
+        say(f"Against the baseline: {wording.count(len(regressions), 'regression')} in {changes_seen}.")
     say(where)
     return ExitStatus.PROBLEM if regressions else ExitStatus.OK

@@ -93,7 +93,7 @@ def _signature(name: str, family: str, fields: dict[str, Any]) -> Signature:
         Match(**rule | {key: frozenset(rule.get(key, ())) for key in ("needs", "unless")})
         for rule in fields.pop("match", ())
     )
-    lists = {key: tuple(fields.pop(key, ())) for key in ("examples", "likely")}
+    lists: dict[str, Any] = {key: tuple(fields.pop(key, ())) for key in ("examples", "likely")}
     return Signature(
         name, family=family, role=Role(fields.pop("role", "cause")), matches=matches, **fields | lists
     )

@@ -26,9 +26,11 @@ _TOKEN = re.compile(
       ^(?P<announced>{_ERROR_NAME})\ {{1,80}}Traceback\ \(most\ recent\ call\ last\)
     | (?P<header>Traceback\s\((?:most\s+recent\s+call|innermost)\s+last\):?
           |During\shandling\sof\sthe\sabove[^:\n]{{0,60}}:?|The\sabove\sexception\swas\sthe[^:\n]{{0,60}}:?)
-    | File\s{{1,4}}["'`](?P<file>[^"\n]{{0,400}}(?:\n[^"\n]{{0,300}})??)["'`],?\s{{1,20}}line\s{{1,20}}(?P<line>\d{{1,7}})
+    | File\s{{1,4}}["'`](?P<file>[^"\n]{{0,400}}(?:\n[^"\n]{{0,300}})??)["'`],?
+          \s{{1,20}}line\s{{1,20}}(?P<line>\d{{1,7}})
           (?:,?\s{{1,20}}in(?:\ (?P<function>{_FUNCTION})|\n(?P<wrapped>[\w<>]{{1,100}})$)?)?
-    | ^\ {{0,12}}(?:E\ +|File\ )?(?P<short_file>(?:[A-Za-z]:)?[^\s:"'(=][^:"'=\n]{{0,300}}?\.py[wx]?):(?P<short_line>\d{{1,7}})
+    | ^\ {{0,12}}(?:E\ +|File\ )?
+          (?P<short_file>(?:[A-Za-z]:)?[^\s:"'(=][^:"'=\n]{{0,300}}?\.py[wx]?):(?P<short_line>\d{{1,7}})
           (?::\ in\ ?|,?\ in\ ?\s{{0,200}}?(?=\w)|,?\ in|:\ *(?=\w*$))(?P<short_function>{_FUNCTION})
     | ^(?P<old_file>[^\s"][^"\n]{{0,300}}\.pyc?|<ipython-input-[\w-]{{1,40}}>|Cell\ In\ ?\[\d+\],\ line\ \d+)
           (?:\ in\ (?P<old_function>{_FUNCTION})(?:\(.{{0,400}}\))?|(?<=\d))\ *$
@@ -37,11 +39,13 @@ _TOKEN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _CODE_BEFORE = re.compile(
-    r"(?:\b(?:raise|except|class|import|as|return)\b[\w ,.(]*|(?:raises|print|[^\w]match=)\(?.*|#\s.*|= ?[rfb]?[\"'].*)$"
+    r"(?:\b(?:raise|except|class|import|as|return)\b[\w ,.(]*"
+    r"|(?:raises|print|[^\w]match=)\(?.*|#\s.*|= ?[rfb]?[\"'].*)$"
 )
 _NUMBERED_SOURCE = re.compile(r"\s*(?P<current>-*>)?\s*\d{1,6}(?:\s+(?P<code>.*))?$")
 _CODE_LINE = re.compile(
-    r"\s*(?:(?:raise|assert|def|class|except|print|with|return)\b.*[(:,\\]|\#\s(?!#)|[rfb]?[\"'].*[\"'][),]*\s*$|[\w.]+ = .*[\"'])"
+    r"\s*(?:(?:raise|assert|def|class|except|print|with|return)\b.*[(:,\\]"
+    r"|\#\s(?!#)|[rfb]?[\"'].*[\"'][),]*\s*$|[\w.]+ = .*[\"'])"
 )
 _TELLING_SOURCE = re.compile(
     r"[\w.]*(?:[Pp]ickle|reduction|deepcopy|\.dumps?\(|\.start\(\)|_main\(|SemLock)[^\n]{0,80}"

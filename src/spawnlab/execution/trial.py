@@ -115,4 +115,5 @@ def _clipped(text: str) -> str:
         return text
     # Cut between lines where there are any, so that no secret is cut in half and escapes its mask.
     head, tail = text[:_KEPT_OUTPUT], text[-_KEPT_OUTPUT:]
-    return f"{head.rpartition(chr(10))[0] or head}\n[... the middle is left out ...]\n{tail.partition(chr(10))[2] or tail}"
+    head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+    return f"{head}\n[... the middle is left out ...]\n{tail}"

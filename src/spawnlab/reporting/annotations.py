@@ -12,7 +12,7 @@ from spawnlab.results.compare import Change, ChangeKind
 _SHOWN = 10  # GitHub shows no more of one level for a step
 
 
-def annotations(results: Results, changes: Sequence[Change] = ()) -> list[str]:
+def workflow_commands(results: Results, changes: Sequence[Change] = ()) -> list[str]:
     notes = {
         change.old.key: (f"Regression: {wording.cell_name(change.old)}", wording.change(change))
         for change in changes

@@ -178,7 +178,8 @@ def _catalogue_headline(cells: Sequence[Cell]) -> str:
             else "Nothing was tested."
         )
     phrases = {
-        "fresh": "work{s} under fork and break{s} under spawn or forkserver, the defaults on Windows, macOS and Python 3.14+",
+        "fresh": "work{s} under fork and break{s} under spawn or forkserver, "
+        "the defaults on Windows, macOS and Python 3.14+",
         "no-fork": "break{s} under spawn or forkserver",
         "fork": "break{s} only under fork",
         "every": "break{s} under fork too",

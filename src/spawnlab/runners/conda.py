@@ -13,7 +13,7 @@ from typing import Any
 async def _install(spec: str, prefix: str, platform: str | None = None) -> None:
     import rattler
 
-    target: Any = rattler.Subdir(platform) if platform else rattler.Subdir.current()  # type: ignore[arg-type]
+    target: Any = rattler.Subdir(platform) if platform else rattler.Subdir.current()
     records = await rattler.solve(
         ["conda-forge"],
         [spec],

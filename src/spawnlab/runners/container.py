@@ -200,7 +200,7 @@ class _SocketChannel:
         from docker.utils.socket import SocketError, frames_iter
 
         with contextlib.suppress(OSError, ValueError, SocketError):
-            for stream, chunk in frames_iter(self._socket, tty=False):
+            for stream, chunk in frames_iter(self._socket, tty=False):  # type: ignore[no-untyped-call]
                 if stream == _STDOUT:
                     yield chunk
                 else:

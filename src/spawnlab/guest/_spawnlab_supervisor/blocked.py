@@ -40,7 +40,7 @@ class Sampler:
 
         Two equal samples mean that nothing ran in between. A sleeping housekeeper has no count.
         """
-        switches = {}  # type: Dict[int, Optional[str]]
+        switches: "Dict[int, Optional[str]]" = {}
         try:
             for pid in pids:
                 for thread in map(int, os.listdir("/proc/%d/task" % pid)):
@@ -75,7 +75,7 @@ class Sampler:
         if target.startswith("socket:"):
             details = _unix_socket(int(target[8:-1]))
             if "peer" in details:
-                return "socket:[%d]" % struct.unpack("I", details["peer"]) in _open_files(pids)
+                return "socket:[%d]" % struct.unpack("I", details["peer"])[0] in _open_files(pids)
             # A listener counts only at an address that multiprocessing made up.
             return details.get("name", b"").startswith((self._temporary, b"\0listener-"))
         return target == "anon_inode:[eventfd]"

@@ -70,7 +70,9 @@ def _is_helper(threads: "List[Any]") -> bool:
 
 def _since_start(frames: "List[Any]") -> "List[Any]":
     """A forked child still has its parent's frames beneath its own."""
-    starts = [n for n, frame in enumerate(frames) if frame[2] == "_bootstrap" and frame[0].endswith("process.py")]
+    starts = [
+        n for n, frame in enumerate(frames) if frame[2] == "_bootstrap" and frame[0].endswith("process.py")
+    ]
     return frames[starts[-1] :] if starts else frames
 
 
@@ -101,7 +103,7 @@ def _child(pid: int, child: "Event", is_alive: bool, locator: Locator) -> "Dict[
 
 def _error(event: "Event", started: "Dict[int, Event]", locator: Locator) -> "Dict[str, Any]":
     pid = next((pid for pid in event["pids"] if pid in started), event["pid"])
-    test = event["test"]  # type: Optional[str]
+    test: "Optional[str]" = event["test"]
     if started.get(pid, {}).get("method") == "forkserver":
         test = started[pid]["test"]  # its own variables are those of the server's start
     return {

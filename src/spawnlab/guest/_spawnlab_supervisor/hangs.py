@@ -25,7 +25,7 @@ class Prover:
         self._tree = tree
         self._ledger = ledger
         self._sampler = blocked.Sampler(own_pipes, temporary) if blocked.SUPPORTED else None
-        self._sample = None  # type: Any
+        self._sample: "Any" = None
         self._sampled = 0.0
 
     def proof(self) -> "Optional[str]":

@@ -17,22 +17,22 @@ _MAX_FATAL_ERRORS = 1000
 class Ledger:
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.hello = None  # type: Optional[Event]
-        self.probed = {}  # type: Dict[int, None]
-        self.children = {}  # type: Dict[int, Event]
-        self.methods = {}  # type: Dict[str, int]
-        self.errors = {}  # type: Dict[Tuple[Any, ...], Event]
-        self.pins = []  # type: List[Event]
-        self.parent_globals = {}  # type: Dict[str, str]
-        self.child_globals = {}  # type: Dict[str, str]
-        self.flags = set()  # type: Set[str]
-        self.housekeepers = set()  # type: Set[int]
-        self.alarms = set()  # type: Set[int]
-        self.results_lost = set()  # type: Set[int]
-        self.waiting = {}  # type: Dict[int, Event]
-        self.stacks = {}  # type: Dict[int, List[Any]]
-        self._offsets = {}  # type: Dict[str, int]
-        self._kept = {}  # type: Dict[str, int]
+        self.hello: "Optional[Event]" = None
+        self.probed: "Dict[int, None]" = {}
+        self.children: "Dict[int, Event]" = {}
+        self.methods: "Dict[str, int]" = {}
+        self.errors: "Dict[Tuple[Any, ...], Event]" = {}
+        self.pins: "List[Event]" = []
+        self.parent_globals: "Dict[str, str]" = {}
+        self.child_globals: "Dict[str, str]" = {}
+        self.flags: "Set[str]" = set()
+        self.housekeepers: "Set[int]" = set()
+        self.alarms: "Set[int]" = set()
+        self.results_lost: "Set[int]" = set()
+        self.waiting: "Dict[int, Event]" = {}
+        self.stacks: "Dict[int, List[Any]]" = {}
+        self._offsets: "Dict[str, int]" = {}
+        self._kept: "Dict[str, int]" = {}
 
     def read(self) -> None:
         events = []

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 class Locator:
     def __init__(self, work: str) -> None:
         self._work = work
-        self._sites = {}  # type: Dict[str, Dict[str, Owner]]
+        self._sites: "Dict[str, Dict[str, Owner]]" = {}
 
     def absolute(self, file: str) -> str:
         return os.path.normpath(os.path.join(self._work, file))
@@ -34,7 +34,7 @@ class Locator:
 
     def _owners(self, site: str) -> "Dict[str, Owner]":
         if site not in self._sites:
-            self._sites[site] = owners = {}
+            owners = self._sites.setdefault(site, {})
             for name in os.listdir(site) if os.path.isdir(site) else ():
                 for index, metadata in (("RECORD", "METADATA"), ("installed-files.txt", "PKG-INFO")):
                     files = _lines(os.path.join(site, name, index)) if name.endswith("-info") else []

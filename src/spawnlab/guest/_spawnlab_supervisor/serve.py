@@ -32,7 +32,7 @@ def main() -> None:
 
 
 def _serve(home: str) -> None:
-    requests = queue.Queue()  # type: queue.Queue[Optional[Dict[str, Any]]]
+    requests: "queue.Queue[Optional[Dict[str, Any]]]" = queue.Queue()
     stop = threading.Event()
 
     def listen() -> None:

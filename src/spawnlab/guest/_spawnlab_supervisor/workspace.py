@@ -53,7 +53,7 @@ class Workspace:
         return variables
 
     def command(self, variables: "Dict[str, str]") -> "List[str]":
-        name, arguments = self._request["command"][0], self._request["command"][1:]  # type: str, List[str]
+        name, arguments = self._request["command"][0], self._request["command"][1:]
         if name in ("python", "python3") and not self._request["own_interpreter"]:
             return [self._python, *arguments]
         if os.path.dirname(name):
@@ -75,7 +75,7 @@ class Workspace:
         return folders
 
     def _made_room_for(self, name: str) -> str:
-        path = os.path.join(self.work, name)  # type: str
+        path: str = os.path.join(self.work, name)
         os.makedirs(os.path.dirname(path), exist_ok=True)
         return path
 

@@ -43,15 +43,15 @@ class _Sink:
 
 def search(root: "Any", pickler: "Any") -> "List[Dict[str, Any]]":
     global _seconds_left
-    began = journal.time()
+    began = journal.now()
     deadline = began + min(_SECONDS_PER_SEARCH, _seconds_left)
     splitter = _splitter(pickler)
     urgent = deque([_Step(root, "", None)])
-    later = deque()  # type: Deque[Iterator[_Step]]
-    seen = {}  # type: Dict[int, Any]
-    found = []  # type: List[_Step]
+    later: "Deque[Iterator[_Step]]" = deque()
+    seen: "Dict[int, Any]" = {}
+    found: "List[_Step]" = []
     while (urgent or later) and len(found) < _MAX_CULPRITS and len(seen) < _MAX_OBJECTS:
-        if journal.time() > deadline:
+        if journal.now() > deadline:
             break
         step = urgent.popleft() if urgent else next(later[0], None)
         if step is None:
@@ -65,7 +65,7 @@ def search(root: "Any", pickler: "Any") -> "List[Dict[str, Any]]":
             else:
                 urgent.extend(first)
                 later.append(rest)
-    _seconds_left -= journal.time() - began
+    _seconds_left -= journal.now() - began
     renames = naming.renames(root)
     return [
         naming.describe([(above.label, above.value) for above in step.lineage()], renames) for step in found
@@ -75,7 +75,7 @@ def search(root: "Any", pickler: "Any") -> "List[Dict[str, Any]]":
 def _splitter(pickler: "Any") -> "Any":
     class Splitter(pickler):  # type: ignore[misc]
         def split(self, value: "Any") -> "List[Any]":
-            self.parts = []  # type: List[Any]
+            self.parts: "List[Any]" = []
             self.entered = False
             self.dump(value)
             return self.parts
@@ -116,7 +116,7 @@ def _parts(step: _Step, splitter: "Any") -> "Tuple[List[_Step], Iterator[_Step]]
 def _items(step: _Step) -> "Tuple[List[_Step], Iterator[_Step]]":
     container = step.value
     values = list(container.values() if type(container) is dict else container)
-    keys = list(container) if type(container) is dict else range(len(values))  # type: Any
+    keys: "Any" = list(container) if type(container) is dict else range(len(values))
     owner = (
         next(above for above in reversed(step.lineage()) if not above.synthetic) if step.synthetic else None
     )
@@ -150,7 +150,7 @@ def _subscript(key: "Any") -> str:
 
 def _names(value: "Any") -> "Dict[int, str]":
     """How the user would reach each direct part of an object."""
-    names = {}
+    names: "Dict[int, str]" = {}
     if isinstance(value, dict):
         names.update((id(item), _subscript(key)) for key, item in dict.items(value))
     elif isinstance(value, (list, tuple, deque)):

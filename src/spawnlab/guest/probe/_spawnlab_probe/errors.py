@@ -13,7 +13,7 @@ _MAX_CHAIN = 6
 _MAX_FRAMES = 60
 _MAX_MESSAGE = 4000
 _MAX_REPEATS = 20  # of one error that the program may be handling in a loop
-_repeats = {}  # type: Dict[Tuple[Any, ...], int]
+_repeats: "Dict[Tuple[Any, ...], int]" = {}
 _excepthook_ran = False
 
 
@@ -27,7 +27,7 @@ def record(
     if error is None or isinstance(error, (SystemExit, GeneratorExit)):
         return
     try:
-        when, test = journal.time(), test or frames.current_test()
+        when, test = journal.now(), test or frames.current_test()
         # An exception that is still on its way up has only the frames below this one.
         outer = frames.stack(sys._getframe()) if fate in ("raised", "dropped") else []
         chain = _chain(error, outer)
@@ -121,7 +121,7 @@ def _traceback(error: BaseException) -> "List[Tuple[Any, int]]":
 
 
 def _chain(first: BaseException, outer: "List[Any]") -> "List[Dict[str, Any]]":
-    chain = []  # type: List[Dict[str, Any]]
+    chain: "List[Dict[str, Any]]" = []
     pending = [first]
     while pending and len(chain) < _MAX_CHAIN:
         error = pending.pop(0)

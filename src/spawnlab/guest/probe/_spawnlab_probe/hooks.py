@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, Dict
 
-_patches = {}  # type: Dict[str, Callable[[Any], None]]
+_patches: "Dict[str, Callable[[Any], None]]" = {}
 
 
 def after_import(name: str, patch: "Callable[[Any], None]") -> None:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 folder = ""
+now = time
 _open = os.open
 _descriptor = -1
 _inode = -1

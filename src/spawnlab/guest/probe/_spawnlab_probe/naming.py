@@ -20,13 +20,13 @@ _WORKERS = {
     "_run_server": ("Manager", 5),
 }
 # By the function that was sending the message.
-_MESSAGES = {
+_MESSAGES: "Dict[str, Renames]" = {
     "_handle_tasks": (("[2]", "func"), ("[3]", "args"), ("[4]", "kwds")),
     "worker": (("[2][1].exc", "exception"), ("[2][1]", "result")),
     "_callmethod": (("[2]", "args"), ("[3]", "kwds")),
     "serve_client": (("[1]", "result"),),
     "_feed": (("", "item"),),
-}  # type: Dict[str, Renames]
+}
 
 
 def renames(root: "Any") -> "Renames":

@@ -14,7 +14,7 @@ _OVERRIDE_PINS = "SPAWNLAB_OVERRIDE_PINS" in os.environ
 _SNAPSHOTS = 3  # of globals, per process; more would slow a program that starts thousands
 _ENDING_SIGNALS = (1, 2, 3, 9, 15)  # HUP, INT, QUIT, KILL, TERM
 _BILLIARD_RECYCLED = 155  # how its workers exit after their last task
-_said = set()  # type: Set[Tuple[Any, ...]]
+_said: "Set[Tuple[Any, ...]]" = set()
 _starts = 0
 
 
@@ -115,7 +115,7 @@ def _first_time(*what: "Any") -> bool:
 def _start(original: "Any") -> "Any":
     def start(self: "Any") -> "Any":
         global _starts
-        when, target = journal.time(), getattr(self, "_target", None)
+        when, target = journal.now(), getattr(self, "_target", None)
         try:
             result = original(self)
         except Exception as error:

@@ -21,11 +21,11 @@ _MAX_MODULES = 30
 
 def snapshot() -> "Dict[str, str]":
     """The globals that functions of the program's own modules read."""
-    summaries = {}  # type: Dict[str, str]
+    summaries: "Dict[str, str]" = {}
     try:
         modules = [vars(module) for module in list(sys.modules.values()) if type(module) is _Module]
         own = [namespace for namespace in modules if _is_own(namespace)][:_MAX_MODULES]
-        names = set()  # type: Set[str]
+        names: "Set[str]" = set()
         for namespace in own:
             _collect_names(list(namespace.values()), namespace, names)
         for namespace in own:
@@ -36,7 +36,7 @@ def snapshot() -> "Dict[str, str]":
 
 
 def read_by(failed: "Iterable[FrameType]") -> "Dict[str, str]":
-    summaries = {}  # type: Dict[str, str]
+    summaries: "Dict[str, str]" = {}
     for frame in failed:
         if _is_own(frame.f_globals):
             names = set(frame.f_code.co_names)

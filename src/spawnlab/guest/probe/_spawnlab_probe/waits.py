@@ -19,7 +19,7 @@ HOUSEKEEPING = "housekeeping"
 
 _FOREVER = (None, -1, 0xFFFFFFFF)
 # (file, function) to the text on the line that blocks.
-_BLOCKING = {
+_BLOCKING: "Dict[Tuple[str, str], Tuple[str, ...]]" = {
     ("threading.py", "wait"): ("waiter.acquire()",),
     ("threading.py", "_wait_for_tstate_lock"): ("lock.acquire(",),
     ("threading.py", "join"): ("handle.join(",),
@@ -33,8 +33,8 @@ _BLOCKING = {
     ("queues.py", "put"): ("_sem.acquire(", "with self._wlock"),
     ("pool.py", "_handle_tasks"): ("taskqueue.get",),
     ("reduction.py", "dump"): (".dump(obj)",),
-}  # type: Dict[Tuple[str, str], Tuple[str, ...]]
-_lines = {}  # type: Dict[str, List[str]]
+}
+_lines: "Dict[str, List[str]]" = {}
 
 
 def classify(stack: "List[FrameType]") -> "Optional[str]":

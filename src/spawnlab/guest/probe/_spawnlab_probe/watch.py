@@ -25,12 +25,12 @@ def install() -> None:
         hooks.after_import("multiprocessing.connection", _patch_connection)
         start()
         return
-    import _signal
+    import _signal  # type: ignore[import-not-found]
     import faulthandler
 
     try:
         # Ignored by default, so it is harmless to a process that has no probe.
-        faulthandler.register(_signal.SIGURG, journal.open_for_append("stacks"))  # type: ignore[attr-defined]
+        faulthandler.register(_signal.SIGURG, journal.open_for_append("stacks"))
     except OSError:
         pass
     hooks.after_import("signal", _patch_signal)

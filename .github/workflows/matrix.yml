@@ -1,0 +1,164 @@
+name: matrix
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  schedule:
+    - cron: "17 4 * * 1"
+  workflow_dispatch:
+  workflow_call:
+    inputs:
+      spawnlab:
+        description: The pip requirement that installs spawnlab.
+        type: string
+        required: true
+      scenarios:
+        type: string
+        default: scenarios
+      matrix:
+        type: string
+        default: matrix.yaml
+      shards:
+        description: Jobs for each environment.
+        type: number
+        default: 1
+      skip-pages:
+        description: Do not deploy the report to GitHub Pages.
+        type: boolean
+        default: false
+
+permissions: {}
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  SPAWNLAB: ${{ inputs.spawnlab || '.' }}
+  SCENARIOS: ${{ inputs.scenarios || 'scenarios' }}
+  MATRIX: ${{ inputs.matrix || 'matrix.yaml' }}
+
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    outputs:
+      jobs: ${{ steps.plan.outputs.jobs }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: pipx install "$SPAWNLAB"
+      - id: plan
+        run: |
+          spawnlab plan --scenarios "$SCENARIOS" --matrix "$MATRIX" --include-libraries --shards "$SHARDS" --github > plan.json
+          echo "jobs=$(cat plan.json)" >> "$GITHUB_OUTPUT"
+        env:
+          SHARDS: ${{ inputs.shards || 1 }}
+      - uses: actions/upload-artifact@v7
+        with:
+          name: plan
+          path: plan.json
+          overwrite: true
+
+  run:
+    name: ${{ matrix.environment }} (${{ matrix.shard }})
+    needs: plan
+    runs-on: ${{ matrix.runs-on }}
+    timeout-minutes: 60
+    permissions:
+      contents: read
+    strategy:
+      fail-fast: false
+      matrix: ${{ fromJSON(needs.plan.outputs.jobs) }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - name: The Python under test
+        uses: actions/setup-python@v7
+        if: matrix.runner == 'local' && matrix.python
+        with:
+          python-version: ${{ matrix.python }}
+          allow-prereleases: true
+      - name: The Python for spawnlab
+        uses: actions/setup-python@v7
+        with:
+          python-version: "3.13"
+      - if: matrix.runner == 'wine'
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends wine wine64
+      - run: python -m pip install "$SPAWNLAB"
+      - id: cells
+        run: spawnlab run --scenarios "$SCENARIOS" --matrix "$MATRIX" --include-libraries --on "$ENVIRONMENT" --shard "$SHARD"
+        env:
+          ENVIRONMENT: ${{ matrix.environment }}
+          SHARD: ${{ matrix.shard }}
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: ${{ matrix.artifact }}
+          path: reports/latest/results.json
+          overwrite: true
+
+  report:
+    needs: [plan, run]
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      actions: read # to fetch the base branch's last results
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: pipx install "$SPAWNLAB"
+      - uses: actions/download-artifact@v8
+        with:
+          name: plan
+          path: parts
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: results-*
+          path: parts
+      - name: Fetch the baseline
+        if: github.event_name == 'pull_request'
+        continue-on-error: true # the base branch may have no run yet
+        run: |
+          last=$(gh run list --workflow "$GITHUB_WORKFLOW" --branch "$GITHUB_BASE_REF" --event push --status completed \
+            --limit 1 --json databaseId --jq '.[0].databaseId')
+          gh run download "$last" --name report --dir baseline
+        env:
+          GH_TOKEN: ${{ github.token }}
+      - run: |
+          [ ! -f baseline/results.json ] || set -- --baseline baseline/results.json
+          spawnlab report parts --plan parts/plan.json --github --out merged "$@"
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: report
+          path: merged
+          overwrite: true
+      - uses: actions/upload-pages-artifact@v5
+        if: github.event_name != 'pull_request' && !inputs.skip-pages
+        with:
+          path: merged
+
+  deploy:
+    needs: report
+    if: >-
+      !cancelled() && needs.report.result == 'success' && !inputs.skip-pages
+      && !startsWith(github.event_name, 'pull_request')
+      && (github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch)
+    runs-on: ubuntu-latest
+    concurrency: pages
+    permissions:
+      pages: write # to deploy
+      id-token: write # for Pages to verify where the deployment comes from
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v5

@@ -1,0 +1,119 @@
+"""The report page, in a real browser. Any console error or request fails the test."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import FOUNDING, Lab, needs_fork, require
+
+from spawnlab.model import Environment, Outcome, Results
+from spawnlab.reporting import html
+from spawnlab.results.store import read_results
+
+pytestmark = needs_fork
+HOSTILE = "</script><img src=x onerror=console.error(1)>"
+GENERATOR = '[href="#cell=generator-arg/broken/spawn/local"]'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    require(program, "Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    lab = Lab(tmp_path_factory.mktemp("page") / "project", tmp_path_factory.mktemp("t"))
+    lab("run", *FOUNDING, "join-before-drain")
+    results = read_results(lab.out / "results.json")
+    away = Environment("away", "local", "windows", "3.12")
+    unrun = [replace(cell, environment=away, outcome=Outcome.NOT_RUN, cause=None, findings=(), expected=None) for cell in results.cells]
+    cells = [replace(cell, stdout=HOSTILE) for cell in results.cells]
+    scenarios = [replace(info, title=info.title + HOSTILE, references=("javascript:alert(1)",)) for info in results.scenarios]
+    return lab.write("page.html", html.render(Results((*cells, *unrun), tuple(scenarios))).encode()).as_uri()
+
+
+@pytest.fixture
+def page(browser, address):
+    opened, trouble = browser.new_page(), []
+    opened.on("console", lambda message: trouble.append(message.text) if message.type == "error" else None)
+    opened.on("pageerror", lambda error: trouble.append(str(error)))
+    opened.on("request", lambda request: None if request.url.startswith(address) else trouble.append(request.url))
+    opened.goto(address)
+    yield opened
+    opened.close()
+    assert trouble == []
+
+
+def shown(page):
+    return page.locator("tr[data-scenario]:visible th code").all_text_contents()
+
+
+def test_a_cell_opens_to_its_cause_programs_and_command(page):
+    page.click(GENERATOR)
+    dialog = page.get_by_role("dialog")
+    for text in ("A generator had to be pickled", "Process._args[0].batches", "spawnlab run generator-arg/broken", HOSTILE):
+        expect(dialog).to_contain_text(text)
+    expect(dialog.get_by_role("img")).to_have_accessible_name("It breaks in the parent, at the step: pickle the work")
+    expect(dialog.locator("figure")).to_have_count(2)
+    expect(page.locator("img, a[href^=javascript]")).to_have_count(0)
+
+
+def test_a_link_opens_its_cell_and_a_hang_shows_stacks(page, address):
+    page.goto("about:blank")
+    page.goto(address + "#cell=join-before-drain/broken/fork/local")
+    expect(page.get_by_role("dialog")).to_contain_text("broken.py:12 in <module>")
+    page.get_by_role("button", name="Close").click()
+    expect(page).to_have_url(address)
+
+
+def test_filters_and_their_links(page):
+    page.get_by_label("Only where columns differ").check()
+    assert sorted(shown(page)) == sorted(f"{name}/broken" for name in FOUNDING)
+    page.select_option("[name=signature]", "missing-main-guard")
+    page.select_option("[name=platform]", "Linux")
+    page.reload()
+    assert shown(page) == ["broken-pipe/broken", "missing-main-guard/broken"]
+    expect(page.locator(".methods th:visible")).to_have_count(3)
+    page.select_option("[name=method]", "fork")
+    expect(page.get_by_role("status")).to_have_text("No row matches")
+
+
+@pytest.mark.parametrize(
+    ("query", "row"),
+    [
+        ("AttributeError: Can't get local object 'Other.go..work'", "local-closure-target/broken"),
+        ("E   TypeError: can't pickle generator objects", "generator-arg/broken"),
+        ("AttributeError: 'NoneType' object has no attribute 'terminate'", "ctypes-pointer/broken"),
+        ("drain fixed", "join-before-drain/fixed"),
+    ],
+)
+def test_search(page, query, row):
+    page.get_by_role("searchbox").fill(query)
+    assert shown(page) == [row]
+
+
+def test_the_keyboard(page):
+    page.get_by_label("Only where columns differ").focus()
+    for key in ("Tab", "ArrowDown", "ArrowDown", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("dialog")).to_contain_text("generator-arg/broken under spawn")
+    page.keyboard.press("Escape")
+    expect(page.locator(GENERATOR)).to_be_focused()
+    page.keyboard.press("Tab")
+    expect(page.locator("td a:focus")).to_have_count(0)
+
+
+def test_a_phone_scrolls_the_matrix_and_not_the_page(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_matrix_is_readable_without_javascript(browser, address):
+    page = browser.new_context(java_script_enabled=False).new_page()
+    page.goto(address)
+    expect(page.locator(GENERATOR)).to_have_text("fail generator")
+    expect(page.locator("#filters")).to_be_hidden()

@@ -1,0 +1,91 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import REPOSITORY, make_cell
+
+from spawnlab.errors import InputError
+from spawnlab.model import Outcome, Results
+from spawnlab.results.compare import changes
+from spawnlab.results.masking import masker
+from spawnlab.results.merge import merge
+from spawnlab.results.store import read_results, write_results
+
+SAMPLE = REPOSITORY / "tests/samples/format-1/results.json"
+
+
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(holds(whole[key], value) for key, value in part.items())
+    return len(whole) == len(part) and all(map(holds, whole, part)) if isinstance(part, list) else whole == part
+
+
+def test_format_1_opens_whole(tmp_path):
+    write_results(tmp_path / "again.json", read_results(SAMPLE))
+    assert holds(json.loads((tmp_path / "again.json").read_bytes()), json.loads(SAMPLE.read_bytes()))
+
+
+def test_a_file_with_only_the_required_keys_and_some_unknown_ones_is_reported(lab):
+    finding = {"signature": "from-the-future", "role": "cause"}
+    cell = {"scenario": "s", "variant": "v", "start_method": "spawn", "outcome": "fail", "findings": [finding], "new": 1}
+    file = lab.write("in.json", json.dumps({"format": 1, "cells": [cell | {"environment": {"name": "e", "runner": "local"}}]}))
+    assert lab("report", file).status == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        (SAMPLE.read_text()[:500], "is cut off"),
+        ('{"format": 2, "cells": []}', "has format 2, newer"),
+        ("[]", "is not a results file"),
+        ('{"format": 1, "cells": [{}]}', r"'cells\[0\]' lacks 'scenario'"),
+        ("[" * 200_000, "nested too deeply"),
+    ],
+    ids=["empty", "cut", "newer", "other", "shape", "deep"],
+)
+def test_a_bad_file_gets_a_message(lab, text, message):
+    with pytest.raises(InputError, match=rf"in\.json.*{message}"):
+        read_results(lab.write("in.json", text))
+
+
+cells = st.builds(make_cell, st.sampled_from("ab"), st.sampled_from(["fork", "spawn"]), st.sampled_from(Outcome))
+
+
+@given(st.lists(st.lists(cells, max_size=5), min_size=1, max_size=4))
+def test_merging_never_drops_or_doubles_and_a_real_result_wins(parts):
+    merged = merge([Results(tuple(part)) for part in parts]).cells
+    everything = [cell for part in parts for cell in part]
+    assert sorted(cell.key for cell in merged) == sorted({cell.key for cell in everything})
+    ran = {cell.key for cell in everything if cell.outcome is not Outcome.NOT_RUN}
+    assert ran == {cell.key for cell in merged if cell.outcome is not Outcome.NOT_RUN}
+
+
+def test_the_newer_of_two_real_results_wins():
+    old, new = make_cell(measured="2026-01-01T00:00:00Z"), make_cell(outcome="fail", measured="2026-01-02T00:00:00Z")
+    assert merge([Results((new,)), Results((old,))]).cells == (new,)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kind"),
+    [
+        ({}, {"outcome": "hang"}, "regression"),
+        ({"outcome": "fail"}, {}, "fix"),
+        ({"outcome": "fail", "cause": "lock"}, {"outcome": "fail", "cause": "lambda"}, "changed cause"),
+        ({}, {"outcome": "not-run"}, "missing"),
+        ({}, {"scenario": "other"}, "missing"),
+        ({"outcome": "fail"}, {"outcome": "untested"}, "missing"),
+        ({}, {"outcome": "fail", "expectation": "pass or fail (lock)"}, None),
+        ({"outcome": "not-run"}, {"outcome": "fail"}, None),
+    ],
+)
+def test_changes_against_a_baseline(old, new, kind):
+    found = changes(Results((make_cell(**old),)), Results((make_cell(**new),)))
+    assert [change.kind for change in found] == ([kind] if kind else [])
+
+
+def test_masking():
+    mask = masker({"HOME": "/root", "API_KEY": "abcdef123", "KEYBOARD": "qwerty", "USE_TOKEN": "true"})
+    text = r"/root/a Z:\root\a C:\\Users\\me\\a /home/you/a /rootless /srv/root/a abcdef123 qwerty true"
+    assert mask(text) == r"~/a ~\a ~\\a ~/a /rootless /srv/root/a *** qwerty true"
