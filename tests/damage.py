@@ -27,12 +27,16 @@ def hard_wrapped(log, random):
 
 def word_wrapped(log, random):
     width = random.choice([72, 100])
-    return "\n".join(textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False) for line in log.split("\n"))
+    return "\n".join(
+        textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False) for line in log.split("\n")
+    )
 
 
 def as_pytest(log, random):
     log = FRAME.sub(lambda frame: f"{frame[1]}:{frame[2]}: in {frame[3]}\n    {frame[4] or '???'}\n", log)
-    return re.sub(r"(?m)^(?=[\w.]+(Error|Pool)\b)", "E   ", log.replace("Traceback (most recent call last):\n", ""))
+    return re.sub(
+        r"(?m)^(?=[\w.]+(Error|Pool)\b)", "E   ", log.replace("Traceback (most recent call last):\n", "")
+    )
 
 
 def as_ipython(log, random):
@@ -49,7 +53,9 @@ def as_rich(log, random):
 
 def interleaved(log, random):
     copies = [log.splitlines(True), log.splitlines(True)]
-    return "".join(random.choice(left).pop(0) for _ in range(2 * len(copies[0])) if (left := [c for c in copies if c]))
+    return "".join(
+        random.choice(left).pop(0) for _ in range(2 * len(copies[0])) if (left := [c for c in copies if c])
+    )
 
 
 def cut_at_the_start(log, random):
@@ -80,15 +86,27 @@ DAMAGES = {
     "ipython": as_ipython,
     "rich": as_rich,
     "interleaved": interleaved,
-    "chained": lambda log, _: f"{log}\nDuring handling of the above exception, another exception occurred:\n\n"
-    'Traceback (most recent call last):\n  File "app.py", line 3, in <module>\n    stop()\nKeyError: 0\n',
+    "chained": lambda log, _: (
+        f"{log}\nDuring handling of the above exception, another exception occurred:\n\n"
+        'Traceback (most recent call last):\n  File "app.py", line 3, in <module>\n    stop()\nKeyError: 0\n'
+    ),
     "html": lambda log, random: f"<pre>{html.escape(log)}</pre>".replace("\n", random.choice(["\n", "<br>"])),
     "json": lambda log, _: json.dumps({"level": "error", "exc_info": log}),
-    "docker json": lambda log, _: "\n".join(json.dumps({"log": line, "stream": "stderr"}, separators=",:") for line in log.splitlines(True)),
+    "docker json": lambda log, _: "\n".join(
+        json.dumps({"log": line, "stream": "stderr"}, separators=",:") for line in log.splitlines(True)
+    ),
     "powershell": lambda log, _: log.replace("\n", "\r\n").encode("utf-16"),
-    "typographic quotes": lambda log, _: log.replace("'", "\N{RIGHT SINGLE QUOTATION MARK}").replace('"', "”"),
-    "translated": lambda log, _: re.sub(r"(\[(?:Errno|WinError) (?:5|6|32|87|109|232|24)\]).*", r"\1 Zugriff verweigert", log),
+    "typographic quotes": lambda log, _: log.replace("'", "\N{RIGHT SINGLE QUOTATION MARK}").replace(
+        '"', "”"
+    ),
+    "translated": lambda log, _: re.sub(
+        r"(\[(?:Errno|WinError) (?:5|6|32|87|109|232|24)\]).*", r"\1 Zugriff verweigert", log
+    ),
     "cut at the start": cut_at_the_start,
-    "cut at the end": lambda log, _: log.rstrip() + '\nTraceback (most recent call last):\n  File "<string>", li',
-    "prose": lambda log, _: f"Hi! Since the upgrade I get an Error: see below.\n\n```\n{log}```\n\nIs my lock to blame?",
+    "cut at the end": lambda log, _: (
+        log.rstrip() + '\nTraceback (most recent call last):\n  File "<string>", li'
+    ),
+    "prose": lambda log, _: (
+        f"Hi! Since the upgrade I get an Error: see below.\n\n```\n{log}```\n\nIs my lock to blame?"
+    ),
 }

@@ -45,7 +45,9 @@ def eventually(condition, seconds=30):
     return value
 
 
-def make_cell(scenario="a", method="spawn", outcome="pass", python="3.12.1", os="linux", runner="local", **fields):
+def make_cell(
+    scenario="a", method="spawn", outcome="pass", python="3.12.1", os="linux", runner="local", **fields
+):
     environment = Environment(fields.pop("name", f"{os}-{runner}-{python}"), runner, os, python)
     fields.setdefault("expected", True if Outcome(outcome).is_verdict else None)
     return Cell(scenario, fields.pop("variant", "main"), method, environment, Outcome(outcome), **fields)
@@ -71,7 +73,14 @@ class Run:
 
     def surprises(self):
         return [
-            (cell["scenario"], cell["variant"], cell["start_method"], cell["outcome"], cell["findings"], cell["reason"])
+            (
+                cell["scenario"],
+                cell["variant"],
+                cell["start_method"],
+                cell["outcome"],
+                cell["findings"],
+                cell["reason"],
+            )
             for cell in self.cells
             if cell["expected"] is False or cell["outcome"] in ("error", "not-run")
         ]

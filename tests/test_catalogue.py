@@ -18,7 +18,14 @@ from spawnlab.reporting.reference import signature_reference
 
 PYTHONS = ["3.8", "3.11", "3.14"]
 # These come from watching or comparing runs, and no log shows them.
-LIVE_ONLY = {"deadlock", "timed-out", "ordinary-error", "import-side-effect", "worker-died", "state-not-inherited"}
+LIVE_ONLY = {
+    "deadlock",
+    "timed-out",
+    "ordinary-error",
+    "import-side-effect",
+    "worker-died",
+    "state-not-inherited",
+}
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +40,10 @@ def logs(catalogue_run):
     return {
         (cell["scenario"], cell["environment"]["name"]): (cell["stderr"], cell["cause"])
         for cell in catalogue_run.cells
-        if cell["cause"] and cell["cause"] not in LIVE_ONLY and "Error" in cell["stderr"] and cell["start_method"] != "forkserver"
+        if cell["cause"]
+        and cell["cause"] not in LIVE_ONLY
+        and "Error" in cell["stderr"]
+        and cell["start_method"] != "forkserver"
     }
 
 
@@ -47,13 +57,17 @@ def test_there_is_no_surprise(catalogue_run):
     assert (catalogue_run.surprises(), catalogue_run.status) == ([], 0)
     assert len({cell["scenario"] for cell in catalogue_run.cells}) >= 30
     assert len({cell["cause"] for cell in catalogue_run.cells} - {None}) >= 20
-    assert {cell["scenario"] for cell in catalogue_run.cells if cell["hang"] == "timeout"} == {"polling-a-global"}
+    assert {cell["scenario"] for cell in catalogue_run.cells if cell["hang"] == "timeout"} == {
+        "polling-a-global"
+    }
     assert len(catalogue_run.stdout.rpartition("\n\n\n")[2].split("\n\n", 1)[1].splitlines()) <= 24
 
 
 @needs_linux
 def test_a_log_gives_the_cause_that_the_live_cell_had(logs):
-    differing = {key: (cause, first_finding(log)) for key, (log, cause) in logs.items() if first_finding(log) != cause}
+    differing = {
+        key: (cause, first_finding(log)) for key, (log, cause) in logs.items() if first_finding(log) != cause
+    }
     assert len(logs) > 50
     # The parent's traceback does not say that what failed to pickle was an exception.
     assert {scenario for scenario, _ in differing} <= {"exception-holds-lock"}, differing
@@ -71,23 +85,33 @@ def test_damage_does_not_change_the_diagnosis(logs, damage, data, random):
 
 def test_every_signature_has_a_scenario_or_says_why_not():
     scenarios = {scenario.id: scenario for scenario in load_scenarios(CATALOGUE, signatures())}
-    assert all([variant.name for variant in one.variants] == ["broken", "fixed"] for one in scenarios.values())
+    assert all(
+        [variant.name for variant in one.variants] == ["broken", "fixed"] for one in scenarios.values()
+    )
     for signature in signatures().values():
         assert (signature.scenario in scenarios) != bool(signature.logs_only), signature.id
         assert set(signature.likely) <= set(signatures())
 
 
 @needs_linux
-@pytest.mark.parametrize("name", [name for name, one in signatures().items() if one.scenario and name not in LIVE_ONLY - {"worker-died", "state-not-inherited"}])
+@pytest.mark.parametrize(
+    "name",
+    [
+        name
+        for name, one in signatures().items()
+        if one.scenario and name not in LIVE_ONLY - {"worker-died", "state-not-inherited"}
+    ],
+)
 def test_every_reproduction_fails_with_its_signature(lab, request, name):
-
 
     if (signatures()[name].shows_on or "").startswith("wine"):
         request.getfixturevalue("wine")
     note = write_reproduction(name, lab.folder / "repro here")
     run = lab(*shlex.split(note.rpartition("with: spawnlab ")[2]))
     assert run.status == 0
-    assert name in {one["signature"] for cell in run.cells if cell["variant"] == "broken" for one in cell["findings"]}
+    assert name in {
+        one["signature"] for cell in run.cells if cell["variant"] == "broken" for one in cell["findings"]
+    }
     assert not any(cell["findings"] for cell in run.cells if cell["variant"] == "fixed")
 
 
@@ -97,7 +121,16 @@ def test_the_signature_reference_is_current():
 
 @needs_linux
 def test_the_founding_reports_on_their_real_libraries(lab):
-    run = lab("run", "keras-enqueuer", "keras-generator-pool", "batchgenerators-pointer", "--on", "local:3.6", "--on", "local:3.8")
+    run = lab(
+        "run",
+        "keras-enqueuer",
+        "keras-generator-pool",
+        "batchgenerators-pointer",
+        "--on",
+        "local:3.6",
+        "--on",
+        "local:3.8",
+    )
     assert (run.surprises(), run.status) == ([], 0)
     assert {cell["cause"] for cell in run.cells} == {None, "local-object", "generator", "ctypes-pointer"}
     assert "Process._args[1]._data[0].handle" in json.dumps(run.cells)

@@ -48,7 +48,9 @@ def test_an_incompatible_program_gets_one_screen_with_the_fix(lab):
     run = lab.check(CLOSURE)
     assert (run.status, run.verdicts()) == (1, both(("fail", "local-object")))
     assert {(cell["scenario"], cell["variant"]) for cell in run.cells} == {("check", "main")}
-    assert all(text in run.stdout for text in ("several times", "Process._target", "program.py:10", "module level"))
+    assert all(
+        text in run.stdout for text in ("several times", "Process._target", "program.py:10", "module level")
+    )
     assert len(run.stdout.splitlines()) <= 32
     assert "Process._target" in (lab.out / "issue.md").read_text()
 
@@ -69,7 +71,11 @@ def test_it_uses_the_commands_own_interpreter_and_leaves_its_venv_alone(lab):
     tool.chmod(0o755)
     before = sorted(venv.rglob("*"))
     run = lab("check", "--with", "-r", lab.write("needs.txt", "six\n").name, "--", "./tool")
-    assert (run.status, run.cell()["environment"]["python"][:4], sorted(venv.rglob("*"))) == (0, "3.6.", before)
+    assert (run.status, run.cell()["environment"]["python"][:4], sorted(venv.rglob("*"))) == (
+        0,
+        "3.6.",
+        before,
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,7 +95,9 @@ def test_no_false_pass(lab, flags, source, reason):
 
 def test_pinning_spawn_is_compatible_and_a_pin_can_be_overridden(lab):
     assert lab.check(PINS.format("spawn", "abs")).status == 0
-    assert lab.check(PINS.format("fork", "lambda n: n"), "--override-pins").verdicts() == both(("fail", "lambda"))
+    assert lab.check(PINS.format("fork", "lambda n: n"), "--override-pins").verdicts() == both(
+        ("fail", "lambda")
+    )
 
 
 def test_a_grandchild_behind_a_shell_is_reached(lab):
@@ -104,9 +112,13 @@ def test_failing_under_every_method_is_not_a_portability_bug(lab):
     assert "not a portability bug" in run.stdout
 
 
-@pytest.mark.parametrize("methods", [[], ["--start-method", "spawn"]], ids=["beside fork", "on its own evidence"])
+@pytest.mark.parametrize(
+    "methods", [[], ["--start-method", "spawn"]], ids=["beside fork", "on its own evidence"]
+)
 def test_state_that_is_not_inherited_is_named(lab, methods):
-    (finding,) = lab.check((CATALOGUE / "state/global-set-under-guard/broken.py").read_text(), *methods).cell()["findings"]
+    (finding,) = lab.check(
+        (CATALOGUE / "state/global-set-under-guard/broken.py").read_text(), *methods
+    ).cell()["findings"]
     assert (finding["signature"], finding["globals"]) == ("state-not-inherited", ["MODEL"])
 
 
@@ -144,8 +156,13 @@ def test_each_finding_names_its_test(lab, workers):
     run = lab("check", "--", sys.executable, "-m", "pytest", "-q", *workers)
     assert run.verdicts()["fork"] == PASS
     for method in ("spawn", "forkserver"):
-        causes = {one["test"]: one["signature"] for one in run.cell(method)["findings"] if one["role"] == "cause"}
-        assert causes == {"test_suite.py::test_closure": "local-object", "test_suite.py::test_state": "state-not-inherited"}
+        causes = {
+            one["test"]: one["signature"] for one in run.cell(method)["findings"] if one["role"] == "cause"
+        }
+        assert causes == {
+            "test_suite.py::test_closure": "local-object",
+            "test_suite.py::test_state": "state-not-inherited",
+        }
 
 
 def test_the_allow_list_survives_edits_and_excuses_only_what_it_names(lab):
@@ -162,12 +179,14 @@ def test_the_allow_list_survives_edits_and_excuses_only_what_it_names(lab):
 def test_culprits_are_grouped_under_the_third_party_object(lab):
     source = "import multiprocessing, urllib3\nif __name__ == '__main__':\n    multiprocessing.Pool(1, print, ({'http': urllib3.PoolManager()},))"
     culprits = lab.check(source, "--start-method", "spawn").cell()["findings"][0]["culprits"]
-    assert len(culprits) > 1
+    assert culprits[0]["path"] == "Pool.initargs[0]['http'].pools.lock"
     assert {culprit["holder"]["path"] for culprit in culprits} == {"Pool.initargs[0]['http']"}
 
 
 def test_init_then_run_runs_the_librarys_tests_under_each_method(lab):
-    lab.write("pyproject.toml", '[project]\nname = "tiny"\nversion = "1"\n[dependency-groups]\ntest = ["six"]')
+    lab.write(
+        "pyproject.toml", '[project]\nname = "tiny"\nversion = "1"\n[dependency-groups]\ntest = ["six"]'
+    )
     lab.write("src/tiny.py", "")
     lab.write("tests/test_suite.py", "import six, tiny" + SUITE)
     mine = lab.write("matrix.yaml", "environments: [{name: mine, runner: local}]")

@@ -30,7 +30,8 @@ variants:
         cause: generator
 """
 BOMB = "title: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
-    f"k{n}: &{new} [{', '.join(['*' + old] * 9)}]\n" for n, (old, new) in enumerate(zip("abcdefgh", "bcdefghi", strict=True))
+    f"k{n}: &{new} [{', '.join(['*' + old] * 9)}]\n"
+    for n, (old, new) in enumerate(zip("abcdefgh", "bcdefghi", strict=True))
 )
 
 
@@ -78,7 +79,8 @@ MISTAKES = [
     ("title: x\nvariants:\n  a:\n    command: pytest -q\n", "4: 'variants.a.command' must be a list"),
     ("title: !!python/object/apply:os.getcwd []\n", "1: YAML tags"),
     (GOOD.encode("cp1252"), "1: is not valid UTF-8"),
-    ("title: " + "[" * 100_000, "1: nested too deeply"),
+    ("title: " + "[" * 50 + "]" * 50, "1: nested too deeply"),
+    ("title: " + "[" * 100_000, "1: "),  # some releases of libyaml get there first
     (BOMB, "5: more than 50,000 values"),
 ]
 
@@ -170,13 +172,27 @@ def test_editors_accept_the_shipped_files():
     validate("matrix", yaml.safe_load((REPOSITORY / "matrix.yaml").read_bytes()))
 
 
-PIECES = [*"\n\t:-[]{},&*!|>'\"#%?\0\x85", "  ", "<<: ", "&a ", "*a", "---\n", "~", "1e999", "\ud7ff", "../", "x" * 300]
+PIECES = [
+    *"\n\t:-[]{},&*!|>'\"#%?\0\x85",
+    "  ",
+    "<<: ",
+    "&a ",
+    "*a",
+    "---\n",
+    "~",
+    "1e999",
+    "\ud7ff",
+    "../",
+    "x" * 300,
+]
 
 
 @settings(max_examples=400)
 @given(
     kind=st.sampled_from(["scenarios/every-key/scenario.yaml", "matrix.yaml"]),
-    edits=st.lists(st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from(PIECES)), min_size=1, max_size=4),
+    edits=st.lists(
+        st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from(PIECES)), min_size=1, max_size=4
+    ),
 )
 def test_fuzzed_files_load_or_get_a_message(tmp_path_factory, kind, edits):
     folder = tmp_path_factory.getbasetemp() / "fuzz"

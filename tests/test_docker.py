@@ -49,7 +49,12 @@ def test_the_container_is_limited_and_goes_with_spawnlab(lab, engine, derive, nu
     image = derive()
     process, container = start_waiting(lab, engine, image)
     limits = engine.inspect_container(container)["HostConfig"]
-    assert (limits["Init"], limits["NetworkMode"], limits["PidsLimit"], limits["Binds"]) == (True, "none", 2048, None)
+    assert (limits["Init"], limits["NetworkMode"], limits["PidsLimit"], limits["Binds"]) == (
+        True,
+        "none",
+        2048,
+        None,
+    )
     process.send_signal(getattr(signal, number))
     assert lab.finish(process).status == (130 if number == "SIGINT" else -9)
     eventually(lambda: not containers(engine, image), seconds=0 if number == "SIGINT" else 30)
@@ -72,7 +77,9 @@ def test_one_container_serves_all_cells(lab, docker):
 
 
 def test_an_image_with_only_python(lab, derive):
-    image = derive('ln -sf "$(readlink -f "$(command -v python3)")" /usr/bin/python; rm "$(command -v python3)"')
+    image = derive(
+        'ln -sf "$(readlink -f "$(command -v python3)")" /usr/bin/python; rm "$(command -v python3)"'
+    )
     lab.scenario(STARTS_A_CHILD)
     assert lab("run", "--on", f"docker:{image}").status == 0
 
@@ -81,7 +88,11 @@ def test_an_image_with_no_python(lab, engine, derive):
     image = derive("rm -f /usr/bin/python* /usr/local/bin/python*")
     lab.scenario(STARTS_A_CHILD)
     run = lab("run", "--on", f"docker:{image}")
-    assert (run.status, "neither python3 nor python" in run.stderr, containers(engine, image)) == (3, True, [])
+    assert (run.status, "neither python3 nor python" in run.stderr, containers(engine, image)) == (
+        3,
+        True,
+        [],
+    )
 
 
 @pytest.mark.parametrize("fault", ["stopped engine", "missing image"])
@@ -91,6 +102,12 @@ def test_one_line_says_what_is_missing_and_other_results_are_kept(lab, engine, f
     lab.scenario(STARTS_A_CHILD)
     with socket.socket() as registry:  # bound but not listening, so the pull is refused
         registry.bind(("127.0.0.1", 0))
-        run = lab("run", "--on", f"docker:127.0.0.1:{registry.getsockname()[1]}/none:1", "--on", "local", *SPAWN)
-    assert (run.status, [cell["outcome"] for cell in run.cells], run.stderr.count("\n")) == (3, ["not-run", "pass"], 1)
+        run = lab(
+            "run", "--on", f"docker:127.0.0.1:{registry.getsockname()[1]}/none:1", "--on", "local", *SPAWN
+        )
+    assert (run.status, [cell["outcome"] for cell in run.cells], run.stderr.count("\n")) == (
+        3,
+        ["not-run", "pass"],
+        1,
+    )
     assert ("no Docker engine answers" if fault == "stopped engine" else "could not be pulled") in run.stderr

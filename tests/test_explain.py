@@ -43,7 +43,9 @@ LOGS = {
         ["cleanup-after-failed-start"],
     ),
     "loky": (
-        traceback(LOCK, ("/v/site-packages/joblib/externals/loky/backend/queues.py", "_feed", "obj_ = dumps(obj)"))
+        traceback(
+            LOCK, ("/v/site-packages/joblib/externals/loky/backend/queues.py", "_feed", "obj_ = dumps(obj)")
+        )
         + traceback("_pickle.PicklingError: Could not pickle the task to send it to the workers.", OWN),
         ["lock"],
     ),
@@ -58,28 +60,54 @@ LOGS = {
         traceback(
             "FileNotFoundError: [Errno 2] No such file or directory: '/srv/<stdin>'",
             SPAWN_MAIN,
-            (LIB + "multiprocessing\\spawn.py", "_fixup_main_from_path", "main_content = runpy.run_path(main_path,"),
-            (LIB + "runpy.py", "_get_code_from_file", 'with io.open_code(decoded_path) as f:'),
+            (
+                LIB + "multiprocessing\\spawn.py",
+                "_fixup_main_from_path",
+                "main_content = runpy.run_path(main_path,",
+            ),
+            (LIB + "runpy.py", "_get_code_from_file", "with io.open_code(decoded_path) as f:"),
         ),
         ["main-not-importable"],
     ),
     "no semaphores": (
         traceback(
             "OSError: [Errno 38] Function not implemented",
-            ("/var/lang/lib/python3.9/multiprocessing/synchronize.py", "__init__", "sl = self._semlock = _multiprocessing.SemLock("),
+            (
+                "/var/lang/lib/python3.9/multiprocessing/synchronize.py",
+                "__init__",
+                "sl = self._semlock = _multiprocessing.SemLock(",
+            ),
         ),
         ["shared-memory"],
     ),
-    "a child's missing global": (traceback("NameError: name 'DB' is not defined", TASK, OWN), ["state-not-inherited"]),
+    "a child's missing global": (
+        traceback("NameError: name 'DB' is not defined", TASK, OWN),
+        ["state-not-inherited"],
+    ),
     "a parent's typo": (traceback("NameError: name 'DB' is not defined", OWN), []),
-    "a cache file": (traceback("EOFError: Ran out of input", ("app.py", "load", "return pickle.load(file)")), []),
-    "a closed terminal": (traceback("BrokenPipeError: [Errno 32] Broken pipe", ("app.py", "show", "print(row)")), []),
-    "a worker's closed terminal": (traceback("BrokenPipeError: [Errno 32] Broken pipe", TASK, ("a.py", "f", "print(1)")), []),
+    "a cache file": (
+        traceback("EOFError: Ran out of input", ("app.py", "load", "return pickle.load(file)")),
+        [],
+    ),
+    "a closed terminal": (
+        traceback("BrokenPipeError: [Errno 32] Broken pipe", ("app.py", "show", "print(row)")),
+        [],
+    ),
+    "a worker's closed terminal": (
+        traceback("BrokenPipeError: [Errno 32] Broken pipe", TASK, ("a.py", "f", "print(1)")),
+        [],
+    ),
     "a bare EOFError": ("EOFError: Ran out of input", []),
     "plain pickle": (traceback(LOCK, ("app.py", "save", "pickle.dump(model, file)")), []),
-    "a copy in a worker": (traceback(LOCK, TASK, (LIB + "copy.py", "deepcopy", "rv = reductor(4)")) + traceback(LOCK, OWN, GET), []),
+    "a copy in a worker": (
+        traceback(LOCK, TASK, (LIB + "copy.py", "deepcopy", "rv = reductor(4)")) + traceback(LOCK, OWN, GET),
+        [],
+    ),
     "a saved model": (
-        traceback("AttributeError: Can't get attribute 'Net' on <module '__main__' from 'a.py'>", ("a.py", "f", "torch.load(p)")),
+        traceback(
+            "AttributeError: Can't get attribute 'Net' on <module '__main__' from 'a.py'>",
+            ("a.py", "f", "torch.load(p)"),
+        ),
         [],
     ),
     "echoed source": (
@@ -105,7 +133,9 @@ def test_logs(name):
     assert found(log) == expected
 
 
-@pytest.mark.parametrize(("name", "line"), [(one.id, line) for one in signatures().values() for line in one.examples])
+@pytest.mark.parametrize(
+    ("name", "line"), [(one.id, line) for one in signatures().values() for line in one.examples]
+)
 def test_each_example_is_recognised_alone_and_deep_in_a_large_log(name, line):
     assert found(line) == [name]
     filler = b"INFO worker 12 finished batch 3456 in 0.12 s\n" * (WHOLE // 40)
@@ -119,7 +149,13 @@ def test_an_endless_line_is_cut_down():
 
 def test_the_command_gives_cause_place_platform_and_fix(lab):
     run = lab("explain", lab.write("log.txt", (GENERATOR + LOST).encode("utf-16")))
-    expected = ["Windows, Python 3.8, spawn", "Cause: generator", "pump.py:7 (feeder)", "fix", "Symptom: truncated-handoff"]
+    expected = [
+        "Windows, Python 3.8, spawn",
+        "Cause: generator",
+        "pump.py:7 (feeder)",
+        "fix",
+        "Symptom: truncated-handoff",
+    ]
     places = [run.stdout.index(text) for text in expected]
     assert (run.status, places) == (0, sorted(places))
     assert lab("explain", "--markdown", stdin=GENERATOR).stdout.count("```") == 2
@@ -128,7 +164,12 @@ def test_the_command_gives_cause_place_platform_and_fix(lab):
 def test_a_lone_symptom_has_no_cause(lab):
     run = lab("explain", "-", "--json", stdin=LOST)
     answer = json.loads(run.stdout)
-    assert (run.status, answer["format"], answer["cause"], answer["findings"][0]["role"]) == (0, 1, None, "symptom")
+    assert (run.status, answer["format"], answer["cause"], answer["findings"][0]["role"]) == (
+        0,
+        1,
+        None,
+        "symptom",
+    )
     assert "likely" in lab("explain", stdin=LOST).stdout
 
 
@@ -141,10 +182,28 @@ def test_repro_writes_a_scenario_and_overwrites_nothing(lab):
     assert "spawnlab run generator-arg --scenarios again" in run.stdout
     lab.write("again/generator-arg/fixed.py", "mine")
     assert lab("explain", "--repro", "again", stdin=GENERATOR).status == 2
-    assert "logs only" in lab("explain", "--repro", "gpu", stdin=signatures()["gpu-after-fork"].examples[0]).stdout
+    assert (
+        "logs only"
+        in lab("explain", "--repro", "gpu", stdin=signatures()["gpu-after-fork"].examples[0]).stdout
+    )
 
 
-FRAGMENTS = [*GENERATOR.splitlines(True), 'File "', "\\n", "\\ud800", "&#0;", "\x1b[", "E ", "> ", "\n", ":", "Error", "---> 1", "\0", "a.py:1"]
+FRAGMENTS = [
+    *GENERATOR.splitlines(True),
+    'File "',
+    "\\n",
+    "\\ud800",
+    "&#0;",
+    "\x1b[",
+    "E ",
+    "> ",
+    "\n",
+    ":",
+    "Error",
+    "---> 1",
+    "\0",
+    "a.py:1",
+]
 
 
 @settings(max_examples=400)

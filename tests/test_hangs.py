@@ -43,7 +43,9 @@ STUCK = {
 def run_all(lab, cases, environment="local", timeout=30):
     for name, code in cases.items():
         lab.scenario(f"{PRELUDE}    {code}\n", name, timeout=timeout)
-    return {cell["scenario"]: cell for cell in lab("run", "--on", environment, "--start-method", "spawn").cells}
+    return {
+        cell["scenario"]: cell for cell in lab("run", "--on", environment, "--start-method", "spawn").cells
+    }
 
 
 def test_a_slow_healthy_program_is_left_alone(lab, environment):
@@ -57,7 +59,11 @@ def test_a_stuck_program_is_proved_and_shows_where_it_waits(lab, environment):
     assert {name: cell["hang"] for name, cell in cells.items()} == dict.fromkeys(STUCK, "proved")
     assert (cells["queue"]["cause"], cells["pool"]["cause"]) == ("deadlock", "worker-died")
     main = cells["queue"]["stacks"][0]
-    assert (main["process"], main["frames"][0]["file"], main["frames"][1]["function"]) == ("main", "main.py", "get")
+    assert (main["process"], main["frames"][0]["file"], main["frames"][1]["function"]) == (
+        "main",
+        "main.py",
+        "get",
+    )
     lab.assert_nothing_left()
 
 
@@ -68,7 +74,12 @@ def test_housekeeping_threads_of_old_pools_do_not_hide_a_hang(lab):
 
 def test_what_cannot_be_proved_is_timed_out(lab):
     (cell,) = run_all(lab, {"polls": "while True: time.sleep(0.1)"}, timeout=2).values()
-    assert (cell["outcome"], cell["hang"], cell["cause"], cell["exit_code"]) == ("hang", "timeout", "timed-out", None)
+    assert (cell["outcome"], cell["hang"], cell["cause"], cell["exit_code"]) == (
+        "hang",
+        "timeout",
+        "timed-out",
+        None,
+    )
 
 
 def test_a_broken_pool_is_not_a_hang_while_its_wait_has_a_timeout(lab):

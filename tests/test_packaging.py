@@ -21,10 +21,16 @@ def test_an_installed_spawnlab_carries_its_catalogue(lab, source):
         shutil.copy(REPOSITORY / name, copy / name)
     uv = find_uv_bin()
     if source == "wheel":
-        call(uv, "build", "--python", sys.executable, "--out-dir", lab.folder, cwd=copy)  # by way of the sdist
+        call(
+            uv, "build", "--python", sys.executable, "--out-dir", lab.folder, cwd=copy
+        )  # by way of the sdist
         requirement = next(lab.folder.glob("*.whl"))
     else:
-        for step in (["init"], ["add", "."], ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "t"]):
+        for step in (
+            ["init"],
+            ["add", "."],
+            ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "t"],
+        ):
             call("git", *step, cwd=copy)
         requirement = f"git+{copy.as_uri()}"
     call("git", "init")  # which ignores the venv, and with it the installed catalogue

@@ -30,9 +30,15 @@ def address(tmp_path_factory):
     lab("run", *FOUNDING, "join-before-drain")
     results = read_results(lab.out / "results.json")
     away = Environment("away", "local", "windows", "3.12")
-    unrun = [replace(cell, environment=away, outcome=Outcome.NOT_RUN, cause=None, findings=(), expected=None) for cell in results.cells]
+    unrun = [
+        replace(cell, environment=away, outcome=Outcome.NOT_RUN, cause=None, findings=(), expected=None)
+        for cell in results.cells
+    ]
     cells = [replace(cell, stdout=HOSTILE) for cell in results.cells]
-    scenarios = [replace(info, title=info.title + HOSTILE, references=("javascript:alert(1)",)) for info in results.scenarios]
+    scenarios = [
+        replace(info, title=info.title + HOSTILE, references=("javascript:alert(1)",))
+        for info in results.scenarios
+    ]
     return lab.write("page.html", html.render(Results((*cells, *unrun), tuple(scenarios))).encode()).as_uri()
 
 
@@ -41,7 +47,9 @@ def page(browser, address):
     opened, trouble = browser.new_page(), []
     opened.on("console", lambda message: trouble.append(message.text) if message.type == "error" else None)
     opened.on("pageerror", lambda error: trouble.append(str(error)))
-    opened.on("request", lambda request: None if request.url.startswith(address) else trouble.append(request.url))
+    opened.on(
+        "request", lambda request: None if request.url.startswith(address) else trouble.append(request.url)
+    )
     opened.goto(address)
     yield opened
     opened.close()
@@ -55,9 +63,16 @@ def shown(page):
 def test_a_cell_opens_to_its_cause_programs_and_command(page):
     page.click(GENERATOR)
     dialog = page.get_by_role("dialog")
-    for text in ("A generator had to be pickled", "Process._args[0].batches", "spawnlab run generator-arg/broken", HOSTILE):
+    for text in (
+        "A generator had to be pickled",
+        "Process._args[0].batches",
+        "spawnlab run generator-arg/broken",
+        HOSTILE,
+    ):
         expect(dialog).to_contain_text(text)
-    expect(dialog.get_by_role("img")).to_have_accessible_name("It breaks in the parent, at the step: pickle the work")
+    expect(dialog.get_by_role("img")).to_have_accessible_name(
+        "It breaks in the parent, at the step: pickle the work"
+    )
     expect(dialog.locator("figure")).to_have_count(2)
     expect(page.locator("img, a[href^=javascript]")).to_have_count(0)
 

@@ -38,7 +38,9 @@ def test_start_method_sets_the_default_and_diagnoses_failures(pytester, workers)
     result.assert_outcomes(passed=1, failed=3)
     cases = ElementTree.parse(pytester.path / "out.xml").iter("testcase")
     texts = {case.get("name"): case.findtext("failure") for case in cases}
-    result.stdout.fnmatch_lines(["*Cause: local-object*", "*culprit  Process._target*", "spawnlab: 1 process by spawn"])
+    result.stdout.fnmatch_lines(
+        ["*Cause: local-object*", "*culprit  Process._target*", "spawnlab: 1 process by spawn"]
+    )
     result.stdout.fnmatch_lines(["*Cause: ordinary-error*", "*error *in the child*"])
     assert "Cause: local-object" in texts["test_closure"]
     assert "Cause:" not in texts["test_unrelated"]
@@ -52,8 +54,12 @@ def test_scenarios_are_collected_as_one_item_per_cell(pytester):
     (pytester.path / "scenarios/wrong.yaml").write_text("title: t\nvariants: {a: {source: '1 / 0'}}")
     result = pytester.runpytest_subprocess("scenarios", "-n", "2", "-v")
     result.assert_outcomes(passed=6, failed=3)
-    result.stdout.fnmatch_lines(["*PASSED*ignored[[]broken-spawn[]]*", "expected pass, got fail (ordinary-error)"])
-    pytester.runpytest_subprocess("scenarios", "-k", "fixed and forkserver").assert_outcomes(passed=1, deselected=8)
+    result.stdout.fnmatch_lines(
+        ["*PASSED*ignored[[]broken-spawn[]]*", "expected pass, got fail (ordinary-error)"]
+    )
+    pytester.runpytest_subprocess("scenarios", "-k", "fixed and forkserver").assert_outcomes(
+        passed=1, deselected=8
+    )
 
 
 def test_a_broken_scenario_is_a_collection_error_with_its_line(pytester):

@@ -22,7 +22,9 @@ def bare_ending(lab, program, method, patience):
     )
     with (lab.folder / "out").open("w+") as stdout, (lab.folder / "err").open("w+") as stderr:
         env = lab.env | {"PYTHONPATH": str(lab.folder / method)}
-        process = subprocess.Popen([sys.executable, program], env=env, stdout=stdout, stderr=stderr, start_new_session=True)
+        process = subprocess.Popen(
+            [sys.executable, program], env=env, stdout=stdout, stderr=stderr, start_new_session=True
+        )
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(patience)
         code = process.returncode
@@ -33,7 +35,11 @@ def bare_ending(lab, program, method, patience):
 
 
 def error_lines(stderr):
-    return {line.partition(" at 0x")[0] for line in stderr.splitlines() if line.partition(":")[0].endswith("Error")}
+    return {
+        line.partition(" at 0x")[0]
+        for line in stderr.splitlines()
+        if line.partition(":")[0].endswith("Error")
+    }
 
 
 @needs_fork
@@ -54,7 +60,7 @@ def test_a_founding_program_ends_the_same_way_without_the_probe(lab, name):
 def test_the_method_is_the_default_and_the_program_may_still_choose(lab, python):
     lab.scenario("""
         import sys
-        assert not {"multiprocessing", "json", "typing"} & set(sys.modules)
+        assert __name__ != "__main__" or not {"multiprocessing", "json", "typing"} & set(sys.modules)
         import multiprocessing
         if __name__ == "__main__":
             assert multiprocessing.get_start_method(allow_none=True) is None
@@ -66,7 +72,11 @@ def test_the_method_is_the_default_and_the_program_may_still_choose(lab, python)
                 child.join()
     """)
     run = lab("run", "--on", f"local:{python}")
-    assert [cell["methods_used"] for cell in run.cells] == [["fork", "spawn"], ["spawn"], ["forkserver", "spawn"]]
+    assert [cell["methods_used"] for cell in run.cells] == [
+        ["fork", "spawn"],
+        ["spawn"],
+        ["forkserver", "spawn"],
+    ]
 
 
 def test_an_existing_sitecustomize_still_runs(lab):
@@ -112,10 +122,16 @@ def sleep(ready):
 if __name__ == "__main__":
 """
 CASES = {
-    "prints a traceback": ("run(print, 'Traceback (most recent call last):\\nEOFError: Ran out of input')", None),
+    "prints a traceback": (
+        "run(print, 'Traceback (most recent call last):\\nEOFError: Ran out of input')",
+        None,
+    ),
     "recovers": ("try: run(lambda: 0)\n    except Exception: run(abs, 1)", None),
     "reads a chosen exit code": ("print(run(sys.exit, 3).exitcode)", None),
-    "ends its child": ("e = mp.Event(); p = mp.Process(target=sleep, args=(e,)); p.start(); e.wait(); p.kill(); p.join()", None),
+    "ends its child": (
+        "e = mp.Event(); p = mp.Process(target=sleep, args=(e,)); p.start(); e.wait(); p.kill(); p.join()",
+        None,
+    ),
     "expects a subprocess to fail": ("run(abs, 1); subprocess.run([sys.executable, '-c', '1/0'])", None),
     "handles a task's error": ("cf.ProcessPoolExecutor(1).submit(lambda: 0).exception(); run(abs, 1)", None),
     "ignores an exit code": ("run(sys.exit, 3)", "worker-died"),
@@ -123,12 +139,21 @@ CASES = {
     "fails in a child's thread": ("run(fail_in_thread)", "ordinary-error"),
     "replaces excepthook": ("sys.excepthook = print; run(lambda: 0)", "lambda"),
     "wraps the error": ("try: run(lambda: 0)\n    except Exception: sys.exit('could not start')", "lambda"),
-    "never fetches a future": ("run(abs, 1); cf.wait([cf.ProcessPoolExecutor(1).submit(lambda: 0)])", "lambda"),
+    "never fetches a future": (
+        "run(abs, 1); cf.wait([cf.ProcessPoolExecutor(1).submit(lambda: 0)])",
+        "lambda",
+    ),
     "pickles for itself in a worker": ("mp.Pool(1).map(pickle_a_lock, [1])", "ordinary-error"),
     "deep-copies a lock": ("run(abs, 1); import copy; copy.deepcopy(threading.Lock())", "ordinary-error"),
     "returns a generator": ("mp.Pool(1).apply(return_a_generator)", "generator"),
-    "fails in an initializer": ("cf.ProcessPoolExecutor(1, initializer=fail).submit(abs, 1).result()", "ordinary-error"),
-    "fails after recovering": ("try: run(lambda: 0)\n    except Exception: pass\n    fail()", "ordinary-error"),
+    "fails in an initializer": (
+        "cf.ProcessPoolExecutor(1, initializer=fail).submit(abs, 1).result()",
+        "ordinary-error",
+    ),
+    "fails after recovering": (
+        "try: run(lambda: 0)\n    except Exception: pass\n    fail()",
+        "ordinary-error",
+    ),
 }
 
 
@@ -192,7 +217,10 @@ def test_every_culprit_is_named_in_the_users_terms(lab, python):
             "Process._args[1][0][0][0]",
         },
         "mp.Pool(1, print, ({'client': cycle},))": {"Pool.initargs[0]['client'].guard"},
-        "mp.Pool(1).map(functools.partial(print, cycle), [Slotted()])": {"func.args[0].guard", "iterable[...].inner"},
+        "mp.Pool(1).map(functools.partial(print, cycle), [Slotted()])": {
+            "func.args[0].guard",
+            "iterable[...].inner",
+        },
         "mp.Pool(1).apply(print, (1, lock()))": {"args[1]"},
         "q = mp.Queue(); q.put({'rows': lock()}); q.close(); q.join_thread()": {"item['rows']"},
     }

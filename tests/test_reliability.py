@@ -22,13 +22,25 @@ SLEEPER = "subprocess.Popen(['sleep', '600']"
 HOSTILE = {
     "bytes": ("os.write(1, b'caf\\xe9 \\xff\\x00')", "pass"),
     "stdin": ("assert sys.stdin.read() == ''", "pass"),
-    "setsid": (f"{SLEEPER}, start_new_session=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)", "pass"),
+    "setsid": (
+        f"{SLEEPER}, start_new_session=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)",
+        "pass",
+    ),
     "holds the pipes": (f"{SLEEPER})", "pass"),
-    "ignores SIGTERM": (f"signal.signal(signal.SIGTERM, signal.SIG_IGN); {SLEEPER}); time.sleep(600)", "hang"),
+    "ignores SIGTERM": (
+        f"signal.signal(signal.SIGTERM, signal.SIG_IGN); {SLEEPER}); time.sleep(600)",
+        "hang",
+    ),
     "stops itself": ("os.kill(os.getpid(), signal.SIGSTOP)", "hang"),
     "respawns": ("multiprocessing.Pool(2, os.abort).apply(abs, (1,))", "hang"),
-    "closes every descriptor": ("os.closerange(3, 100); multiprocessing.get_context('fork').Process(target=int, args='x').start()", "fail"),
-    "locks its folder": ("os.mkdir('sealed'); open('sealed/file', 'w').close(); os.chmod('sealed', 0)", "pass"),
+    "closes every descriptor": (
+        "os.closerange(3, 100); multiprocessing.get_context('fork').Process(target=int, args='x').start()",
+        "fail",
+    ),
+    "locks its folder": (
+        "os.mkdir('sealed'); open('sealed/file', 'w').close(); os.chmod('sealed', 0)",
+        "pass",
+    ),
 }
 
 
@@ -62,7 +74,10 @@ def test_a_hung_cell_leaves_no_semaphore_or_shared_memory(lab):
 
 
 def test_a_flood_of_300_mb_is_bounded(lab):
-    lab.scenario(HEALTHY + "    print('first'); [os.write(1, b'x' * 10**6) for _ in range(300)]; print('\\nlast')", timeout=120)
+    lab.scenario(
+        HEALTHY + "    print('first'); [os.write(1, b'x' * 10**6) for _ in range(300)]; print('\\nlast')",
+        timeout=120,
+    )
     process, peak = lab.start("run", *SPAWN), 0
     while process.poll() is None:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -134,8 +149,16 @@ def test_home_folders_and_secrets_are_masked_in_everything_written(lab):
     from spawnlab.runners import cache
 
     home = lab.folder / "home of ours"
-    lab.env.update(HOME=str(home), SPAWNLAB_CACHE=str(cache.root()), DEPLOY_TOKEN="s3cr3t<value>", DB="pg://u:hunter22@db/x")
-    lab.write("program.py", "import os\nprint(*map(os.getenv, ['HOME', 'DB']))\nraise KeyError(os.environ['DEPLOY_TOKEN'])")
+    lab.env.update(
+        HOME=str(home),
+        SPAWNLAB_CACHE=str(cache.root()),
+        DEPLOY_TOKEN="s3cr3t<value>",
+        DB="pg://u:hunter22@db/x",
+    )
+    lab.write(
+        "program.py",
+        "import os\nprint(*map(os.getenv, ['HOME', 'DB']))\nraise KeyError(os.environ['DEPLOY_TOKEN'])",
+    )
     run = lab("check", *SPAWN, "--", sys.executable, "program.py", "s3cr3t<value>")
     assert run.cell()["stdout"] == "~ pg://u:***@db/x\n"
     lab("report", lab.write("copy.json", json.dumps({"format": 1, "cells": run.cells})))

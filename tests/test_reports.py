@@ -15,7 +15,13 @@ def test_a_programs_text_stays_text_everywhere(lab):
     lab.scenario(f"print({HOSTILE!r})\nraise OSError({HOSTILE!r})", title=HOSTILE.replace("\0", ""))
     lab.env["GITHUB_STEP_SUMMARY"] = str(lab.folder / "step.md")
     run = lab("run", "--start-method", "spawn", "--out", "first")
-    odd = make_cell(HOSTILE, outcome="fail", expected=False, name=HOSTILE, findings=(Finding("lock", Role.CAUSE, HOSTILE),))
+    odd = make_cell(
+        HOSTILE,
+        outcome="fail",
+        expected=False,
+        name=HOSTILE,
+        findings=(Finding("lock", Role.CAUSE, HOSTILE),),
+    )
     write_results(lab.folder / "odd.json", Results((odd,)))
     report = lab("report", "first", "odd.json", "--github")
     explain = lab("explain", stdin="RuntimeError: context has already been set " + HOSTILE)
@@ -53,7 +59,14 @@ def test_the_summary_stays_within_githubs_limit():
 
 
 def test_only_versions_that_agree_fold_and_only_neighbours_make_a_range():
-    outcomes = {"3.8.1": "pass", "3.9.1": "pass", "3.10.1": "pass", "3.12.1": "pass", "3.13.1": "fail", "3.14.1": "fail"}
+    outcomes = {
+        "3.8.1": "pass",
+        "3.9.1": "pass",
+        "3.10.1": "pass",
+        "3.12.1": "pass",
+        "3.13.1": "fail",
+        "3.14.1": "fail",
+    }
     cells = [make_cell(python=python, outcome=outcome) for python, outcome in outcomes.items()]
     cells += [make_cell(os="windows", runner=runner) for runner in ("wine", "local")]
     assert [(band.platform, band.label, band.default) for band in arrange(Results(tuple(cells))).bands] == [

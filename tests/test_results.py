@@ -18,7 +18,9 @@ SAMPLE = REPOSITORY / "tests/samples/format-1/results.json"
 def holds(whole, part):
     if isinstance(part, dict):
         return all(holds(whole[key], value) for key, value in part.items())
-    return len(whole) == len(part) and all(map(holds, whole, part)) if isinstance(part, list) else whole == part
+    return (
+        len(whole) == len(part) and all(map(holds, whole, part)) if isinstance(part, list) else whole == part
+    )
 
 
 def test_format_1_opens_whole(tmp_path):
@@ -28,8 +30,18 @@ def test_format_1_opens_whole(tmp_path):
 
 def test_a_file_with_only_the_required_keys_and_some_unknown_ones_is_reported(lab):
     finding = {"signature": "from-the-future", "role": "cause"}
-    cell = {"scenario": "s", "variant": "v", "start_method": "spawn", "outcome": "fail", "findings": [finding], "new": 1}
-    file = lab.write("in.json", json.dumps({"format": 1, "cells": [cell | {"environment": {"name": "e", "runner": "local"}}]}))
+    cell = {
+        "scenario": "s",
+        "variant": "v",
+        "start_method": "spawn",
+        "outcome": "fail",
+        "findings": [finding],
+        "new": 1,
+    }
+    file = lab.write(
+        "in.json",
+        json.dumps({"format": 1, "cells": [cell | {"environment": {"name": "e", "runner": "local"}}]}),
+    )
     assert lab("report", file).status == 0
 
 
@@ -50,7 +62,9 @@ def test_a_bad_file_gets_a_message(lab, text, message):
         read_results(lab.write("in.json", text))
 
 
-cells = st.builds(make_cell, st.sampled_from("ab"), st.sampled_from(["fork", "spawn"]), st.sampled_from(Outcome))
+cells = st.builds(
+    make_cell, st.sampled_from("ab"), st.sampled_from(["fork", "spawn"]), st.sampled_from(Outcome)
+)
 
 
 @given(st.lists(st.lists(cells, max_size=5), min_size=1, max_size=4))
@@ -63,7 +77,10 @@ def test_merging_never_drops_or_doubles_and_a_real_result_wins(parts):
 
 
 def test_the_newer_of_two_real_results_wins():
-    old, new = make_cell(measured="2026-01-01T00:00:00Z"), make_cell(outcome="fail", measured="2026-01-02T00:00:00Z")
+    old, new = (
+        make_cell(measured="2026-01-01T00:00:00Z"),
+        make_cell(outcome="fail", measured="2026-01-02T00:00:00Z"),
+    )
     assert merge([Results((new,)), Results((old,))]).cells == (new,)
 
 

@@ -24,8 +24,14 @@ def test_the_founding_scenarios_have_no_surprise(lab, python):
     assert all(cell["environment"]["python"].startswith(f"{python}.") for cell in run.cells)
     assert run.stdout.splitlines()[-1].endswith("index.html")
     cause = run.cell(scenario="generator-arg", variant="broken")["findings"][0]
-    assert [(culprit["path"], culprit["type"]) for culprit in cause["culprits"]] == [("Process._args[0].batches", "generator")]
-    assert (cause["location"]["file"], cause["location"]["line"], cause["location"]["package"]) == ("broken.py", 23, None)
+    assert [(culprit["path"], culprit["type"]) for culprit in cause["culprits"]] == [
+        ("Process._args[0].batches", "generator")
+    ]
+    assert (cause["location"]["file"], cause["location"]["line"], cause["location"]["package"]) == (
+        "broken.py",
+        23,
+        None,
+    )
 
 
 def test_a_child_that_crashes_fails_the_cell_though_its_parent_exits_0(lab):
@@ -48,7 +54,17 @@ def test_a_child_that_crashes_fails_the_cell_though_its_parent_exits_0(lab):
         ("print()", {"outcome": "pass"}, 1),
         ("print()", {"outcome": "untested"}, 0),
     ],
-    ids=["right", "race", "outcome", "cause", "symptom", "when", "unexpected-pass", "untested", "expected-untested"],
+    ids=[
+        "right",
+        "race",
+        "outcome",
+        "cause",
+        "symptom",
+        "when",
+        "unexpected-pass",
+        "untested",
+        "expected-untested",
+    ],
 )
 def test_the_verdict_comes_from_the_run(lab, source, rule, status):
     lab.scenario(source, expect=[rule])
@@ -68,7 +84,10 @@ def test_each_cell_gets_a_fresh_copy_less_what_git_ignores(lab):
     lab.write(".gitignore", "*.log\n")
     lab.write("scenarios/copy/scenario.yaml", "title: t\nvariants: {a: {program: main.py}}")
     lab.write("scenarios/copy/noise.log", "")
-    lab.write("scenarios/copy/main.py", STARTS_A_CHILD + "    import os; print(sorted(os.listdir())); open('made', 'x')")
+    lab.write(
+        "scenarios/copy/main.py",
+        STARTS_A_CHILD + "    import os; print(sorted(os.listdir())); open('made', 'x')",
+    )
     lab.write("scenarios/alone.yaml", "title: t\nvariants: {a: {program: copy/main.py}}")
     run = lab("run")
     assert run.status == 0
@@ -120,11 +139,17 @@ def test_a_failed_install_is_an_error_and_wins_over_a_surprise(lab):
 
 def test_all_marks_what_this_machine_lacks_and_on_insists(lab):
     other = "macos" if sys.platform != "darwin" else "linux"
-    lab.write("matrix.yaml", f"environments: [{{name: here, runner: local}}, {{name: away, runner: local, os: {other}}}]")
+    lab.write(
+        "matrix.yaml",
+        f"environments: [{{name: here, runner: local}}, {{name: away, runner: local, os: {other}}}]",
+    )
     lab.scenario(STARTS_A_CHILD)
     run = lab("run", "--all", *SPAWN)
     assert run.status == 0
-    assert {cell["environment"]["name"]: cell["outcome"] for cell in run.cells} == {"here": "pass", "away": "not-run"}
+    assert {cell["environment"]["name"]: cell["outcome"] for cell in run.cells} == {
+        "here": "pass",
+        "away": "not-run",
+    }
     assert lab("run", "--on", "away").status == 3
 
 
@@ -162,11 +187,15 @@ def test_shards_cover_the_plan_once_and_a_silent_job_is_not_run(lab):
     lab("run", "--on", first["environment"], "--shard", first["shard"], "--out", "parts/one")
     merged = lab("report", "parts", "parts/one/results.json", "--plan", lab.write("plan.json", plan))
     assert len(merged.cells) == 9
-    assert {f"{cell['scenario']}/main" for cell in merged.cells if cell["outcome"] == "not-run"} == set(second["variants"])
+    assert {f"{cell['scenario']}/main" for cell in merged.cells if cell["outcome"] == "not-run"} == set(
+        second["variants"]
+    )
 
 
 def test_the_shipped_matrix_plans_a_job_on_each_system(lab):
-    jobs = {job["environment"]: job["runs-on"] for job in json.loads(lab("plan", "--github").stdout)["include"]}
+    jobs = {
+        job["environment"]: job["runs-on"] for job in json.loads(lab("plan", "--github").stdout)["include"]
+    }
     assert [jobs[name] for name in ("linux-3.10", "windows-3.15", "macos-3.14", "wine-3.12")] == [
         "ubuntu-latest",
         "windows-latest",
@@ -185,6 +214,18 @@ def test_list_and_doctor(lab):
 
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "spawnlab", "--help"]
-    imported = {line.split()[-1] for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()}
+    imported = {
+        line.split()[-1]
+        for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
+    }
     assert "spawnlab.cli" in imported
-    assert not imported & {"yaml", "rich", "jinja2", "docker", "rattler", "fastjsonschema", "packaging", "filelock"}
+    assert not imported & {
+        "yaml",
+        "rich",
+        "jinja2",
+        "docker",
+        "rattler",
+        "fastjsonschema",
+        "packaging",
+        "filelock",
+    }

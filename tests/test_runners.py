@@ -25,7 +25,12 @@ def test_the_environment_is_what_the_guest_saw(lab, environment):
     cell = lab("run", "--on", environment, *SPAWN).cell()
     version, platform = cell["stdout"].split()
     system = {"win32": "windows", "darwin": "macos"}.get(platform, platform)
-    assert cell["environment"] == {"name": environment, "runner": environment.split(":")[0], "os": system, "python": version}
+    assert cell["environment"] == {
+        "name": environment,
+        "runner": environment.split(":")[0],
+        "os": system,
+        "python": version,
+    }
 
 
 def test_paths_and_output_with_spaces_and_accents(lab, environment):
@@ -36,7 +41,12 @@ def test_paths_and_output_with_spaces_and_accents(lab, environment):
     lab.write(f"{folder}/lé main.py", (STARTS_A_CHILD + reads).replace("\n", "\r\n").encode())
     del lab.env["PYTHONIOENCODING"]
     cell = lab("run", "--scenarios", "mes scénarios", "--on", environment, *SPAWN).cell()
-    assert (cell["scenario"], cell["stdout"], cell["exit_code"], cell["processes"]) == ("été 2", "crème\n", 7, {"spawn": 1})
+    assert (cell["scenario"], cell["stdout"], cell["exit_code"], cell["processes"]) == (
+        "été 2",
+        "crème\n",
+        7,
+        {"spawn": 1},
+    )
 
 
 def test_requirements_and_their_scripts_are_there(lab, environment):
@@ -44,8 +54,13 @@ def test_requirements_and_their_scripts_are_there(lab, environment):
         "script": {"command": ["pygmentize", "-V"]},
         "module": {"command": ["python3", "-c", "import pygments; print(pygments.__version__)"]},
     }
-    lab.write("scenarios/a.yaml", json.dumps({"title": "t", "requires": ["pygments==2.17.2"], "variants": variants}))
-    assert ["2.17.2" in cell["stdout"] for cell in lab("run", "--on", environment, *SPAWN).cells] == [True, True]
+    lab.write(
+        "scenarios/a.yaml", json.dumps({"title": "t", "requires": ["pygments==2.17.2"], "variants": variants})
+    )
+    assert ["2.17.2" in cell["stdout"] for cell in lab("run", "--on", environment, *SPAWN).cells] == [
+        True,
+        True,
+    ]
 
 
 def test_a_missing_command_is_an_error_not_a_failure(lab, environment):
@@ -73,7 +88,10 @@ def test_a_deadline_ends_the_whole_tree_before_the_next_cell(lab, environment):
 
 def test_check_brings_the_project_along_and_installs_it(lab, environment):
     lab.write("pyproject.toml", '[project]\nname = "tiny"\nversion = "1.2"')
-    lab.write("src/tiny.py", "import multiprocessing\ndef go():\n    multiprocessing.Process(target=lambda: 0).start()")
+    lab.write(
+        "src/tiny.py",
+        "import multiprocessing\ndef go():\n    multiprocessing.Process(target=lambda: 0).start()",
+    )
     lab.write("job.py", "import tiny\nif __name__ == '__main__':\n    tiny.go()")
     before = sorted(lab.folder.rglob("*"))
     run = lab("check", "--on", environment, "--with", ".", *SPAWN, "--", "python", "job.py")

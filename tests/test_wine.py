@@ -34,13 +34,20 @@ def test_what_wine_cannot_do_is_an_error(lab, wine):
     run = lab("run", "--on", wine)
     cell = run.cell()
     # A newer Wine has the DLL that this wheel needs.
-    assert cell["outcome"] == "untested" or (run.status, cell["outcome"], cell["findings"]) == (3, "error", [])
+    assert cell["outcome"] == "untested" or (run.status, cell["outcome"], cell["findings"]) == (
+        3,
+        "error",
+        [],
+    )
     assert cell["outcome"] == "untested" or "Wine cannot run this" in run.stderr
 
 
 def test_after_kill_9_no_windows_process_is_left(lab, wine):
     started = lab.folder / "started"
-    lab.scenario(STARTS_A_CHILD + f"    open({windows_path(started)!r}, 'w').close(); import time; time.sleep(600)", timeout=600)
+    lab.scenario(
+        STARTS_A_CHILD + f"    open({windows_path(started)!r}, 'w').close(); import time; time.sleep(600)",
+        timeout=600,
+    )
     process = lab.start("run", "--on", wine)
     eventually(started.exists, seconds=120)
     process.kill()
@@ -53,7 +60,11 @@ def test_without_wine_it_says_how_to_install_it(lab):
     lab.env["PATH"] = str(lab.folder)
     lab.scenario(STARTS_A_CHILD)
     run = lab("run", "--on", "wine:3.12", "--on", "local", "--start-method", "spawn")
-    assert (run.status, [cell["outcome"] for cell in run.cells], run.stderr.count("\n")) == (3, ["not-run", "pass"], 1)
+    assert (run.status, [cell["outcome"] for cell in run.cells], run.stderr.count("\n")) == (
+        3,
+        ["not-run", "pass"],
+        1,
+    )
     assert "apt-get install" in run.stderr
 
 
@@ -63,23 +74,41 @@ def test_the_windows_jobs_own_command_runs_and_merges_with_a_containers(lab, win
         shutil.copytree(next(CATALOGUE.glob(f"*/{name}")), lab.folder / "scenarios" / name)
     site = lab.folder / "site"
     target = ["--python-platform", "x86_64-pc-windows-msvc", "--python-version", "3.12", "--target", site]
-    subprocess.run([find_uv_bin(), "pip", "install", "-q", "--python", sys.executable, *target, REPOSITORY], check=True)
+    subprocess.run(
+        [find_uv_bin(), "pip", "install", "-q", "--python", sys.executable, *target, REPOSITORY], check=True
+    )
     workflow = yaml.safe_load((REPOSITORY / ".github/workflows/matrix.yml").read_bytes())
     (step,) = [step for step in workflow["jobs"]["run"]["steps"] if step.get("id") == "cells"]
-    values = {"$SCENARIOS": "scenarios", "$MATRIX": "matrix.yaml", "$ENVIRONMENT": "windows-3.12", "$SHARD": "1/1"}
+    values = {
+        "$SCENARIOS": "scenarios",
+        "$MATRIX": "matrix.yaml",
+        "$ENVIRONMENT": "windows-3.12",
+        "$SHARD": "1/1",
+    }
     shutil.copy(REPOSITORY / "matrix.yaml", lab.folder)
 
     runner = WineRunner(EnvironmentSpec(wine, "wine", "3.12"), print)
     try:
         runner.start()
-        command = [runner.wine, runner.python, "-m", *(values.get(word, word) for word in shlex.split(step["run"]))]
-        env = runner.environ | {"PYTHONPATH": windows_path(site), "SPAWNLAB_CACHE": windows_path(lab.folder / "cache")}
+        command = [
+            runner.wine,
+            runner.python,
+            "-m",
+            *(values.get(word, word) for word in shlex.split(step["run"])),
+        ]
+        env = runner.environ | {
+            "PYTHONPATH": windows_path(site),
+            "SPAWNLAB_CACHE": windows_path(lab.folder / "cache"),
+        }
         job = subprocess.run(command, cwd=lab.folder, env=env, input=b"", capture_output=True, timeout=300)
     finally:
         runner.close()
     assert job.returncode == 0, job.stdout + job.stderr
     windows = lab.write("windows.json", (lab.out / "results.json").read_bytes())
-    seen = {(cell["environment"]["name"], cell["environment"]["runner"]) for cell in json.loads(windows.read_bytes())["cells"]}
+    seen = {
+        (cell["environment"]["name"], cell["environment"]["runner"])
+        for cell in json.loads(windows.read_bytes())["cells"]
+    }
     assert seen == {("windows-3.12", "wine")}
 
     lab("run", "--on", docker, "--out", "container")

@@ -56,7 +56,7 @@ class Child:
     started_at: Location | None = None
     test: str | None = None
     exit_code: int | None = None
-    vanished: bool = False  # gone without a word, and nobody collected its status
+    vanished: bool = False  # gone without a word, whatever its status
     signalled: bool = False  # another process of the program ended it on purpose
     chose_exit: bool = False  # through sys.exit, not a crash
     status_read: bool = False  # the program looked at its exit code

@@ -5,7 +5,7 @@ summary: >-
 references:
   - https://github.com/microsoft/tf2-gnn/issues/31
 tags: [libraries]
-python: ">=3.8,<3.13"
+python: ">=3.8"
 no_deps: true
 requires:  # only what importing dpu_utils.utils needs
   - azure-common==1.1.28
@@ -16,7 +16,7 @@ requires:  # only what importing dpu_utils.utils needs
   - charset-normalizer
   - cryptography==3.3.2  # later ones do not load under Wine
   - idna
-  - numpy<2
+  - numpy
   - pycparser
   - python-dateutil
   - requests

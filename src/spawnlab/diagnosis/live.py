@@ -21,8 +21,9 @@ _SIGNALS = {
     -11: "SIGSEGV",
     -15: "SIGTERM",
 }
+_WINE_STUB = 0x80000100  # the exit status after a call to an unimplemented function
 _WINE_GAP = re.compile(
-    r"DLL load failed.*|[Uu]nimplemented function.*|Call not implemented|Could not find module .*\.dll.*"
+    r"DLL load failed.*|Call not implemented|Could not find module .*\.dll.*"
 )
 
 
@@ -246,6 +247,8 @@ def _why_untested(evidence: Evidence, method: str) -> str | None:
 
 
 def _wine_gap(evidence: Evidence, findings: Sequence[Finding]) -> str | None:
+    if _WINE_STUB in (evidence.exit_code, *(child.exit_code for child in evidence.children)):
+        return "it called a function that Wine does not implement"
     texts = [finding.message for finding in findings]
     texts += [
         raised.message
@@ -253,5 +256,4 @@ def _wine_gap(evidence: Evidence, findings: Sequence[Finding]) -> str | None:
         if record.fate is not Fate.RAISED
         for raised in record.chain
     ]
-    texts += [line for line in evidence.stderr.splitlines() if line.startswith("wine: ")]
     return next((found[0][:200] for text in texts if (found := _WINE_GAP.search(text))), None)

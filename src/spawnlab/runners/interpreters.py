@@ -17,6 +17,10 @@ from spawnlab.runners import cache, tools
 from spawnlab.runners.base import Notify
 
 _IDENTIFY = "import sys; print('%d.%d.%d' % sys.version_info[:3]); print(ascii(sys.executable))"
+_WARM_UP = (
+    "import concurrent.futures.process, faulthandler, pkgutil, runpy; from multiprocessing import "
+    "managers, pool, popen_forkserver, popen_spawn_posix, sharedctypes, synchronize"
+)
 
 
 def host_os() -> str:
@@ -63,6 +67,10 @@ def conda_python(version: str, notify: Notify, windows: bool = False) -> Path:
             raise UnavailableError(
                 f"{name} could not be installed from conda-forge: {tools.gist(done.stderr)}"
             )
+
+        if not windows:
+            # Some builds come without bytecode, and the user's settings may forbid a cell to write it.
+            tools.run([prefix / executable, "-I", "-c", _WARM_UP])
 
     return cache.entry(conda_entry(version, windows), build, [executable]) / executable
 

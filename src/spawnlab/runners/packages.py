@@ -13,7 +13,7 @@ from pathlib import Path
 
 from spawnlab.errors import HarnessError
 from spawnlab.files import read_text
-from spawnlab.model import Packages
+from spawnlab.model import Packages, release
 from spawnlab.runners import cache, tools
 from spawnlab.runners.base import Facts, Notify
 from spawnlab.runners.project import project_files
@@ -29,14 +29,14 @@ def virtual_environment(packages: Packages, facts: Facts, notify: Notify) -> Pat
 
     def build(folder: Path) -> None:
         _uv(["venv", "--no-project", "--python", facts.executable, folder], cwd=folder)
-        _install(packages, ["--python", folder / python, "--compile-bytecode"], notify)
+        _install(packages, ["--python", folder / python, *_compiling(facts)], notify)
 
     return _cached(packages, ("venv", facts.executable, facts.python), build, [python]) / python
 
 
 def overlay(packages: Packages, facts: Facts, notify: Notify, foreign: bool) -> Path:
     """A folder of packages for the guest's own interpreter. A `foreign` one cannot be run by uv."""
-    target = ["--python", facts.executable, "--compile-bytecode"]
+    target = ["--python", facts.executable, *_compiling(facts)]
     if foreign:
         target = [
             "--python",
@@ -57,6 +57,11 @@ def overlay(packages: Packages, facts: Facts, notify: Notify, foreign: bool) -> 
     return (
         _cached(packages, ("overlay", facts.executable, facts.python, *target), build, []) / "site-packages"
     )
+
+
+def _compiling(facts: Facts) -> list[str]:
+    """Every fresh child would otherwise compile the packages again. uv cannot do it on Python 3.6."""
+    return ["--compile-bytecode"] if release(facts.python) >= (3, 7) else []
 
 
 def _platform(facts: Facts) -> str:

@@ -90,4 +90,4 @@ marks:
 
 # In a very large log, only the surroundings of these words are read. Every error that a signature
 # recognises has one of them in its first line.
-anchors: [Error, Exception, ickle, fork, bootstrapping, exited, terminated, "error:"]
+anchors: [Error, Exception, Broken, ickle, fork, bootstrapping, exited, terminated, "error:"]

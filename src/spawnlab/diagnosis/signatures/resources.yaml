@@ -29,7 +29,7 @@ shared-memory:
 too-many-handles:
   title: A limit on handles or descriptors was hit
   stage: start-up
-  scenario: too-many-workers
+  scenario: processes-never-closed
   why: >-
     Every process, pipe and shared tensor costs descriptors. Windows can wait on at most 63 handles, which
     limits a pool to 61 workers.

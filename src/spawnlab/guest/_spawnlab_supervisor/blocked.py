@@ -26,7 +26,7 @@ _CALLS = {
 SUPPORTED = bool(_CALLS) and sys.maxsize > 2**32
 
 _FUTEX_WAITS = (0, 9)
-_NO_TIMEOUT = 0xFFFFFFFF
+_NEGATIVE = 0x80000000  # as a timeout in milliseconds, it means none
 _NETLINK_SOCK_DIAG = 4
 
 
@@ -96,12 +96,10 @@ def _awaited(pid: int, kind: str, arguments: "List[int]") -> "List[int]":
     """The descriptors of a wait with no timeout."""
     if kind == "io":
         return arguments[:1]
-    if kind == "epoll" and arguments[3] & _NO_TIMEOUT == _NO_TIMEOUT:
+    if kind == "epoll" and arguments[3] & _NEGATIVE:
         listed = re.findall(r"tfd:\s*(\d+)", _read("/proc/%d/fdinfo/%d" % (pid, arguments[0])))
         return [int(number) for number in listed]
-    if (kind == "poll" and arguments[2] & _NO_TIMEOUT == _NO_TIMEOUT) or (
-        kind == "ppoll" and not arguments[2]
-    ):
+    if (kind == "poll" and arguments[2] & _NEGATIVE) or (kind == "ppoll" and not arguments[2]):
         return [entry[0] for entry in struct.iter_unpack("ihh", _memory(pid, arguments[0], 8 * arguments[1]))]
     if kind == "select" and not arguments[4]:
         sets = [_memory(pid, address, (arguments[0] + 7) // 8) for address in arguments[1:4] if address]

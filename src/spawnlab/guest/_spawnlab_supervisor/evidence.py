@@ -77,7 +77,10 @@ def _since_start(frames: "List[Any]") -> "List[Any]":
 
 
 def _has_vanished(child: "Event", is_alive: bool) -> bool:
-    return not is_alive and bool(child.get("ran")) and not {"exit_code", "done", "error"} & set(child)
+    if is_alive or not child.get("ran") or "error" in child:
+        return False
+    # A Pool's worker that leaves its loop any other way than by returning takes its task along, even with status 0.
+    return not child.get("returned") if child["pool_worker"] else not {"exit_code", "done"} & set(child)
 
 
 def _ended_badly(child: "Event", is_alive: bool) -> bool:

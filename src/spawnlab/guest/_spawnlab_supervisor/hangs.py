@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _ALL_WAIT = "every thread of every process waits, with no timeout, for another of them"
 _QUIET = 0.05
 _QUIET_WITH_HOUSEKEEPERS = 0.3  # several rounds of a Pool's worker handler
-_QUIET_BY_REPORT = 0.3
+_QUIET_BY_REPORT = 0.5
 _RESPAWN_ROUNDS = 2
 _FEWEST_DEATHS = 4
 
@@ -42,7 +42,7 @@ class Prover:
     def _broken_pool(self, alive: "Set[int]") -> "Optional[str]":
         ledger = self._ledger
         for pid in alive:
-            if not ledger.has_waited(pid, "on_pool", 0):
+            if not ledger.is_waiting(pid, "on_pool"):
                 continue
             workers = [c for c in ledger.started().values() if c["pid"] == pid and c["pool_worker"]]
             if pid in ledger.results_lost and self._are_resting(workers, alive):
@@ -56,7 +56,7 @@ class Prover:
         pids = {worker["child"] for worker in workers} & alive
         if self._sampler:
             return self._sampler.sample(pids, set()) is not None
-        return sys.platform != "win32" or all(self._ledger.has_waited(pid, "idle", 0) for pid in pids)
+        return sys.platform != "win32" or all(self._ledger.is_waiting(pid, "idle") for pid in pids)
 
     def _all_blocked(self, alive: "Set[int]") -> bool:
         if self._sampler is None:
@@ -73,7 +73,15 @@ class Prover:
             return False
         # Other members of the job are launchers and consoles. Nothing that counts as a wait depends on them.
         pids = alive & (set(ledger.probed) | set(ledger.started()))
-        if not pids or not all(ledger.has_waited(pid, "idle", _QUIET_BY_REPORT) for pid in pids):
+        if not pids or not all(ledger.is_waiting(pid, "idle") for pid in pids):
+            self._sample = None
+            return False
+        # A report is up to a tick old, and a child may have exited since. So the same processes must go on
+        # reporting the same waits after all were first seen waiting together.
+        sample = {pid: ledger.waiting[pid]["idle"] for pid in pids}
+        if sample != self._sample:
+            self._sample, self._sampled = sample, time.time()
+        if min(ledger.waiting[pid]["time"] for pid in pids) < self._sampled + _QUIET_BY_REPORT:
             return False
         failed = any(error["fate"] in ("uncaught", "thread", "dropped") for error in ledger.errors.values())
         return bool(ledger.methods or failed) and (

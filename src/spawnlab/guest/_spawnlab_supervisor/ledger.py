@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _MAX_ERRORS = {"raised": 500, "stored": 100, "ignored": 50}  # distinct ones; the program may handle these
 _MAX_FATAL_ERRORS = 1000
+_REPORT_GAP = 0.19  # just under two ticks of a watch thread
 
 
 class Ledger:
@@ -50,6 +51,11 @@ class Ledger:
         """The processes that multiprocessing started."""
         return {pid: child for pid, child in self.children.items() if "method" in child}
 
+    def is_waiting(self, pid: int, kind: str) -> bool:
+        """Whether a process's watch thread has just reported this kind of wait."""
+        report = self.waiting.get(pid)
+        return bool(report and report[kind] and time.time() - report["time"] < _REPORT_GAP)
+
     def _new_events(self, path: str) -> "List[Event]":
         events = []
         with open(path, "rb") as file:
@@ -85,7 +91,7 @@ class Ledger:
         self.methods[event["method"]] = self.methods.get(event["method"], 0) + 1
 
     def _on_done(self, event: "Event") -> None:
-        self._child(event["pid"])["done"] = True
+        self._child(event["pid"]).update(done=True, returned=event["returned"])
 
     def _on_exit(self, event: "Event") -> None:
         self._child(event["child"])["exit_code"] = event["code"]
@@ -130,17 +136,10 @@ class Ledger:
     def _on_waiting(self, event: "Event") -> None:
         """Notes since when each kind of report has come without a break."""
         before = self.waiting.get(event["pid"], {})
-        unbroken = event["time"] - before.get("time", 0) < 0.19
+        unbroken = event["time"] - before.get("time", 0) < _REPORT_GAP
         for kind in ("idle", "on_pool"):
             event[kind] = event[kind] and ((unbroken and before[kind]) or event["time"])
         self.waiting[event["pid"]] = event
 
     def _on_stacks(self, event: "Event") -> None:
         self.stacks[event["pid"]] = event["threads"]
-
-    def has_waited(self, pid: int, kind: str, seconds: float) -> bool:
-        """Whether a process's watch thread reports that it waits now, and has for this long."""
-        report = self.waiting.get(pid)
-        if not report or not report[kind] or time.time() - report["time"] > 0.19:
-            return False
-        return bool(report["time"] - report[kind] >= seconds)

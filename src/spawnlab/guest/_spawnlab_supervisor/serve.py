@@ -43,6 +43,7 @@ def _serve(home: str) -> None:
             stop.set()
             requests.put(None)
 
+    workspace.compile_probe()
     _send(_facts())
     threading.Thread(target=listen, daemon=True).start()
     for number, request in enumerate(iter(requests.get, None)):

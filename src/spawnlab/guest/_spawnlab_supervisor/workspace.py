@@ -5,6 +5,7 @@ import shutil
 import stat
 import sys
 import time
+from importlib.machinery import SourceFileLoader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,6 +79,13 @@ class Workspace:
         path: str = os.path.join(self.work, name)
         os.makedirs(os.path.dirname(path), exist_ok=True)
         return path
+
+
+def compile_probe() -> None:
+    """Under PYTHONDONTWRITEBYTECODE, every process of every cell would compile it again."""
+    for folder, _, names in os.walk(_PROBE):
+        for source in (os.path.join(folder, name) for name in names if name.endswith(".py")):
+            SourceFileLoader("probe", source).get_code("probe")
 
 
 def _prepend(variables: "Dict[str, str]", name: str, entries: "List[str]") -> None:

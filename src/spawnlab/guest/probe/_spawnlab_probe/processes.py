@@ -145,9 +145,19 @@ def _bootstrap(original: "Any") -> "Any":
         forked = any(frame.f_code.co_name == "_launch" for frame in frames.stack(sys._getframe()))
         watch.forget_parent()
         journal.record("run", globals={} if forked else state.snapshot())
-        self.run = errors.observed(self.run, "uncaught", ["child"])
+        own_run, returned = self.run, []
+
+        def run() -> None:
+            try:
+                returned.append(own_run())
+            except BaseException as error:
+                hooks.hide_frame(error)
+                errors.record(error, "uncaught", ["child"])
+                raise
+
+        self.run = run
         code = original(self, *args, **kwargs)
-        journal.record("done")
+        journal.record("done", returned=bool(returned))
         return code
 
     return bootstrap

@@ -51,7 +51,8 @@ def classify(stack: "List[FrameType]") -> "Optional[str]":
     caller = next((place for place in reversed(places) if place[0] != "threading.py"), ("", ""))
     if caller[0] == "pool.py":
         return POOL if caller[1] in ("wait", "next", "join") else PROCESS
-    return PROCESS if places[-1][1] != "wait" or caller[0] in ("_base.py", "queues.py") else THREAD
+    internal = caller[0] in ("_base.py", "queues.py") or ("managers.py", "serve_client") in places
+    return PROCESS if internal or places[-1][1] != "wait" else THREAD
 
 
 def _is_housekeeping(places: "List[Tuple[str, str]]", top: "FrameType") -> bool:
