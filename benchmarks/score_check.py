@@ -28,7 +28,7 @@ def cases(folder: Path, on: str | None) -> list[Case]:
     for file in sorted(folder.glob("*/case.json")):
         entry = json.loads(file.read_text(encoding="utf-8"))
         options = ["--on", on or f"local:{entry['python']}", "--with", "-r", "requirements.txt"]
-        options += ["--no-deps"] if entry.get("no_deps") or entry.get("installer") == "pip" else []
+        options += ["--no-deps"] if entry.get("no_deps") else []
         found.append((file.parent.name, file.parent, [*options, "--", "python", "main.py"], entry))
     return found
 

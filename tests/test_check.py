@@ -150,6 +150,28 @@ def test_noise_is_learnt_and_a_real_difference_still_shows(lab):
     assert run.cell()["findings"][0]["globals"] == ["OPTIONS"]
 
 
+@pytest.mark.parametrize(
+    ("shown", "outcome"),
+    [
+        ("'finished after', round(time.time() - began, 1)", "pass"),
+        ("'retry in %d s' % LIMIT", "diverged"),
+        ("sorted([2, 1, 3], reverse=LIMIT > 10)", "diverged"),
+        ("'rate', LIMIT / 1000", "diverged"),
+    ],
+)
+def test_a_timing_is_noise_and_a_setting_is_not(lab, shown, outcome):
+    source = f"""
+        import multiprocessing, time
+        LIMIT = 9
+        def show(began):
+            print({shown})
+        if __name__ == "__main__":
+            LIMIT = 30
+            multiprocessing.Process(target=show, args=(time.time(),)).start()
+    """
+    assert lab.check(source).cell()["outcome"] == outcome
+
+
 @pytest.mark.parametrize("workers", [[], ["-n", "2"]], ids=["plain", "xdist"])
 def test_each_finding_names_its_test(lab, workers):
     lab.write("test_suite.py", SUITE)

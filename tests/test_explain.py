@@ -84,6 +84,29 @@ LOGS = {
         traceback("NameError: name 'DB' is not defined", TASK, OWN),
         ["state-not-inherited"],
     ),
+    "python 2's main": (
+        traceback(
+            "AssertionError: __main__",
+            (LIB + "multiprocessing\\forking.py", "prepare", "assert main_name not in sys.modules"),
+        ),
+        ["main-not-importable"],
+    ),
+    "a frozen program's missing module": (
+        traceback(
+            "ImportError: No module named '_ssl'",
+            ("pyi_rth_multiprocessing.py", "<module>", "import multiprocessing"),
+        ),
+        [],
+    ),
+    "a copy in a celery task": (
+        traceback(
+            LOCK,
+            ("/v/site-packages/celery/app/trace.py", "trace_task", "fun()"),
+            (LIB + "copy.py", "deepcopy", "rv = reductor(4)"),
+        ),
+        [],
+    ),
+    "a quoted error and a whole one": (LOCK + "\n\n" + GENERATOR, ["generator", "lock"]),
     "a parent's typo": (traceback("NameError: name 'DB' is not defined", OWN), []),
     "a cache file": (
         traceback("EOFError: Ran out of input", ("app.py", "load", "return pickle.load(file)")),

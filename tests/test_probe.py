@@ -144,6 +144,10 @@ CASES = {
         "lambda",
     ),
     "pickles for itself in a worker": ("mp.Pool(1).map(pickle_a_lock, [1])", "ordinary-error"),
+    "meets the end of its own file": (
+        "mp.Pool(1).apply(__import__('pickle').loads, (b'',))",
+        "ordinary-error",
+    ),
     "deep-copies a lock": ("run(abs, 1); import copy; copy.deepcopy(threading.Lock())", "ordinary-error"),
     "returns a generator": ("mp.Pool(1).apply(return_a_generator)", "generator"),
     "fails in an initializer": (

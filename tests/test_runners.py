@@ -21,7 +21,10 @@ def test_the_founding_scenarios_have_no_surprise(lab, environment):
 
 
 def test_the_environment_is_what_the_guest_saw(lab, environment):
-    lab.scenario(STARTS_A_CHILD + "    import platform, sys; print(platform.python_version(), sys.platform)")
+    lab.scenario(
+        STARTS_A_CHILD
+        + "    import platform, sys; platform.system(); print(platform.python_version(), sys.platform)"
+    )
     cell = lab("run", "--on", environment, *SPAWN).cell()
     version, platform = cell["stdout"].split()
     system = {"win32": "windows", "darwin": "macos"}.get(platform, platform)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -17,7 +17,11 @@ NOT_INHERITED = "state-not-inherited"
 # A worker that raises only under spawn is the root, even if its exception then gets lost on the way back.
 _MAY_HIDE_STATE = (ORDINARY, "exception-not-picklable")
 
+_QUICK, _QUICK_ROUNDS = 4.0, 3  # seconds, and repeats of each method
+_MAX_GLOBALS = 8
+
 Repeat = Callable[[str], Verdict | None]
+Again = Callable[[str, int], Verdict | None]  # the same, with each numbered repeat made only once
 
 
 def compare(
@@ -27,7 +31,7 @@ def compare(
 
     With a `shared_folder`, one run can spoil the next, so fork must pass a second time to be trusted.
     """
-    again = cache(repeat)
+    again: Again = cache(lambda method, number: repeat(method))
     fork = verdicts.get("fork")
     compared = dict(verdicts)
     for method, verdict in verdicts.items():
@@ -35,7 +39,7 @@ def compare(
             continue
         if verdict.outcome.is_broken:
             compared[method] = _explain_failure(
-                verdict, fork, (lambda: again("fork")) if shared_folder else None
+                verdict, fork, (lambda: again("fork", 0)) if shared_folder else None
             )
         elif verdict.outcome is Outcome.PASS and fork and fork.outcome is Outcome.PASS:
             compared[method] = _compare_output(verdict, fork, method, again)
@@ -54,14 +58,18 @@ def _explain_failure(
             findings.append(replace(finding, signature=NOT_INHERITED, globals=lacked))
         elif fork and _passes(finding, fork) and (confirm is None or _passes(finding, confirm())):
             caught = _caught_only_here(verdict, fork, finding.test) if finding.signature == ORDINARY else []
-            findings += caught or [
-                replace(finding, signature=NOT_INHERITED, globals=_changed(verdict.evidence))
-            ]
+            findings += caught or [_blame_the_fresh_start(finding, verdict.evidence)]
         else:
             findings.append(finding)
     findings.sort(key=lambda finding: (finding.role is Role.SYMPTOM, finding.signature == ORDINARY))
     changed = set(findings) != set(verdict.findings)
     return replace(verdict, findings=tuple(findings)) if changed else verdict
+
+
+def _blame_the_fresh_start(finding: Finding, evidence: Evidence) -> Finding:
+    if finding.process == "child" and finding.error_type in ("ImportError", "ModuleNotFoundError"):
+        return replace(finding, signature="child-import-error")
+    return replace(finding, signature=NOT_INHERITED, globals=_changed([evidence]))
 
 
 def _passes(finding: Finding, fork: Verdict | None) -> bool:
@@ -78,36 +86,44 @@ def _caught_only_here(verdict: Verdict, fork: Verdict, test: str | None) -> list
     return [f for f in verdict.handled if f.test == test and (f.signature, f.test) not in under_fork]
 
 
-def _compare_output(verdict: Verdict, fork: Verdict, method: str, again: Repeat) -> Verdict:
+def _compare_output(verdict: Verdict, fork: Verdict, method: str, again: Again) -> Verdict:
     # A test suite judges itself, and its summary counts warnings that only fork gives.
     if verdict.evidence.ran_tests:
         return verdict
     runs = {"fork": [fork.evidence], method: [verdict.evidence]}
-    found = difference(runs["fork"], runs[method])
-    for repeated in ("fork", method):
-        if found is None:
-            return verdict
-        second = again(repeated)
-        if second is None or second.outcome is not Outcome.PASS:
+    # Two runs can agree by chance, so a quick program is asked more often.
+    rounds = _QUICK_ROUNDS if verdict.evidence.duration + fork.evidence.duration < _QUICK else 1
+    repeats = ((name, number) for number in range(rounds) for name in runs)
+    while found := difference(runs["fork"], runs[method], state_differs=bool(_changed(runs[method]))):
+        if (repeat := next(repeats, None)) is None:
+            findings = _caught_only_here(verdict, fork, None) or [_divergence(found, runs[method])]
             return replace(
-                verdict, reason=f"its output differs from fork's, but a repeat of {repeated} did not pass"
+                verdict, outcome=Outcome.DIVERGED, findings=tuple(findings), reason=found.describe(method)
             )
-        runs[repeated].append(second.evidence)
-        found = difference(runs["fork"], runs[method])
-    if found is None:
-        return verdict
-    findings = _caught_only_here(verdict, fork, None) or [_divergence(found, verdict.evidence)]
-    return replace(verdict, outcome=Outcome.DIVERGED, findings=tuple(findings), reason=found.describe(method))
+        another = again(*repeat)
+        if another is None or another.outcome is not Outcome.PASS:
+            return replace(
+                verdict, reason=f"its output differs from fork's, but a repeat of {repeat[0]} did not pass"
+            )
+        runs[repeat[0]].append(another.evidence)
+    return verdict
 
 
-def _divergence(found: Difference, evidence: Evidence) -> Finding:
+def _divergence(found: Difference, runs: Sequence[Evidence]) -> Finding:
     if found.only_repeats:
-        return Finding(
-            "import-side-effect", Role.CAUSE, f"printed again by a child: {found.extra[0]}", process="child"
-        )
-    return Finding(NOT_INHERITED, Role.CAUSE, "the output differs from fork's", globals=_changed(evidence))
+        message = f"printed again by a child: {found.extra[0]}"
+        return Finding("import-side-effect", Role.CAUSE, message, process="child")
+    return Finding(NOT_INHERITED, Role.CAUSE, "the output differs from fork's", globals=_changed(runs))
 
 
-def _changed(evidence: Evidence) -> tuple[str, ...]:
-    parent, child = evidence.parent_globals, evidence.child_globals
-    return tuple(sorted(name for name in parent if name in child and parent[name] != child[name]))[:8]
+def _changed(runs: Sequence[Evidence]) -> tuple[str, ...]:
+    """The globals that differ between parent and child, and in the same way in every run."""
+    differences = [
+        {
+            (name, own, run.child_globals[name])
+            for name, own in run.parent_globals.items()
+            if run.child_globals.get(name, own) != own
+        }
+        for run in runs
+    ]
+    return tuple(sorted(name for name, _, _ in set.intersection(*differences)))[:_MAX_GLOBALS]

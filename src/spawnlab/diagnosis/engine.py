@@ -18,7 +18,7 @@ _PICKLE_ITSELF = re.compile(r"(^|[/\\])(pickle|copy_?reg|cloudpickle\w*|_?dill)\
 _NAMED_OBJECT = re.compile(
     r"local object (?:<(?:function|class) )?['`]?([^\s'`]+?)(?:['`]|>? at 0x|>?$)"
     r"|pickle <(?:function|class) '?([^\s']+)"
-    r"|(?:pickle|serialize) '?([\w.]+)'? (?:object|instances)"
+    r"|(?:pickle|serialize) (?!local )'?([\w.]+)'? (?:object|instances)"
     r"|(?:get attribute|has no attribute|No module named|name) '([^']+)'"
     r"|(\w+) objects should only be shared"
 )
@@ -67,6 +67,9 @@ class Recognition:
 def situate(error: Error, nearby: str = "") -> Error:
     """Adds the marks that the error's frames, text and surroundings show."""
     lines = [_frame_line(frame) for frame in error.frames]
+    # What comes before a child's own run() is how it was started, or under fork its parent's stack.
+    runs = [index for index, line in enumerate(lines) if "/process.py:bootstrap:" in line]
+    lines = lines[runs[-1] :] if runs else lines
     texts = {
         "frames": "\n".join(lines),
         "innermost": lines[-1] if lines else "",
@@ -122,7 +125,7 @@ def _frame_line(frame: Frame) -> str:
 def _is_crossing(marks: frozenset[str]) -> bool:
     if marks & {"pickling", "unpickling"}:
         return True
-    if "task" in marks:
+    if marks & {"task", "storing"}:
         return False
     return "shipping" in marks or ("plain" not in marks and bool(marks & {"relayed", "bare"}))
 

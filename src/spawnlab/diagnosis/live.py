@@ -22,9 +22,7 @@ _SIGNALS = {
     -15: "SIGTERM",
 }
 _WINE_STUB = 0x80000100  # the exit status after a call to an unimplemented function
-_WINE_GAP = re.compile(
-    r"DLL load failed.*|Call not implemented|Could not find module .*\.dll.*"
-)
+_WINE_GAP = re.compile(r"DLL load failed.*|Call not implemented|Could not find module .*\.dll.*")
 
 
 @dataclass(frozen=True)

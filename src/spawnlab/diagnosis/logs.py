@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from functools import partial
 
 from spawnlab.diagnosis.catalogue import squeeze
 from spawnlab.diagnosis.engine import ORDINARY, Error, Recognition, fold, recognise, situate
@@ -74,6 +75,7 @@ def _share_marks(errors: list[Error]) -> list[Error]:
                 "pickling",
                 "unpickling",
                 "plain",
+                "storing",
                 "task",
                 "shipping",
                 "exception",
@@ -90,7 +92,7 @@ def _rank(known: list[Recognition]) -> tuple[Finding, ...]:
     causes = [one for one in causes if one.priority > _WRAPPER] or causes
     lost = [one for one in causes if one.signature.id == "exception-not-picklable"]
     causes = [one for one in causes if not any(_is_reason_of(one, whole) for whole in lost)]
-    findings = fold(one.finding() for one in sorted(causes, key=_doubt))
+    findings = fold(one.finding() for one in sorted(causes, key=partial(_doubt, causes)))
     named = {finding.signature for finding in findings if finding.object and finding.error_type}
     findings = [f for f in findings if f.signature not in named or (f.object and f.error_type)]
     symptoms = [one for one in known if one.signature.role is Role.SYMPTOM]
@@ -107,9 +109,11 @@ def _is_reason_of(one: Recognition, whole: Recognition) -> bool:
     )
 
 
-def _doubt(one: Recognition) -> int:
-    """Warnings and catch-all matches come after what is certain. Otherwise the log's order holds."""
-    return 2 if one.error.type.endswith("Warning") else 1 if one.priority < 0 else 0
+def _doubt(causes: list[Recognition], one: Recognition) -> tuple[bool, ...]:
+    """Warnings, catch-all matches and errors with no frames come last. Otherwise the log's order holds."""
+    framed = any(other.signature is one.signature and "bare" not in other.error.marks for other in causes)
+    about_pickling = one.signature.stage == "pickle"
+    return one.error.type.endswith("Warning"), one.priority < 0, about_pickling and not framed
 
 
 def _python(text: str) -> str | None:

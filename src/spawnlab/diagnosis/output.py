@@ -16,12 +16,13 @@ _KNOWN_NOISE = re.compile(
     | \b\w*(?:Process|PoolWorker|Manager)(?:-\d+(?::\d+)*)? \b
     | \b(?i:forkserver|fork|spawn)(?:Context)?\b | __(?:mp_)?main__
     | \b\d{1,4}:\d\d(?::\d\d)?(?:[.,]\d+)? | (?<=\dT)\d\d:[\d:.]+
-    | \b\d[\d.,]*\ ?(?:[nuµm]?s|secs?|seconds?|milliseconds|minutes?|[\w.]*/s(?:ec)?|s/it)\b
-    | \b(?i:elapsed|took|time|duration|seconds|speed-?up|pid|ppid)\b[\w\ ]{0,12}?\W{1,3}\d[\d.]*
+    | \b\d[\d.,]{0,20}\ ?(?:[nuµm]s|milliseconds|[\w.]{0,12}/s(?:ec)?|s/it)\b
+    | \b(?i:elapsed|took|wall|(?:run)?time|duration|latency|speed-?up|p?pid)\b[\w\ ]{0,12}?[^\w\n]{1,3}\d[\d.]*
     | \[\.\.\.\ \d+\ bytes\ left\ out
     """,
     re.VERBOSE,
 )
+_SECONDS = re.compile(r"(?<![\w.])(\d{1,9}(?:\.\d{1,20})?)(\ ?(?:s|secs?|seconds?)\b)?")
 _TOKEN = re.compile(r"\w+(?:\.\d+)?")
 _VALUE = re.compile(r"(?<!\w)(?=\w*\d)\w+(?:\.\d+)?")
 _LONGEST_LINE = 160
@@ -43,16 +44,19 @@ class Difference:
 
 
 class _Output:
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: Evidence, longest: float, state_differs: bool) -> None:
+        def unless_a_timing(number: re.Match[str]) -> str:
+            looks_like_one = number[2] or ("." in number[1] and not state_differs)
+            return "~" if looks_like_one and float(number[1]) <= longest else number[0]
+
         text = evidence.stdout
         if evidence.folder:
             folder = re.escape(evidence.folder)
             text = re.sub(rf"{folder}(?:[/\\]tmp[/\\][\w.-]+)?", "~", text)
+        text = _SECONDS.sub(unless_a_timing, _KNOWN_NOISE.sub("~", text))
         pids = set(map(str, evidence.pids))
         self.lines: list[tuple[str, str, list[Fact]]] = []
-        for original, line in zip(
-            evidence.stdout.split("\n"), _KNOWN_NOISE.sub("~", text).split("\n"), strict=True
-        ):
+        for original, line in zip(evidence.stdout.split("\n"), text.split("\n"), strict=True):
             if line.strip():
                 # In a container ids are small, and could be anything; there a repeat run shows them up.
                 values = [
@@ -64,16 +68,30 @@ class _Output:
         self.facts = Counter(fact for _, _, facts in self.lines for fact in facts)
 
 
-def difference(fork_runs: Sequence[Evidence], other_runs: Sequence[Evidence]) -> Difference | None:
-    """Each side is one run, or two. Whatever differs between two runs of one method is noise, as is order."""
+def difference(
+    fork_runs: Sequence[Evidence], other_runs: Sequence[Evidence], state_differs: bool
+) -> Difference | None:
+    """Whatever differs between two runs of one method is noise, as is the order of lines.
+
+    Unless the child's globals are known to differ, so is the order of words, and any fraction that is small
+    enough to be a timing.
+    """
     if fork_runs[0].stdout == other_runs[0].stdout:
         return None
-    forks, others = [list(map(_Output, runs)) for runs in (fork_runs, other_runs)]
-    noisy = {fact[:2] for runs in (forks, others) for fact in _differing(runs[0].facts, runs[-1].facts)}
+    longest = max(run.duration for run in (*fork_runs, *other_runs)) + 0.05
+    forks, others = [
+        [_Output(run, longest, state_differs) for run in runs] for runs in (fork_runs, other_runs)
+    ]
+    noisy = {
+        fact[:2]
+        for first, *rest in (forks, others)
+        for run in rest
+        for fact in _differing(first.facts, run.facts)
+    }
     steady = {
         fact for fact in _differing(forks[0].facts, others[0].facts) if not noisy & {fact[:2], (fact[0], -1)}
     }
-    if not steady or _words(forks[0], noisy) == _words(others[0], noisy):
+    if not state_differs and _words(forks[0], noisy) == _words(others[0], noisy):
         return None
     # Lines of random words have no steady shape. Two runs may share such a line by chance.
     unsteady_words = {_skeleton(shape) for shape, place in noisy if place == -1}

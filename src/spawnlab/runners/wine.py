@@ -16,8 +16,12 @@ from spawnlab.runners.pipes import PipeChannel
 
 INSTALL_WINE = "sudo apt-get install --no-install-recommends wine wine64"
 PREFIX = "wine/prefix"
-# No Mono or Gecko download, no desktop menu entries, no debugger on a crash. NumPy 2 needs the real ucrtbase.
-_OVERRIDES = "mscoree,mshtml=;winemenubuilder.exe,winedbg.exe=d;ucrtbase=n,b"
+_OVERRIDES = (
+    "mscoree,mshtml=",  # no download of Mono or Gecko
+    "winemenubuilder.exe,winedbg.exe=",  # no desktop menu entries, and no debugger on a crash
+    "ucrtbase=n,b",  # NumPy 2 needs the real one
+    "wbemprox=",  # from Python 3.12 platform.system() asks WMI, which crashes Wine 8; without it, it falls back
+)
 _HOST_ONLY = ("WINE", "PYTHON", "VIRTUAL_ENV", "CONDA", "DISPLAY", "WAYLAND_DISPLAY")
 
 
@@ -51,7 +55,7 @@ class WineRunner:
         self.environ.update(
             WINEPREFIX=str(cache.root() / PREFIX),
             WINEDEBUG="-all",
-            WINEDLLOVERRIDES=_OVERRIDES,
+            WINEDLLOVERRIDES=";".join(_OVERRIDES),
             WINEPATH=";".join(map(windows_path, (self.python.parent, self.python.parent / "Library/bin"))),
             LC_ALL="C.UTF-8",  # how Wine reads the host's file names
         )

@@ -32,15 +32,19 @@ marks:
     frames: >-
       (multiprocess\w*|billiard)/(pool\.py:(get|next|map|apply|starmap)|process\.py:start|popen|context\.py|managers\.py:_callmethod|forking)
       |futures/process\.py:_chain |futures/_base\.py:(result|__get_result)
-  # Pickling that no other process is waiting for.
-  plain:
+    innermost: '\.start\(\)$|(pool|executor)\.(i?map|starmap|apply|submit)\w*\('
+  # Pickling for a copy, a file or a cache, which no other process is waiting for.
+  storing:
     frames: >-
       (^|/)(copy|shelve)\.py: |deepcopy\( |copy\.copy\( |torch/serialization\.py |joblib/(numpy_pickle|hashing|memory)\.py
       |cache[^:]*\.py:[^:]*:.{0,60}dumps?\( |diskcache/ |pandas/io/pickle |streamlit/runtime/caching
-      |:(?!.{0,60}(forking|reduction)).{0,60}(pickle|dill|joblib|pkl)\.dumps?\( |torch\.save\( |to_pickle\(
+      |torch\.(save|load)\( |to_pickle\( |joblib\.(dump|load)\(
+  # A direct call to pickle, for whatever purpose.
+  plain:
+    frames: ':(?!.{0,60}(forking|reduction)).{0,60}(pickle|dill|pkl)\.(dump|load)s?\('
   # An exception was the payload.
   exception:
-    frames: pool\.py:_handle_results:task = get\(\)
+    innermost: '(exceptions?|errors)\.py:'
     text: >-
       Error sending result:.{0,60}(ExceptionWithTraceback|ExceptionInfo|RemoteException)
       |Error sending result:.{0,3}\w*(Error|Exception)\(
@@ -57,11 +61,12 @@ marks:
     frames: >-
       (multiprocess\w*|billiard|loky/backend)/spawn\.py:(spawn_main|_main|prepare|_fixup_main\w*|import_main_path):
       |forkserver\.py:(main|_serve_one|_handle_preload): |(multiprocessing|billiard)/forking\.py:(main|prepare):
-      |pyi_rth_multiprocessing |exitcode = _main\(fd |pickle\.load\(from_parent
+      |exitcode = _main\(fd |pickle\.load\(from_parent
   importing-main:
     frames: spawn\.py:(prepare|_fixup_main\w*|import_main_path):|forking\.py:prepare:|run_name="__mp_main__"
+  # The main module's own code was not reached.
   reading-main:
-    innermost: 'runpy(\.py|>)?:(_get_code_from_file|run_path):'
+    innermost: 'runpy(\.py|>)?:(_get_code_from_file|run_path|_get_module_details|_get_main_module_details):|forking\.py:prepare:'
   # Raised by the function that a pool ran.
   task:
     frames: pool\.py:(worker:result =|mapstar|starmapstar)|process\.py:_process_worker:r =

@@ -122,15 +122,21 @@ unpicklable-object:
         |(cannot|can't|can not|may not) be (pickled|serialized)|is not (picklable|pickleable)|no default __reduce__
         |pickling (of|is) .{0,100}not (enabled|supported)|Pickling client objects|does not support pickling
         |attribute lookup (__builtin__\.\w+|builtins\.\w+|\w+ on builtins) failed
+        |cannot be converted to a Python object for pickling|Cowardly refusing to serialize non-leaf tensor
         |a class that defines __slots__ without|maximum recursion depth exceeded while pickling
       needs: [crossing]
       priority: 1
+    # Cut off before the type's name ends.
+    - message: ^(can't|cannot) pickle
+      type: TypeError|PicklingError
+      needs: [crossing]
+      priority: -1
     - message: Could not pickle the task|Could not serialize (object|the argument)|Error sending result|Unserializable message
       priority: -4
     # Whatever __getstate__ or __reduce__ raised.
     - needs: [pickling]
       unless: [unpickling]
-      type: &raised-by-the-object ^(?!.*(OSError|IOError|Pipe|Connection|Memory|Permission|Interrupt|Warning|EOF|Traceback))(.+)
+      type: &raised-by-the-object ^(?!.*(OSError|IOError|Pipe|Connection|Memory|Permission|FileNotFound|Interrupt|Warning|EOF|Traceback))(.+)
       priority: -4
   examples:
     - "TypeError: cannot serialize '_io.TextIOWrapper' object"
@@ -195,7 +201,7 @@ exception-not-picklable:
     - needs: [exception, pickling, probed]
       priority: 6
     - message: __init__\(\) (missing|takes|got)
-      needs: [exception]
+      needs: [exception, unpickling]
       priority: 6
     - message: __init__\(\) (missing|takes|got)
       needs: [answer]
@@ -203,7 +209,8 @@ exception-not-picklable:
     - message: (Error|Exception)\.__(init|new)__\(\) (missing|takes|got)
       needs: [unpickling]
       priority: 6
-    - needs: [exception, unpickling, probed]
+    - type: *raised-by-the-object
+      needs: [exception, unpickling]
       priority: -1
     - message: UnpickleableExceptionWrapper|Failed to unpickle serialized exception|(can't|cannot) pickle traceback object
       needs: [crossing]

@@ -18,7 +18,8 @@ shared-memory:
         |Couldn't open shared (file mapping|event)|lacks a functioning sem_open
         |(No such file or directory|File exists|cannot find the file specified|File not found)\W{0,4}(psm|wnsm)
         |(No space left on device|Permission denied).{0,20}/dev/shm|system provides too few semaphores
-      priority: 5
+        |worker \(pid \d+\) is killed by signal: Bus error|Errno (2|13|28|38)\].{0,40}joblib will operate in serial mode
+      priority: 6
     - type: OSError|FileNotFoundError|PermissionError|FileExistsError
       needs: [semaphore]
       priority: 4
@@ -39,6 +40,8 @@ too-many-handles:
   match:
     - message: need at most \d+ handles|max_workers must be <= 61|received \d+ items of ancdata|too many fds|Too many open files\. Communication with the workers
       priority: 6
+    - message: shared memory object.{0,150}Too many open files
+      priority: 7
     - message: Too many open files|Errno 24\]|filedescriptor out of range in select
       needs: [processes]
       priority: 6
@@ -65,6 +68,9 @@ payload-too-large:
     - message: (cannot serialize|serializing) a (bytes object|string) larger than 4 Gi?B
       needs: [crossing]
       priority: 7
+    - message: bad message length|NULL result without error in PyObject_Call
+      needs: [plumbing]
+      priority: 1
     - message: Errno 22\]
       needs: [pickling]
       priority: 1

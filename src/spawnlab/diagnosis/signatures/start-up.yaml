@@ -44,9 +44,9 @@ main-not-importable:
     - message: (No such file or directory|Invalid argument|can't find __main__).{0,300}(<(stdin|input|string|ipython[^>]*)>|[:/]$)
       needs: [importing-main]
       priority: 7
-    - type: FileNotFoundError|OSError
-      needs: [reading-main]
-      priority: 7
+    - type: FileNotFoundError|OSError|IOError|ImportError|AssertionError
+      needs: [reading-main, start-up]
+      priority: 5
   examples:
     - "AttributeError: Can't get attribute 'work' on <module '__mp_main__' from '/srv/job.py'>"
     - "AttributeError: Can't get attribute 'work' on <module '__main__' (built-in)>"

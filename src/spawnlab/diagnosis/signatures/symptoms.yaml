@@ -19,6 +19,11 @@ worker-died:
         |worker gw\d+ crashed|worker died unexpectedly
     - type: BrokenProcessPool|TerminatedWorkerError|WorkerLostError|ProcessExpired|KilledWorker|ProcessExitedException|WorkerCrashedError
       priority: -5
+    # The other end of a connection has gone. A live cell knows which process that was, and how it ended.
+    - type: EOFError|ConnectionResetError|ConnectionRefusedError
+      needs: [plumbing]
+      unless: [probed]
+      priority: -5
   examples:
     - "concurrent.futures.process.BrokenProcessPool: A process in the process pool was terminated abruptly while the future was running or pending."
     - "RuntimeError: DataLoader worker (pid(s) 4120) exited unexpectedly"

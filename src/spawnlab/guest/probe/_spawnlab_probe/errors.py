@@ -30,7 +30,9 @@ def record(
         when, test = journal.now(), test or frames.current_test()
         # An exception that is still on its way up has only the frames below this one.
         outer = frames.stack(sys._getframe()) if fate in ("raised", "dropped") else []
-        chain = _chain(error, outer)
+        # A forked child still has its parent's frames beneath its own.
+        starts = [index for index, frame in enumerate(outer) if frame.f_code.co_name == "_bootstrap"]
+        chain = _chain(error, outer[starts[-1] :] if starts else outer)
         key = (fate, test, chain[0]["type"], str(chain[0]["frames"][-3:]))
         _repeats[key] = _repeats.get(key, 0) + 1
         if _repeats[key] > _MAX_REPEATS:
