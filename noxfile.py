@@ -14,7 +14,7 @@ nox.options.reuse_venv = "yes"
 PROJECT = nox.project.load_toml("pyproject.toml")
 TEST_IMAGE = "spawnlab-test:bookworm"
 PUBLISHED_ON = (
-    *(f"local:3.{minor}" for minor in (6, 8, 11, 13, 14, 15)),
+    *(f"local:3.{minor}" for minor in (6, 8, 11, 14)),
     f"docker:{TEST_IMAGE}",
     "wine:3.7",
     "wine:3.12",

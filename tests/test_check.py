@@ -34,6 +34,8 @@ def test_closure():
 def test_state():
     SETTINGS["key"] = 1
     assert run(read_settings) == 0
+def test_provoked():
+    assert run(len) == 1
 @pytest.mark.xfail
 def test_known():
     run(lambda _: 0)
@@ -199,7 +201,11 @@ def test_the_allow_list_survives_edits_and_excuses_only_what_it_names(lab):
 
 
 def test_culprits_are_grouped_under_the_third_party_object(lab):
-    source = "import multiprocessing, urllib3\nif __name__ == '__main__':\n    multiprocessing.Pool(1, print, ({'http': urllib3.PoolManager()},))"
+    source = """
+        import multiprocessing, urllib3
+        if __name__ == "__main__":
+            multiprocessing.Pool(1, print, ({"http": urllib3.PoolManager()},))
+    """
     culprits = lab.check(source, "--start-method", "spawn").cell()["findings"][0]["culprits"]
     assert culprits[0]["path"] == "Pool.initargs[0]['http'].pools.lock"
     assert {culprit["holder"]["path"] for culprit in culprits} == {"Pool.initargs[0]['http']"}

@@ -34,7 +34,7 @@ HOSTILE = {
     "stops itself": ("os.kill(os.getpid(), signal.SIGSTOP)", "hang"),
     "respawns": ("multiprocessing.Pool(2, os.abort).apply(abs, (1,))", "hang"),
     "closes every descriptor": (
-        "os.closerange(3, 100); multiprocessing.get_context('fork').Process(target=int, args='x').start()",
+        "os.closerange(3, 100); multiprocessing.get_context('fork').Process(target=abs).start()",
         "fail",
     ),
     "locks its folder": (

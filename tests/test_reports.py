@@ -4,8 +4,9 @@ from markdown_it import MarkdownIt
 from support import make_cell
 
 from spawnlab.model import Finding, Results, Role
-from spawnlab.reporting import markdown, wording
+from spawnlab.reporting import markdown
 from spawnlab.reporting.grid import arrange
+from spawnlab.reporting.headline import headline
 from spawnlab.results.store import write_results
 
 HOSTILE = "<img src=x onerror=alert(1)></script>|`*[a](b)\x1b[2J\x07\x00\n::error::pwned\r##[error]x"
@@ -81,7 +82,7 @@ def test_only_versions_that_agree_fold_and_only_neighbours_make_a_range():
 def test_the_headline_counts_what_was_measured():
     cells = [make_cell(name, "fork", "fail" if name == "c" else "pass") for name in "abcd"]
     cells += [make_cell(name, "spawn", "pass" if name == "d" else "hang") for name in "abcd"]
-    headline = wording.headline(cells)
-    assert headline.startswith("Of 4 scenarios, 2 work under fork and break under spawn or forkserver")
-    assert headline.endswith("Another 1 breaks under fork too.")
-    assert wording.headline([make_cell(outcome="not-run")]) == "Nothing ran."
+    said = headline(cells)
+    assert said.startswith("Of 4 scenarios, 2 work under fork and break under spawn or forkserver")
+    assert said.endswith("Another 1 breaks under fork and the other methods alike.")
+    assert headline([make_cell(outcome="not-run")]) == "Nothing ran."

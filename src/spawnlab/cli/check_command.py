@@ -20,7 +20,8 @@ from spawnlab.execution.pool import execute
 from spawnlab.execution.trial import Settings
 from spawnlab.files import write_atomically
 from spawnlab.model import Cell, EnvironmentSpec, Outcome, Packages, Rule, Scenario, Variant
-from spawnlab.reporting import markdown, terminal, wording
+from spawnlab.reporting import markdown, terminal
+from spawnlab.reporting.headline import tested_fresh_children
 from spawnlab.results.masking import masked, masker
 from spawnlab.runners.interpreters import interpreter_of
 from spawnlab.runners.session import Options
@@ -147,4 +148,4 @@ def _verdict(cells: Sequence[Cell]) -> ExitStatus:
         return ExitStatus.PROBLEM
     ran = [cell for cell in cells if cell.outcome.is_verdict]
     all_tested = ran and all(cell.outcome is not Outcome.UNTESTED for cell in ran)
-    return ExitStatus.OK if all_tested or wording.tested_fresh_children(ran) else ExitStatus.UNTESTED
+    return ExitStatus.OK if all_tested or tested_fresh_children(ran) else ExitStatus.UNTESTED

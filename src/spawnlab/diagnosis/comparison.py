@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import cache
 
 from spawnlab.diagnosis.engine import ORDINARY
-from spawnlab.diagnosis.live import Verdict
+from spawnlab.diagnosis.live import Verdict, judge
 from spawnlab.diagnosis.output import Difference, difference
 from spawnlab.diagnosis.ranking import identity
-from spawnlab.evidence import Evidence
+from spawnlab.evidence import Evidence, Fate
 from spawnlab.model import Finding, Outcome, Role
 
 NOT_INHERITED = "state-not-inherited"
@@ -32,6 +32,7 @@ def compare(
     With a `shared_folder`, one run can spoil the next, so fork must pass a second time to be trusted.
     """
     again: Again = cache(lambda method, number: repeat(method))
+    verdicts = _without_provoked_crashes(verdicts)
     fork = verdicts.get("fork")
     compared = dict(verdicts)
     for method, verdict in verdicts.items():
@@ -44,6 +45,30 @@ def compare(
         elif verdict.outcome is Outcome.PASS and fork and fork.outcome is Outcome.PASS:
             compared[method] = _compare_output(verdict, fork, method, again)
     return compared
+
+
+def _without_provoked_crashes(verdicts: Mapping[str, Verdict]) -> dict[str, Verdict]:
+    """A test that passes, and whose child fails under every method, is testing just that."""
+
+    if len(verdicts) < 2 or "fork" not in verdicts or verdicts["fork"].evidence.exit_code != 0:
+        return dict(verdicts)
+    excused = set.intersection(*map(_tests_with_plain_crashes, verdicts.values()))
+    cleared = {}
+    for method, verdict in verdicts.items():
+        findings = tuple(finding for finding in verdict.findings if finding.test not in excused)
+        cleared[method] = replace(verdict, findings=findings)
+        if excused and not findings and verdict.evidence.exit_code == 0:
+            clean = judge(replace(verdict.evidence, errors=(), children=()), method)
+            note = f"a child fails under every method in {len(excused)} passing test(s), which counts as intended"
+            cleared[method] = replace(clean, reason=clean.reason or note)
+    return cleared
+
+
+def _tests_with_plain_crashes(verdict: Verdict) -> set[str]:
+    causes = [finding for finding in verdict.findings if finding.role is Role.CAUSE]
+    failed = {error.test for error in verdict.evidence.errors if error.fate is Fate.TEST}
+    specific = {cause.test for cause in causes if cause.signature not in (ORDINARY, "worker-died")}
+    return {cause.test for cause in causes if cause.test and cause.test not in failed | specific}
 
 
 def _explain_failure(

@@ -14,7 +14,8 @@ from spawnlab.model import Cell, Environment, Outcome, Role
 from spawnlab.runners.session import Options, Session
 
 _KEPT_OUTPUT = 16_000  # characters, at each end
-_LATER_RUN_BASE, _LATER_RUN_FACTOR = 30.0, 10
+# With no deadline given, later runs get one from the first. A fresh child takes far longer to start than a fork.
+_BASE_SECONDS, _TIMES_THE_FIRST, _SECONDS_PER_PROCESS = 30, 20, 2
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Trial:
         self._settings = settings
         self._cells: dict[str, Cell] = {}
         self._verdicts: dict[str, Verdict] = {}
-        self._longest: float | None = None
+        self._timeout = settings.timeout or group.scenario.timeout
 
     def run(self, method: str) -> None:
         group, spec = self.group, self.group.spec
@@ -66,12 +67,10 @@ class Trial:
         ]
 
     def _attempt(self, method: str) -> Verdict:
-        timeout = self._settings.timeout or self.group.scenario.timeout
-        if timeout is None and self._longest is not None:
-            timeout = _LATER_RUN_BASE + _LATER_RUN_FACTOR * self._longest
-        evidence = self.session.run(self.group.scenario, self.group.variant, method, timeout)
-        if self._longest is None or not evidence.hang:
-            self._longest = max(self._longest or 0, evidence.duration)
+        evidence = self.session.run(self.group.scenario, self.group.variant, method, self._timeout)
+        if self._timeout is None:
+            starts = _SECONDS_PER_PROCESS * sum(evidence.processes.values())
+            self._timeout = _BASE_SECONDS + _TIMES_THE_FIRST * evidence.duration + starts
         return judge(evidence, method, under_wine=self.session.environment().runner == "wine")
 
     def _repeat(self, method: str) -> Verdict | None:

@@ -44,7 +44,7 @@ def grouped(cells: Sequence[Cell]) -> list[CauseGroup]:
             key = (
                 cause.signature,
                 place and (place.file, place.line),
-                tuple(one.path for one in cause.culprits),
+                frozenset((one.holder or one).path for one in cause.culprits),
             )
             group = groups.setdefault(key, CauseGroup(cause))
             if cell not in group.cells:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -60,7 +61,8 @@ def arrange(results: Results, marked: frozenset[tuple[str, ...]] = frozenset()) 
         info = infos.setdefault(cell.scenario, ScenarioInfo(cell.scenario))
         row = rows.setdefault((cell.scenario, cell.variant), Row(info, cell.variant))
         row.cells[cell.environment.name, cell.start_method] = cell
-    ordered = sorted(rows.values(), key=_row_order)
+    families = Counter(row.scenario.family for row in rows.values())
+    ordered = sorted(rows.values(), key=lambda row: _row_order(row, families))
     return Grid(ordered, _bands(environments(results.cells), ordered, marked))
 
 
@@ -78,10 +80,11 @@ def environments(cells: Sequence[Cell]) -> list[Environment]:
     return sorted(by_name.values(), key=order)
 
 
-def _row_order(row: Row) -> tuple[object, ...]:
+def _row_order(row: Row, families: Counter[str]) -> tuple[object, ...]:
+    """The largest family first."""
     variants = [listing.variant for listing in row.scenario.listings]
     position = variants.index(row.variant) if row.variant in variants else len(variants)
-    return "libraries" in row.scenario.tags, row.scenario.family, row.scenario.id, position
+    return -families[row.scenario.family], row.scenario.family, row.scenario.id, position
 
 
 def _bands(

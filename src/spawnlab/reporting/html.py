@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -16,6 +17,7 @@ from spawnlab.model import Cell, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, wording
 from spawnlab.reporting.escaping import printable
 from spawnlab.reporting.grid import Grid, Row, arrange, environments
+from spawnlab.reporting.headline import headline, is_check
 from spawnlab.results.compare import Change, ChangeKind
 
 _PAGE = Path(__file__).parent / "page"
@@ -71,6 +73,7 @@ def render(results: Results, changes: Sequence[Change] | None = None) -> str:
     )
     return jinja.get_template("report.html").render(
         results=results,
+        headline=re.split(r"(?<=\.) (?=Another)", headline(results.cells)),
         wording=wording,
         diagnoses=diagnoses,
         grid=grid,
@@ -81,7 +84,7 @@ def render(results: Results, changes: Sequence[Change] | None = None) -> str:
         changes=changes,
         regressions=sum(change.kind is ChangeKind.REGRESSION for change in changes or ()),
         surprises=[cell for cell in results.cells if cell.is_surprise],
-        causes=diagnoses.grouped(ran) if wording.is_check(results.cells) else [],
+        causes=diagnoses.grouped(ran) if is_check(results.cells) else [],
         unrun=wording.unmeasured(results.cells),
         ran_on=environments(ran),
         seen=sorted({finding.signature for cell in ran for finding in cell.findings}),

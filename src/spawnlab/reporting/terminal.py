@@ -12,6 +12,7 @@ from spawnlab.model import Cell, Finding, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, wording
 from spawnlab.reporting.escaping import one_line
 from spawnlab.reporting.grid import Grid, Row, arrange, environments
+from spawnlab.reporting.headline import headline
 
 WIDTH = 100
 _MAX_ROWS = 14
@@ -52,7 +53,7 @@ def check_report(cells: Sequence[Cell]) -> Iterator[str]:
         own = [cell for cell in cells if cell.environment.name == environment.name]
         yield from table([["", cell.start_method, wording.result(cell), _remark(cell)] for cell in own])
     yield ""
-    yield from textwrap.wrap(one_line(wording.headline(cells)), WIDTH)
+    yield from textwrap.wrap(one_line(headline(cells)), WIDTH)
     groups = diagnoses.grouped([cell for cell in cells if cell.is_surprise])
     explained: set[str] = set()
     for group in groups[:_MAX_CAUSES]:

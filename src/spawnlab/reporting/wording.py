@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from spawnlab.diagnosis.catalogue import signatures
-from spawnlab.model import START_METHODS, Cell, Culprit, Environment, Finding, Outcome, Results, Stack
+from spawnlab.model import Cell, Culprit, Environment, Finding, Outcome, Results, Stack
 from spawnlab.results.compare import Change
 
 _MAX_CULPRITS = 12
 _PRIMITIVES = ("threading.py", "selectors.py", "synchronize.py", "connection.py")
-_WHERE = {"spawn": "Windows and macOS", "forkserver": "Linux from Python 3.14"}
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -108,93 +107,6 @@ def measured(results: Results) -> str:
     by = f" by spawnlab {results.spawnlab}" if results.spawnlab else ""
     text = f"Measured{when}{by}." if when or by else "The results do not say when they were measured."
     return text + (" The run was interrupted, so cells are missing." if results.interrupted else "")
-
-
-def is_check(cells: Sequence[Cell]) -> bool:
-    return bool(cells) and all((cell.scenario, cell.variant) == ("check", "main") for cell in cells)
-
-
-def headline(cells: Sequence[Cell]) -> str:
-    """The answer to "does it work?", in a sentence or two."""
-    ran = [cell for cell in cells if cell.outcome.is_verdict]
-    if not ran:
-        return "Nothing ran."
-    return _check_headline(ran) if is_check(cells) else _catalogue_headline(ran)
-
-
-def tested_fresh_children(cells: Sequence[Cell]) -> bool:
-    return any(
-        set(cell.methods_used) - {"fork"} or (cell.outcome is Outcome.PASS and cell.start_method != "fork")
-        for cell in cells
-    )
-
-
-def _check_headline(cells: Sequence[Cell]) -> str:
-    broken = _methods(cell for cell in cells if cell.outcome.is_broken)
-    passed = [
-        name
-        for name in _methods(cell for cell in cells if cell.outcome is Outcome.PASS)
-        if name not in broken
-    ]
-    if not broken:
-        untested = next((cell for cell in cells if cell.outcome is Outcome.UNTESTED), None)
-        if untested and not tested_fresh_children(cells):
-            return f"Nothing failed, but nothing was tested: {untested.reason}."
-        return f"Works under {listed(passed)}." if passed else "Works, with a launcher of its own choice."
-    fork_causes = {
-        (f.signature, f.test) for cell in cells if cell.start_method == "fork" for f in cell.findings
-    }
-    alike = all(
-        (f.signature, f.test) in fork_causes for cell in cells for f in cell.findings if f.role == "cause"
-    )
-    if "fork" in broken and len(broken) > 1 and not passed:
-        if alike:
-            return "Fails under every method, so this is not a portability bug."
-        return "Fails under every method, and has further failures that fork does not have."
-    where = [_WHERE[name] for name in broken if name in _WHERE]
-    breaks = f"reaks under {listed(broken)}" + (
-        f", the default on {', and on '.join(where)}." if where else "."
-    )
-    return f"Works under {listed(passed)}. B{breaks}" if passed else f"B{breaks}"
-
-
-def _catalogue_headline(cells: Sequence[Cell]) -> str:
-    by_variant: dict[tuple[str, str], list[Cell]] = {}
-    for cell in cells:
-        by_variant.setdefault((cell.scenario, cell.variant), []).append(cell)
-    kinds: dict[str, set[str]] = {"fresh": set(), "fork": set(), "every": set(), "no-fork": set()}
-    for (scenario, _), own in by_variant.items():
-        broken = set(_methods(cell for cell in own if cell.outcome.is_broken))
-        if "fork" in broken:
-            kinds["fork" if broken == {"fork"} else "every"].add(scenario)
-        elif broken:
-            kinds["fresh" if "fork" in _methods(own) else "no-fork"].add(scenario)
-    total = len({scenario for scenario, _ in by_variant})
-    if not any(kinds.values()):
-        passed = _methods(cell for cell in cells if cell.outcome is Outcome.PASS)
-        return (
-            f"Nothing breaks in {count(total, 'scenario')}, under {listed(passed)}."
-            if passed
-            else "Nothing was tested."
-        )
-    phrases = {
-        "fresh": "work{s} under fork and break{s} under spawn or forkserver, "
-        "the defaults on Windows, macOS and Python 3.14+",
-        "no-fork": "break{s} under spawn or forkserver",
-        "fork": "break{s} only under fork",
-        "every": "break{s} under fork too",
-    }
-    first, *rest = [
-        f"{len(kinds[kind])} {phrase.format(s='s' if len(kinds[kind]) == 1 else '')}"
-        for kind, phrase in phrases.items()
-        if kinds[kind]
-    ]
-    return f"Of {count(total, 'scenario')}, {first}." + (f" Another {listed(rest)}." if rest else "")
-
-
-def _methods(cells: Iterable[Cell]) -> list[str]:
-    present = {cell.start_method for cell in cells}
-    return [name for name in START_METHODS if name in present] + sorted(present.difference(START_METHODS))
 
 
 def error_line(finding: Finding) -> str:

@@ -40,7 +40,7 @@ function findingCard(finding) {
 // The steps of a hand-off, each as [stage, lane, label], and the index of the one that broke.
 function handOff(cell, finding, stage) {
   const forked = cell.key[2] === "fork";
-  const start = ["start-up", 1, forked ? "copy the parent" : "import __main__"];
+  const start = ["start-up", 1, forked ? "copy the parent" : finding.inStart && stage === "pickle" ? "start" : "import __main__"];
   const pickle = ["pickle", 0, "pickle the work"];
   const rest = [["unpickle", 1, "unpickle it"], ["run", 1, "run it"], ["result", 0, "get the result"]];
   // Windows starts the child before the parent pickles; elsewhere start() pickles first.
@@ -58,18 +58,18 @@ function diagram(cell) {
   const signature = finding && data().signatures.get(finding.signature);
   if (!signature) return null;
   const [steps, broken] = handOff(cell, finding, signature.stage);
-  const place = (index) => [56 + index * 136, 8 + steps[index][1] * 48];
+  const place = (index) => [56 + index * 152, 8 + steps[index][1] * 48];
   const shapes = steps.map(([, , label], index) => {
     const [x, y] = place(index);
     const [fromX, fromY] = index ? place(index - 1) : [];
     return svg("g", { class: index === broken ? "broke" : index > broken ? "unreached" : "done" },
-      index && svg("path", { d: `M${fromX + 114} ${fromY + 15}h9V${y + 15}H${x}m-5 -4l5 4l-5 4` }),
-      svg("rect", { x, y, width: 114, height: 30, rx: 6 }),
-      svg("text", { x: x + 57, y: y + 19 }, (index === broken ? "✕ " : "") + label));
+      index && svg("path", { d: `M${fromX + 130} ${fromY + 15}h9V${y + 15}H${x}m-5 -4l5 4l-5 4` }),
+      svg("rect", { x, y, width: 130, height: 30, rx: 6 }),
+      svg("text", { x: x + 65, y: y + 19 }, (index === broken ? "✕ " : "") + label));
   });
   const [, lane, label] = steps[broken];
   const description = `It breaks in the ${lane ? "child" : "parent"}, at the step: ${label}`;
-  return html("div", { class: "diagram" }, svg("svg", { viewBox: "0 0 720 94", role: "img", "aria-label": description },
+  return html("div", { class: "diagram" }, svg("svg", { viewBox: "0 0 800 94", role: "img", "aria-label": description },
     svg("text", { class: "lane", x: 0, y: 27 }, "Parent"), svg("text", { class: "lane", x: 0, y: 75 }, "Child"), shapes));
 }
 

@@ -1,0 +1,100 @@
+"""The sentence or two at the top of every report."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from spawnlab.model import START_METHODS, Cell, Outcome
+from spawnlab.reporting.wording import count, listed
+
+_BREAKAGES = {
+    "fresh": "work{s} under fork and break{s} under spawn or forkserver, "
+    "the defaults on Windows, macOS and Python 3.14+",
+    "every": "break{s} under fork and the other methods alike",
+    "fork": "break{s} only under fork",
+    "unknown": "break{s} where fork was not tried",
+}
+_WHERE = {"spawn": "Windows and macOS", "forkserver": "Linux from Python 3.14"}
+
+
+def is_check(cells: Sequence[Cell]) -> bool:
+    return bool(cells) and all((cell.scenario, cell.variant) == ("check", "main") for cell in cells)
+
+
+def headline(cells: Sequence[Cell]) -> str:
+    """The answer to "does it work?", in a sentence or two."""
+    ran = [cell for cell in cells if cell.outcome.is_verdict]
+    if not ran:
+        return "Nothing ran."
+    return _check_headline(ran) if is_check(cells) else _catalogue_headline(ran)
+
+
+def tested_fresh_children(cells: Sequence[Cell]) -> bool:
+    return any(
+        set(cell.methods_used) - {"fork"} or (cell.outcome is Outcome.PASS and cell.start_method != "fork")
+        for cell in cells
+    )
+
+
+def _check_headline(cells: Sequence[Cell]) -> str:
+    broken = _methods(cell for cell in cells if cell.outcome.is_broken)
+    passed = [
+        name
+        for name in _methods(cell for cell in cells if cell.outcome is Outcome.PASS)
+        if name not in broken
+    ]
+    if not broken:
+        untested = next((cell for cell in cells if cell.outcome is Outcome.UNTESTED), None)
+        if untested and not tested_fresh_children(cells):
+            return f"Nothing failed, but nothing was tested: {untested.reason}."
+        return f"Works under {listed(passed)}." if passed else "Works, with a launcher of its own choice."
+    fork_causes = {
+        (f.signature, f.test) for cell in cells if cell.start_method == "fork" for f in cell.findings
+    }
+    alike = all(
+        (f.signature, f.test) in fork_causes for cell in cells for f in cell.findings if f.role == "cause"
+    )
+    if "fork" in broken and len(broken) > 1 and not passed:
+        if alike:
+            return "Fails under every method, so this is not a portability bug."
+        return "Fails under every method, and has further failures that fork does not have."
+    where = [_WHERE[name] for name in broken if name in _WHERE]
+    breaks = f"reaks under {listed(broken)}" + (
+        f", the default on {', and on '.join(where)}." if where else "."
+    )
+    return f"Works under {listed(passed)}. B{breaks}" if passed else f"B{breaks}"
+
+
+def _catalogue_headline(cells: Sequence[Cell]) -> str:
+    by_variant: dict[tuple[str, str], list[Cell]] = {}
+    for cell in cells:
+        by_variant.setdefault((cell.scenario, cell.variant), []).append(cell)
+    kinds: dict[str, set[str]] = {}
+    for (scenario, _), own in by_variant.items():
+        kinds.setdefault(scenario, set()).add(_breakage(own))
+    # A scenario counts once, under the first kind that one of its variants has.
+    totals = Counter(next((kind for kind in _BREAKAGES if kind in own), "") for own in kinds.values())
+    scenarios = count(len(kinds), "scenario")
+    phrases = [
+        f"{totals[kind]} {phrase.format(s='s' if totals[kind] == 1 else '')}"
+        for kind, phrase in _BREAKAGES.items()
+        if totals[kind]
+    ]
+    if not phrases:
+        passed = _methods(cell for cell in cells if cell.outcome is Outcome.PASS)
+        return f"Nothing breaks in {scenarios}, under {listed(passed)}." if passed else "Nothing was tested."
+    return f"Of {scenarios}, {phrases[0]}." + (f" Another {listed(phrases[1:])}." if phrases[1:] else "")
+
+
+def _breakage(variant: Sequence[Cell]) -> str:
+    broken = _methods(cell for cell in variant if cell.outcome.is_broken)
+    if "fork" in broken:
+        return "fork" if broken == ["fork"] else "every"
+    passed = _methods(cell for cell in variant if cell.outcome is Outcome.PASS)
+    return "" if not broken else "fresh" if "fork" in passed else "unknown"
+
+
+def _methods(cells: Iterable[Cell]) -> list[str]:
+    present = {cell.start_method for cell in cells}
+    return [name for name in START_METHODS if name in present] + sorted(present.difference(START_METHODS))
