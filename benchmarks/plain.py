@@ -25,7 +25,9 @@ FORCE = (
 
 def run(cell: list[str], scratch: str, timeout: float) -> None:
     folder, program, method = cell
-    work = shutil.copytree(folder, tempfile.mkdtemp(dir=scratch), dirs_exist_ok=True)
+    work = shutil.copytree(
+        folder, tempfile.mkdtemp(dir=scratch), copy_function=shutil.copy, dirs_exist_ok=True
+    )
     process = subprocess.Popen(
         [sys.executable, program],
         cwd=work,
@@ -47,7 +49,7 @@ def run(cell: list[str], scratch: str, timeout: float) -> None:
 
 def main() -> None:
     jobs, timeout, cells = int(sys.argv[1]), float(sys.argv[2]), json.loads(Path(sys.argv[3]).read_bytes())
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         for method in {method for _, _, method in cells}:
             Path(scratch, method).mkdir()
             Path(scratch, method, "sitecustomize.py").write_text(FORCE.format(method))

@@ -139,7 +139,8 @@ LOGS = {
     ),
     "a test's source": (
         "    def test_it():\n        with pytest.raises(TypeError, match=\"cannot pickle 'generator' object\"):\n"
-        "            # TypeError: cannot pickle '_thread.lock' object\n>           go()\nE           Failed: DID NOT RAISE\n",
+        "            # TypeError: cannot pickle '_thread.lock' object\n"
+        ">           go()\nE           Failed: DID NOT RAISE\n",
         [],
     ),
     "empty": ("", []),

@@ -116,6 +116,11 @@ def pickle_a_lock(_):
     pickle.dumps(threading.Lock())
 def return_a_generator():
     return (n for n in [1])
+class Nested(mp.Process):
+    def run(self):
+        run(self.report)
+    def report(self):
+        pass
 def sleep(ready):
     ready.set()
     time.sleep(60)
@@ -127,6 +132,7 @@ CASES = {
         None,
     ),
     "recovers": ("try: run(lambda: 0)\n    except Exception: run(abs, 1)", None),
+    "sends a running process to its child": ("Nested().start()", None),
     "reads a chosen exit code": ("print(run(sys.exit, 3).exitcode)", None),
     "ends its child": (
         "e = mp.Event(); p = mp.Process(target=sleep, args=(e,)); p.start(); e.wait(); p.kill(); p.join()",

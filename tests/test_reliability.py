@@ -47,7 +47,8 @@ HOSTILE = {
 def waiting_cell(lab):
     """A scenario that says when it runs, and then waits for ever with a grandchild."""
     started = lab.folder / "started"
-    code = f"    {SLEEPER}, start_new_session=True); open({str(started)!r}, 'w').write(str(os.getppid())); time.sleep(600)"
+    code = f"    {SLEEPER}, start_new_session=True)\n"
+    code += f"    open({str(started)!r}, 'w').write(str(os.getppid())); time.sleep(600)"
     lab.scenario(HEALTHY + code, "m-waits", timeout=600)
     return lambda: int(eventually(lambda: started.exists() and started.read_text()))
 

@@ -104,5 +104,5 @@ def test_changes_against_a_baseline(old, new, kind):
 
 def test_masking():
     mask = masker({"HOME": "/root", "API_KEY": "abcdef123", "KEYBOARD": "qwerty", "USE_TOKEN": "true"})
-    text = r"/root/a Z:\root\a C:\\Users\\me\\a /home/you/a /rootless /srv/root/a abcdef123 qwerty true"
-    assert mask(text) == r"~/a ~\a ~\\a ~/a /rootless /srv/root/a *** qwerty true"
+    text = r"/root/a Z:\root\a C:\\Users\\me\\a /home/you/a /users/42/a /rootless /srv/root/a abcdef123 qwerty true"
+    assert mask(text) == r"~/a ~\a ~\\a ~/a /users/42/a /rootless /srv/root/a *** qwerty true"

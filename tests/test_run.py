@@ -7,6 +7,8 @@ import sys
 import pytest
 from support import CATALOGUE, FOUNDING, STARTS_A_CHILD, needs_fork
 
+from spawnlab.runners.project import project_files
+
 CRASHES = """
 import multiprocessing
 if __name__ == "__main__":
@@ -95,6 +97,13 @@ def test_each_cell_gets_a_fresh_copy_less_what_git_ignores(lab):
     assert run.cell(scenario="alone")["stdout"] == "['copy']\n"
     status = subprocess.check_output(["git", "status", "--porcelain", "-uall"], cwd=lab.folder, text=True)
     assert "made" not in status and "reports" not in status
+
+
+def test_a_gitignore_counts_without_a_repository(lab):
+    for name in ("kept.py", "data/big.bin", "env/pyvenv.cfg"):
+        lab.write(name, "")
+    lab.write(".gitignore", "data/\n")
+    assert project_files(lab.folder) == [".gitignore", "kept.py"]
 
 
 def test_cells_run_in_parallel(lab):

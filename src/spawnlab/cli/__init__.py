@@ -30,7 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     prepare_streams()
     if argv is None:
         # A cancelled CI job is cleaned up like Ctrl-C.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()

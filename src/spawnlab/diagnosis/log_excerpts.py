@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import heapq
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,9 +14,10 @@ from spawnlab.files import sniff_encoding
 
 WHOLE = 512 * 1024  # a log up to this size is read whole
 _BEFORE, _AFTER = 12_000, 2_000
-_MAX_PER_KIND = 6
+_MAX_PER_WORDING, _MAX_PER_KIND = 6, 24
+_MAX_NEW_PER_CHUNK = 100
 _MAX_REMEMBERED = 100_000
-_DIGITS = b"0123456789"
+_HEX_DIGITS = b"0123456789abcdef"
 # Frames through which any error at all can be a finding.
 _TELLING_FRAMES = (b"from_parent)", b"ForkingPickler", b"_fixup_main", b"forkserver.py")
 
@@ -76,29 +78,30 @@ class _Excerpter:
 
     def _places(self, block: bytes) -> Iterator[int]:
         for frame in _TELLING_FRAMES:
-            if self._taken[frame] < _MAX_PER_KIND and (place := block.find(frame)) >= 0:
+            if self._taken[frame] < _MAX_PER_WORDING and (place := block.find(frame)) >= 0:
                 self._taken[frame] += 1
                 yield place
-        for anchor in self._anchors:
-            hits = set(anchor.findall(block))
-            # One example of each wording: numbers aside, a log has few.
-            for wording, hit in {hit.translate(None, _DIGITS): hit for hit in hits}.items():
-                if wording not in self._kinds:
-                    place = block.find(hit)
-                    self._remember(wording, block[max(0, place - 120) : place + 300])
-                kind = self._kinds[wording]
-                if (
-                    kind is not None
-                    and self._taken[kind] < _MAX_PER_KIND * 4
-                    and self._taken[wording] < _MAX_PER_KIND
-                ):
-                    self._taken.update((kind, wording))
-                    yield block.find(hit)
+        # One example of each wording: numbers and ids aside, a log has few.
+        hits = {hit for anchor in self._anchors for hit in anchor.findall(block)}
+        wordings = {hit.translate(None, _HEX_DIGITS): hit for hit in hits}
+        for wording in self._rarest([wording for wording in wordings if wording not in self._kinds]):
+            place = block.find(wordings[wording])
+            self._kinds[wording] = self._kind(block[max(0, place - 120) : place + 300])
+        for wording in sorted(wording for wording in wordings if self._kinds.get(wording) is not None):
+            kind = self._kinds[wording]
+            if self._taken[kind] < _MAX_PER_KIND and self._taken[wording] < _MAX_PER_WORDING:
+                self._taken.update((kind, wording))
+                yield block.find(wordings[wording])
 
-    def _remember(self, wording: bytes, around: bytes) -> None:
+    def _rarest(self, wordings: list[bytes]) -> list[bytes]:
+        """Bounds the work where every line is worded anew. Such lines still tend to begin alike."""
         if len(self._kinds) > _MAX_REMEMBERED:
             self._kinds.clear()
-        text = squeeze(around.decode("utf-8", "replace"))
-        self._kinds[wording] = next(
-            (index for index, clue in enumerate(self._clues) if clue.search(text)), None
+        beginnings = Counter(wording[:12] for wording in wordings)
+        return heapq.nsmallest(
+            _MAX_NEW_PER_CHUNK, wordings, key=lambda wording: (beginnings[wording[:12]], wording)
         )
+
+    def _kind(self, around: bytes) -> int | None:
+        text = squeeze(around.decode("utf-8", "replace"))
+        return next((index for index, clue in enumerate(self._clues) if clue.search(text)), None)

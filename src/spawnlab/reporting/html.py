@@ -176,7 +176,7 @@ def _cell_data(cell: Cell, change: Change | None, stdout: int, stderr: int) -> d
         "surprise": cell.is_surprise and wording.surprise(cell),
         "change": change and f"{change.kind}: {wording.change(change)}",
         "run": cell.outcome.is_verdict and " · ".join(run),
-        "reason": cell.reason,
+        "reason": cell.reason if cell.cause != "deadlock" else None,  # there it is the finding's own message
         "pins": [f"{pin.method} is asked for by name at {pin.location}" for pin in cell.pins],
         "findings": findings,
         "stacks": [

@@ -18,7 +18,8 @@ _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 _SHORTEST_SECRET = 6  # shorter values, such as 1 or true, would mask ordinary text
 _SEPARATOR = r"(?:\\{1,2}|/)"
 _DRIVE = r"(?<![\w.~/\\-])(?:[A-Za-z]:)?"
-_ANYONES_HOME = rf"{_SEPARATOR}(?:home|[Uu]sers){_SEPARATOR}[\w.-]+"
+# Only as the start of a longer path, and in lower case only after a drive: /users/42 is more likely a URL.
+_ANYONES_HOME = rf"(?:{_SEPARATOR}(?:home|Users)|(?<=:){_SEPARATOR}users){_SEPARATOR}[\w.-]+(?={_SEPARATOR})"
 
 
 def masker(environ: Mapping[str, str] = os.environ, homes: bool = True) -> Callable[[str], str]:

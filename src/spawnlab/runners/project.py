@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +15,18 @@ _TOOL_FOLDERS = {".git", ".nox", ".tox", "__pycache__"}
 def project_files(root: Path) -> list[str]:
     """Relative, with forward slashes. A folder is listed only when it is empty."""
     # Git lists nothing for a folder that it ignores as a whole, such as an installed catalogue.
-    return sorted(set(_listed_by_git(root)) or _walk(root))
+    return sorted(set(_listed_by_git(root)) or set(_walk(root)) - _ignored_without_a_repository(root))
+
+
+def _ignored_without_a_repository(root: Path) -> set[str]:
+    """An unpacked source package has its .gitignore, but no .git."""
+    if not (root / ".gitignore").is_file():
+        return set()
+    with tempfile.TemporaryDirectory(prefix="spawnlab-") as empty:
+        tools.run(["git", "init", "--quiet", "--bare", empty])
+        git = ["git", f"--git-dir={empty}", "--work-tree=."]
+        listing = tools.run([*git, "ls-files", "-z", "--others", "--ignored", "--exclude-standard"], cwd=root)
+    return set(listing.stdout.split("\0"))
 
 
 def _listed_by_git(root: Path) -> Iterator[str]:

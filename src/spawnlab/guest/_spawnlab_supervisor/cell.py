@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _FIRST_LOOK = 0.15  # most cells are over by then, and cost nothing to watch
 _LOOK_EVERY = 0.055
+_LONGEST_PAUSE = 0.5
 # For what the program leaves running. On Windows a child of a failed start reports after its parent's exit.
 _GRACE = 3.0 if os.name == "nt" else 1.0
 
@@ -63,14 +64,14 @@ def _wait(
     """Waits for the process, not for its pipes, which an orphan can hold open."""
     waiter = threading.Thread(target=tree.process.wait, daemon=True)
     waiter.start()
-    pause = _FIRST_LOOK
+    began, pause = time.monotonic(), _FIRST_LOOK
     while True:
         waiter.join(max(0, min(pause, deadline - time.monotonic())))
         if not waiter.is_alive() or stop.is_set():
             return None, None
-        looked = time.monotonic()
+        looked, cpu = time.monotonic(), time.process_time()
         proof = prover.proof()
         if waiter.is_alive() and (proof or looked >= deadline):
             return "proved" if proof else "timeout", proof
-        # On a crowded machine looking is slow, and must not take much of it.
-        pause = min(max(_LOOK_EVERY, 20 * (time.monotonic() - looked)), 0.15 if os.name == "nt" else 0.5)
+        # Looking must take little of the machine, and a program that has run for long can wait a little longer.
+        pause = min(max(_LOOK_EVERY, 50 * (time.process_time() - cpu), (looked - began) / 8), _LONGEST_PAUSE)

@@ -61,7 +61,9 @@ function showColumns(state) {
       head.colSpan = width || 1;
     }
   }
-  for (const head of table.querySelectorAll(".family th")) head.colSpan = wanted.filter(Boolean).length + 1;
+  const count = wanted.filter(Boolean).length;
+  table.style.width = `calc(var(--first-column) + ${count} * var(--column))`;
+  for (const head of table.querySelectorAll(".family th")) head.colSpan = count + 1;
 }
 
 function showRows(state) {
@@ -159,6 +161,7 @@ table.addEventListener("keydown", (event) => {
   moveTabStop(next);
   next.focus();
 });
+table.addEventListener("click", (event) => event.target.matches("td") && event.target.querySelector("a")?.click());
 form.addEventListener("input", () => {
   applyFilters();
   showFiltersInAddress();
@@ -172,7 +175,6 @@ dialog.addEventListener("close", () => {
 });
 window.addEventListener("hashchange", followAddress);
 
-for (const link of table.querySelectorAll("td a")) link.tabIndex = -1;
 moveTabStop(table.querySelector("td a"));
 form.hidden = false;
 followAddress();

@@ -13,9 +13,12 @@ def patch_reduction(reduction: "Any") -> None:
     pickler = reduction.ForkingPickler
     original_dumps, original_loads = pickler.dumps.__func__, pickler.loads
 
-    def dumps(cls: "Any", obj: "Any", *args: "Any", **kwargs: "Any") -> "Any":
+    # These two run for every message, and a call with * or ** costs several times a plain one.
+    def dumps(cls: "Any", obj: "Any", protocol: "Any" = None, *args: "Any", **kwargs: "Any") -> "Any":
         try:
-            return original_dumps(cls, obj, *args, **kwargs)
+            if args or kwargs:
+                return original_dumps(cls, obj, protocol, *args, **kwargs)
+            return original_dumps(cls, obj, protocol)
         except Exception as error:
             hooks.hide_frame(error)
             _dump_failed(error, obj, cls)
@@ -34,7 +37,7 @@ def patch_reduction(reduction: "Any") -> None:
 
     def loads(data: "Any", **kwargs: "Any") -> "Any":
         try:
-            return original_loads(data, **kwargs)
+            return original_loads(data, **kwargs) if kwargs else original_loads(data)
         except Exception as error:
             hooks.hide_frame(error)
             errors.record(error, "raised", ["unpickling"] + (["exception"] if _holds_exception(data) else []))

@@ -145,9 +145,13 @@ def _bootstrap(original: "Any") -> "Any":
         forked = any(frame.f_code.co_name == "_launch" for frame in frames.stack(sys._getframe()))
         watch.forget_parent()
         journal.record("run", globals={} if forked else state.snapshot())
-        own_run, returned = self.run, []
+        own_run, is_attribute, returned = self.run, "run" in vars(self), []
 
         def run() -> None:
+            # The program may pickle this object again, for a process of its own.
+            del self.run
+            if is_attribute:
+                self.run = own_run
             try:
                 returned.append(own_run())
             except BaseException as error:
