@@ -64,6 +64,7 @@ MISTAKES = [
     ("", "1: the file is empty"),
     ("- a\n", "1: the file must be a mapping"),
     (GOOD.replace("  broken", "\tbroken"), "4: a tab in the indentation"),
+    (GOOD.replace("title: ", "title:\xa0"), "1: a non-breaking space"),
     (GOOD + "title: again\n", "11: duplicate key 'title', first on line 1"),
     (GOOD.replace("expect:", "expcet:"), "7: unknown key 'expcet'; did you mean 'expect'?"),
     (GOOD.replace("generator", "genrator"), "10: unknown signature 'genrator'; did you mean 'generator'?"),

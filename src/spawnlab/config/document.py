@@ -6,6 +6,7 @@ Scalars are read as text and typed by the schema, so `3.10` stays 3.10 and `on` 
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -186,6 +187,11 @@ class _Composer:
         source = lines[min(mark.line, len(lines) - 1)]
         if "\t" in source[: len(source) - len(source.lstrip())]:
             return InputError(self._file, mark.line + 1, "a tab in the indentation; YAML needs spaces")
+        for number in range(max(0, mark.line - 1), min(mark.line + 1, len(lines))):
+            if re.search(r"^\s*\xa0|:\xa0", lines[number]):
+                return InputError(
+                    self._file, number + 1, "a non-breaking space, where YAML needs a plain one"
+                )
         problem = f"not valid YAML: {getattr(error, 'problem', error)}"
         opened = getattr(error, "context_mark", None)
         if opened and opened.line != mark.line:

@@ -46,7 +46,7 @@ def read_json(path: Path) -> Any:
     if not text.strip():
         raise InputError(path, None, "is empty")
     try:
-        return json.loads(text)
+        return json.loads(text, parse_constant=lambda _: None)  # NaN and Infinity are not JSON
     except json.JSONDecodeError as error:
         cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         problem = "is cut off: its JSON ends too early" if cut_off else f"is not valid JSON: {error.msg}"
