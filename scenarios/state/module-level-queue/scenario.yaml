@@ -8,6 +8,10 @@ variants:
     expect:
       - when: {start_method: fork}
         outcome: pass
+      # A deadlock cannot be proved on macOS.
+      - when: {os: macos}
+        outcome: hang
+        cause: timed-out
       - outcome: hang
         cause: deadlock
   fixed:

@@ -6,6 +6,10 @@ variants:
   broken:
     program: broken.py
     expect:
+      # A deadlock cannot be proved on macOS.
+      - when: {os: macos}
+        outcome: hang
+        cause: timed-out
       - outcome: hang
         cause: deadlock
   fixed:

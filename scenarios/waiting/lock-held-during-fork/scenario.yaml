@@ -6,6 +6,10 @@ variants:
   broken:
     program: broken.py
     expect:
+      # A deadlock cannot be proved on macOS.
+      - when: {start_method: fork, os: macos}
+        outcome: hang
+        cause: timed-out
       - when: {start_method: fork}
         outcome: hang
         cause: deadlock

@@ -6,6 +6,10 @@ variants:
   broken:
     program: broken.py
     expect:
+      # There join() can return while the child still has the pipe open.
+      - when: {start_method: forkserver, python: "3.6"}
+        outcome: [fail, pass]
+        cause: broken-pipe
       - outcome: fail
         cause: broken-pipe
   fixed:
