@@ -31,10 +31,16 @@ JOBS = 2
 SHORT = """\
 import multiprocessing
 if __name__ == "__main__":
-    with multiprocessing.Pool(2) as pool:
-        print(pool.map(abs, range(10)))
+    child = multiprocessing.Process(target=print, args=("done",))
+    child.start()
+    child.join()
 """
-MANY_TASKS = SHORT.replace("print(pool.map(abs, range(10)))", "print(sum(pool.imap(abs, range(100_000))))")
+MANY_TASKS = """\
+import multiprocessing
+if __name__ == "__main__":
+    with multiprocessing.Pool(2) as pool:
+        print(sum(pool.imap(abs, range(100_000))))
+"""
 SCAN = """\
 import re, sys
 with open(sys.argv[1], "rb") as log:

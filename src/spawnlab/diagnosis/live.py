@@ -172,9 +172,9 @@ class _Reading:
 
 
 def _is_less(own: str, parents: str | None) -> bool:
-    if parents in (None, "empty", "missing"):
+    """Compares two of the probe's summaries of a global: `missing`, `empty`, or `SIZE:HASH`."""
+    if parents is None or parents in ("empty", "missing"):
         return own == "missing" and parents == "empty"
-    assert parents is not None
     return own in ("missing", "empty") or int(own.partition(":")[0]) < int(parents.partition(":")[0])
 
 

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Dict, Optional, Tuple
 
-_FIRST_LOOK = 0.15  # most cells are over by then, and cost nothing to watch
+_FIRST_LOOK = 0.3  # most cells are over by then, and cost nothing to watch
 _LOOK_EVERY = 0.055
 _LONGEST_PAUSE = 0.5
 # For what the program leaves running. On Windows a child of a failed start reports after its parent's exit.

@@ -20,6 +20,13 @@ def _chain():
             sys.path.insert(index, entry)
 
 
+def _is_resource_tracker():
+    # type: () -> bool
+    """It runs none of the program's code, so it is spared the probe's few milliseconds."""
+    code = "".join(getattr(sys, "orig_argv", [])[-1:])
+    return code.startswith("from multiprocessing.resource_tracker import main")
+
+
 try:
     if "SPAWNLAB_OVERLAY" in os.environ:
         # Being on PYTHONPATH does not get a folder's .pth files read.
@@ -27,7 +34,7 @@ try:
     _chain()
 finally:
     # The program may start any Python, 2.7 included; hence also the type comment above.
-    if sys.hexversion >= 0x03060000 and "SPAWNLAB_JOURNAL" in os.environ:
+    if sys.hexversion >= 0x03060000 and "SPAWNLAB_JOURNAL" in os.environ and not _is_resource_tracker():
         import _spawnlab_probe
 
         _spawnlab_probe.install()

@@ -53,7 +53,7 @@ def record(
         pass  # out of stack or memory, or shutting down: the program's own error must go on its way
 
 
-def observed(function: "Callable[..., Any]", fate: str, marks: "Sequence[str]" = ()) -> "Callable[..., Any]":
+def observed(function: "Callable[..., Any]", fate: str) -> "Callable[..., Any]":
     """`function`, with whatever it raises recorded."""
 
     def wrapper(*args: "Any", **kwargs: "Any") -> "Any":
@@ -61,7 +61,7 @@ def observed(function: "Callable[..., Any]", fate: str, marks: "Sequence[str]" =
             return function(*args, **kwargs)
         except BaseException as error:
             hooks.hide_frame(error)
-            record(error, fate, marks)
+            record(error, fate)
             raise
 
     return wrapper
