@@ -20,10 +20,8 @@ def test_an_installed_spawnlab_carries_its_catalogue(lab, source):
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(REPOSITORY / name, copy / name)
     uv = find_uv_bin()
-    if source == "wheel":
-        call(
-            uv, "build", "--python", sys.executable, "--out-dir", lab.folder, cwd=copy
-        )  # by way of the sdist
+    if source == "wheel":  # by way of the sdist
+        call(uv, "build", "--python", sys.executable, "--out-dir", lab.folder, cwd=copy)
         requirement = next(lab.folder.glob("*.whl"))
     else:
         for step in (

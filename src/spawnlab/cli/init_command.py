@@ -29,14 +29,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
-    values = {"@REQUIRES@": json.dumps(_test_requirements()), "@SPAWNLAB@": json.dumps(_own_requirement())}
+    values = {
+        "__REQUIRES__": json.dumps(_test_requirements()),
+        "__SPAWNLAB__": json.dumps(_own_requirement()),
+    }
     for name, template in _TARGETS.items():
         target = Path(name)
         if target.exists() or target.is_symlink():
             say(f"kept   {name}, which exists")
             continue
         text = (_TEMPLATES / template).read_text(encoding="utf-8")
-        write_atomically(target, re.sub("@[A-Z]+@", lambda found: values[found[0]], text))
+        write_atomically(target, re.sub("__[A-Z]+__", lambda found: values[found[0]], text))
         say(f"wrote  {name}")
     say("Check `requires` and `command` in scenarios/test-suite.yaml, then try: spawnlab run")
     return ExitStatus.OK

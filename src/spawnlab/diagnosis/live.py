@@ -32,9 +32,8 @@ class Verdict:
     findings: tuple[Finding, ...] = ()
     reason: str | None = None
     handled: tuple[Finding, ...] = ()  # recognised errors that the program caught
-    lacked: dict[Finding, tuple[str, ...]] = field(
-        default_factory=dict
-    )  # globals that a failing child lacked
+    # The globals that a failing child lacked.
+    lacked: dict[Finding, tuple[str, ...]] = field(default_factory=dict)
 
 
 def judge(evidence: Evidence, method: str, under_wine: bool = False) -> Verdict:

@@ -42,6 +42,10 @@ _CODE_BEFORE = re.compile(
     r"(?:\b(?:raise|except|class|import|as|return)\b[\w ,.(]*"
     r"|(?:raises|print|[^\w]match=)\(?.*|#\s.*|= ?[rfb]?[\"'].*)$"
 )
+# In a collapsed log the real head follows its own `raise` on one line, so only what is adjacent counts.
+_CODE_JUST_BEFORE = re.compile(
+    r"\b(?:except|class|as) [\w, (]{0,60}$|(?:[(=,] ?|^\s*)[rfb]?[\"']$|^\s*(?:\d+\s+)?# "
+)
 _NUMBERED_SOURCE = re.compile(r"\s*(?P<current>-*>)?\s*\d{1,6}(?:\s+(?P<code>.*))?$")
 _CODE_LINE = re.compile(
     r"\s*(?:(?:raise|assert|def|class|except|print|with|return)\b.*[(:,\\]"
@@ -95,16 +99,10 @@ def _is_code(token: re.Match[str], text: str) -> bool:
         return before.strip() not in ("", "E") or not token["type"].endswith(("Error", "Interrupt"))
     if token["type"] == "error" and before.strip() not in ("", "E"):
         return True
-    if text[token.end() : token.end() + 1] == "(":
-        return bool(
-            _CODE_BEFORE.search(before) or re.search(r"= $", before) or _NUMBERED_SOURCE.match(before)
-        )
-    # In a collapsed log the real head follows its own `raise` on one line, so only what is adjacent counts.
-    return bool(
-        re.search(
-            r"\b(?:except|class|as) [\w, (]{0,60}$|(?:[(=,] ?|^\s*)[rfb]?[\"']$|^\s*(?:\d+\s+)?# ", before
-        )
-    ) and ("Reason" not in before and bool(before.strip(" \"'") or len(before) > 2))
+    if text.startswith("(", token.end()):  # a repr, or a call
+        return bool(_CODE_BEFORE.search(before) or before.endswith("= ") or _NUMBERED_SOURCE.match(before))
+    is_quoted_line = len(before) <= 2 and not before.strip(" \"'")
+    return bool(_CODE_JUST_BEFORE.search(before)) and "Reason" not in before and not is_quoted_line
 
 
 def _split_message(rest: str) -> tuple[str, str]:

@@ -37,9 +37,8 @@ def _listed_by_git(root: Path) -> Iterator[str]:
         path = root / name
         if path.is_file():
             yield name
-        elif (
-            path.is_dir() and path != root and not root.is_relative_to(path.resolve())
-        ):  # a submodule or a link
+        elif path.is_dir() and path != root and not root.is_relative_to(path.resolve()):
+            # A submodule, or a link to a folder.
             yield from (f"{name.rstrip('/')}/{inner}" for inner in project_files(path.resolve()))
 
 

@@ -1,6 +1,6 @@
 title: The project's tests
 root: ..
-requires: @REQUIRES@
+requires: __REQUIRES__
 timeout: 1800
 variants:
   tests:

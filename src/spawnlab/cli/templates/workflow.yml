@@ -14,7 +14,7 @@ defaults:
     shell: bash
 
 env:
-  SPAWNLAB: @SPAWNLAB@
+  SPAWNLAB: __SPAWNLAB__
 
 jobs:
   plan:
