@@ -1,3 +1,4 @@
+import hashlib
 import signal
 import socket
 
@@ -74,6 +75,14 @@ def test_one_container_serves_all_cells(lab, docker):
     lab.scenario(STARTS_A_CHILD + "    import socket, sys; print(socket.gethostname(), file=sys.stderr)")
     run = lab("run", "--on", docker)
     assert (run.status, len({cell["stderr"] for cell in run.cells})) == (0, 1)
+
+
+@pytest.mark.parametrize("size", [256, 256_000], ids=["enclosed in the request", "copied in"])
+def test_files_arrive_whole_and_executable(lab, docker, size):
+    lab.write("scenarios/a/scenario.yaml", "title: t\nvariants: {a: {command: [./sum.sh]}}")
+    lab.write("scenarios/a/sum.sh", "#!/bin/sh\nsha256sum data/é.bin").chmod(0o755)
+    data = lab.write("scenarios/a/data/é.bin", bytes(range(256)) * (size // 256)).read_bytes()
+    assert lab("run", "--on", docker, *SPAWN).cell()["stdout"].split()[0] == hashlib.sha256(data).hexdigest()
 
 
 def test_an_image_with_only_python(lab, derive):

@@ -49,6 +49,8 @@ class Channel(Protocol):
 
 
 class Runner(Protocol):
+    shares_files: bool  # with the host, so that `put` costs nothing
+
     def start(self) -> None:
         """Provide a Python, or raise UnavailableError."""
 

@@ -40,6 +40,8 @@ def connect() -> Any:
 
 
 class DockerRunner:
+    shares_files = False
+
     def __init__(self, spec: EnvironmentSpec, notify: Notify) -> None:
         self._spec = spec
         self._notify = notify

@@ -17,6 +17,8 @@ from spawnlab.runners.pipes import PipeChannel
 
 
 class LocalRunner:
+    shares_files = True
+
     def __init__(self, spec: EnvironmentSpec, notify: Notify, command_python: str | None = None) -> None:
         """With `command_python`, that is the interpreter, and packages are laid over its own."""
         self._spec = spec

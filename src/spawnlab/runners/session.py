@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from spawnlab.codec import decode
@@ -17,6 +18,7 @@ from spawnlab.runners.guest_link import GuestLink, GuestLostError
 from spawnlab.runners.project import project_files
 
 T = TypeVar("T")
+_MAX_ENCLOSED_FILES, _MAX_ENCLOSED_BYTES = 50, 128 * 1024
 
 
 @dataclass(frozen=True)
@@ -125,11 +127,9 @@ class Session:
         toolset = Toolset()
         if packages.requirements:
             toolset = self._once(packages, lambda: self._runner.install(packages, facts))
-        root, files = self._files(scenario, variant)
         return {
             "command": variant.command,
-            "root": root,
-            "files": files,
+            **self._files(scenario, variant),
             "inline": {variant.program: variant.source} if variant.source else {},
             "in_place": str(scenario.root) if self.in_place else None,
             "python": toolset.python,
@@ -138,16 +138,21 @@ class Session:
             "override_pins": self._options.override_pins,
         }
 
-    def _files(self, scenario: Scenario, variant: Variant) -> tuple[str | None, list[str]]:
-        root = scenario.root
+    def _files(self, scenario: Scenario, variant: Variant) -> dict[str, Any]:
+        """What the cell's folder is made from: `files` to copy from `root`, or files `enclosed` whole."""
+        root, nothing = scenario.root, {"root": None, "files": (), "enclosed": ()}
         if self.in_place:
-            return None, []
+            return nothing
         files = self._once(root, lambda: project_files(root)) if scenario.copies_root else []
         if variant.program and not variant.source and variant.program not in files:
             files = [*files, variant.program]
-        if not files:
-            return None, []
-        return self._once((root, *files), lambda: self._runner.put(root, files)), files
+        # Copying into a container takes longer than a short cell does.
+        if not self._runner.shares_files and _are_small([root / name for name in files]):
+            return nothing | {"enclosed": [[name, *_packed(root / name)] for name in files]}
+        return nothing | {
+            "root": self._once((root, *files), lambda: self._runner.put(root, files)),
+            "files": files,
+        }
 
     def _once(self, key: Hashable, make: Callable[[], T]) -> T:
         """The first thread to ask makes it; the others wait, and share its failure too."""
@@ -160,3 +165,14 @@ class Session:
             except BaseException as error:
                 future.set_exception(error)
         return future.result()
+
+
+def _are_small(files: list[Path]) -> bool:
+    if len(files) > _MAX_ENCLOSED_FILES or not all(file.is_file() for file in files):
+        return False
+    return sum(file.stat().st_size for file in files) <= _MAX_ENCLOSED_BYTES
+
+
+def _packed(file: Path) -> tuple[str, bool]:
+    """Its bytes as text, and whether it is executable."""
+    return file.read_bytes().decode("latin-1"), bool(file.stat().st_mode & 0o100)

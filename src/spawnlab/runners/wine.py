@@ -40,6 +40,8 @@ def windows_path(path: Path) -> str:
 
 
 class WineRunner:
+    shares_files = True
+
     def __init__(self, spec: EnvironmentSpec, notify: Notify) -> None:
         self._version = spec.python or ""
         self._notify = notify

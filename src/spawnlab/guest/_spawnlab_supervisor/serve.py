@@ -65,6 +65,7 @@ def _with_native_paths(request: "Dict[str, Any]") -> "Dict[str, Any]":
     if os.name != "nt":
         request.update({key: native(request[key]) for key in ("root", "in_place", "python", "overlay")})
         request.update({key: list(map(native, request[key])) for key in ("files", "command")})
+        request["enclosed"] = [[native(name), *rest] for name, *rest in request["enclosed"]]
     return request
 
 

@@ -31,6 +31,10 @@ class Workspace:
             else:
                 shutil.copy(source, target)
                 os.chmod(target, os.stat(target).st_mode | stat.S_IWUSR)
+        for name, data, is_executable in request["enclosed"]:
+            with open(self._made_room_for(name), "wb") as file:
+                file.write(data.encode("latin-1"))
+            os.chmod(file.name, 0o755 if is_executable else 0o644)
         for name, text in request["inline"].items():
             with open(self._made_room_for(name), "wb") as file:
                 file.write(text.encode("utf-8"))
