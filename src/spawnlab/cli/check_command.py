@@ -73,14 +73,13 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     scenario, settings = _scenario(arguments), _settings(arguments, specs)
     groups = planning.plan([(scenario, scenario.variants[0])], specs, arguments.start_method)
     output.prepare(arguments.out)
-    say(
-        f"Running `{masker()(scenario.title)}` several times: under each start method, and again where runs differ."
-    )
+    shown = masker()(scenario.title)
+    say(f"Running `{shown}` several times: under each start method, and again where runs differ.")
     results = masked(execute(groups, settings, _Steps(0)))
     cells = tuple(_excused(cell, allowed) for cell in results.cells)
     results = replace(results, cells=cells)
     where = output.write(arguments.out, results)
-    write_atomically(arguments.out / "issue.md", markdown.bug_report(results, masker()(scenario.title)))
+    write_atomically(arguments.out / "issue.md", markdown.bug_report(results, shown))
     entries = sorted({entry for cell in cells for entry in unlisted(cell, [])})
     write_atomically(arguments.out / "findings.txt", "".join(f"{entry}\n" for entry in entries))
     say(["", *terminal.check_report(cells), "", where])

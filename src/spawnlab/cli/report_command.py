@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
         if job_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             with Path(job_summary).open("a", encoding="utf-8") as file:
                 file.write(summary)
-    say(f"{wording.tally(results.cells)}. {wording.standing(results.cells).capitalize()}.")
+    say(wording.totals(results.cells))
     say(
         one_line(f"Regression: {wording.cell_name(one.old)}: {wording.change(one)}")
         for one in regressions[:_MAX_LISTED]

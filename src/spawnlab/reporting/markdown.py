@@ -73,7 +73,7 @@ def _finding(finding: Finding, facts: Sequence[tuple[str, str]], with_advice: bo
 def _summary_lines(results: Results, changes: Sequence[Change] | None) -> Iterator[str]:
     cells = results.cells
     yield from ("## Start method compatibility", "", f"**{markdown(headline(cells))}**", "")
-    yield f"{wording.tally(cells)}. {wording.standing(cells).capitalize()}."
+    yield wording.totals(cells)
     if changes is not None:
         yield from ("", "### Against the baseline", "")
         rows = [[change.kind, wording.cell_name(change.old), wording.change(change)] for change in changes]

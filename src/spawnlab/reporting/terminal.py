@@ -37,7 +37,7 @@ def closing_matrix(results: Results) -> Iterator[str]:
             yield f"  {one_line(said, WIDTH - 2)}"
     if surprises[_MAX_LISTED:]:
         yield f"... and {len(surprises) - _MAX_LISTED} more in the report"
-    yield f"{wording.tally(cells)}. {wording.standing(cells).capitalize()}."
+    yield wording.totals(cells)
 
 
 def problems(cells: Sequence[Cell]) -> Iterator[str]:

@@ -84,6 +84,10 @@ def standing(cells: Sequence[Cell]) -> str:
     return ", ".join(parts) if any(cell.outcome.is_verdict for cell in cells) else "nothing ran"
 
 
+def totals(cells: Sequence[Cell]) -> str:
+    return f"{tally(cells)}. {standing(cells).capitalize()}."
+
+
 def unmeasured(cells: Sequence[Cell]) -> dict[tuple[Outcome, str], dict[str, None]]:
     """For each reason why cells have no verdict, the environments that it holds for."""
     reasons: dict[tuple[Outcome, str], dict[str, None]] = {}
