@@ -47,12 +47,12 @@ def lint(session: nox.Session) -> None:
     session.run("ruff", "format", "--check", ".")
     session.run("mypy")
     session.run(
-        "mypy", "--platform=win32", "--follow-imports=silent", "-m", "_spawnlab_supervisor.tree_windows"
+        "mypy", "--platform=win32", "--follow-imports=silent", "-m", "spawnlab.guest.supervisor.tree_windows"
     )
     session.run("lint-imports")
     workflows = [
         *map(str, Path(".github/workflows").glob("*.yml")),
-        "src/spawnlab/cli/templates/workflow.yml",
+        "src/spawnlab/workflows/templates/workflow.yml",
     ]
     session.run(actionlint(session), *workflows, external=True)
     session.run(
@@ -74,6 +74,13 @@ def bench(session: nox.Session) -> None:
     """Measure each speed ratio, and print it beside its target."""
     install(session, "test")
     session.run("python", "benchmarks/speed.py", *session.posargs)
+
+
+@nox.session
+def record(session: nox.Session) -> None:
+    """Record again what the guest answers for the programs of the table tests."""
+    install(session)
+    session.run("python", "tests/recorded/record.py", *session.posargs)
 
 
 @nox.session

@@ -2,7 +2,8 @@
 
 Programs: NAME.py files and an expect.json with an entry for each. Libraries: a folder for each case, with
 main.py, requirements.txt and case.json. An entry's `expect` gives, per start method, an outcome or the first
-finding's signature; `also` lists other right answers, and `culprits` names that the paths must contain.
+finding's signature, and `also` lists other right answers. `culprits` must be in the culprits' paths, and
+`names` in the findings or hazards, source lines aside; for a library, the terminal's text counts too.
 """
 
 import argparse
@@ -11,55 +12,66 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-Case = tuple[str, Path, list[str], dict[str, Any]]  # name, folder, arguments of `check`, labels
+Json = dict[str, Any]
 
 
-def cases(folder: Path, on: str | None) -> list[Case]:
+@dataclass
+class Case:
+    name: str
+    files: list[Path]
+    arguments: list[str]
+    labels: Json
+    is_library: bool
+
+
+def cases(folder: Path, on: str | None) -> Iterator[Case]:
     if (folder / "expect.json").exists():
-        labelled = json.loads((folder / "expect.json").read_text(encoding="utf-8"))
-        where = ["--on", on or "local:3.11"]
-        return [
-            (name, folder, [*where, "--", "python", f"{name}.py"], entry) for name, entry in labelled.items()
-        ]
-    found = []
+        for name, labels in json.loads((folder / "expect.json").read_bytes()).items():
+            arguments = ["--on", on or "local:3.11", "--", "python", f"{name}.py"]
+            yield Case(name, [folder / f"{name}.py"], arguments, labels, is_library=False)
     for file in sorted(folder.glob("*/case.json")):
-        entry = json.loads(file.read_text(encoding="utf-8"))
-        options = ["--on", on or f"local:{entry['python']}", "--with", "-r", "requirements.txt"]
-        options += ["--no-deps"] if entry.get("no_deps") else []
-        found.append((file.parent.name, file.parent, [*options, "--", "python", "main.py"], entry))
-    return found
+        labels = json.loads(file.read_bytes())
+        arguments = ["--on", on or f"local:{labels['python']}", "--with", "-r", "requirements.txt"]
+        arguments += [*(["--no-deps"] if labels.get("no_deps") else []), "--", "python", "main.py"]
+        yield Case(file.parent.name, list(file.parent.iterdir()), arguments, labels, is_library=True)
 
 
-def check(folder: Path, arguments: list[str], timeout: str) -> list[dict[str, Any]]:
+def check(case: Case) -> tuple[list[Json], str]:
+    """In a fresh folder, with the default options."""
     with tempfile.TemporaryDirectory() as scratch:
-        work = shutil.copytree(folder, Path(scratch, "work"), copy_function=shutil.copyfile)
-        work.chmod(0o755)
-        command = [
-            sys.executable,
-            "-m",
-            "spawnlab",
-            "check",
-            "--timeout",
-            timeout,
-            "--out",
-            scratch,
-            *arguments,
-        ]
-        subprocess.run(command, cwd=work, capture_output=True, check=False)
-        return json.loads(Path(scratch, "results.json").read_text(encoding="utf-8"))["cells"]
+        work = Path(scratch, "work")
+        work.mkdir()
+        for file in case.files:
+            (shutil.copytree if file.is_dir() else shutil.copyfile)(file, work / file.name)
+        command = [sys.executable, "-m", "spawnlab", "check", "--out", f"{scratch}/out", *case.arguments]
+        done = subprocess.run(command, cwd=work, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        if not Path(scratch, "out/results.json").exists():
+            raise SystemExit(f"{case.name}: {done.stderr}")
+        cells = json.loads(Path(scratch, "out/results.json").read_bytes())["cells"]
+    labelled = case.labels["expect"]
+    return [c for c in cells if c["outcome"] != "unsupported" and c["start_method"] in labelled], done.stdout
 
 
-def complaint(cell: dict[str, Any], entry: dict[str, Any]) -> str | None:
-    label = entry["expect"][cell["start_method"]]
+def complaint(cell: Json, labels: Json) -> str | None:
+    label = labels["expect"][cell["start_method"]]
     answers = {cell["outcome"], *(finding["signature"] for finding in cell["findings"][:1])}
-    if not answers & {label, *entry.get("also", ())}:
-        return f"labelled {label}, got {cell['outcome']} ({cell['cause'] or cell['reason']})"
+    if not answers & {label, *labels.get("also", ())} or (label == "pass" and cell["findings"]):
+        return f"{cell['start_method']} is {label}, got {cell['outcome']} ({cell['cause'] or cell['reason']})"
     paths = " ".join(culprit["path"] for finding in cell["findings"] for culprit in finding["culprits"])
-    missing = [name for name in entry.get("culprits", ()) if name not in paths]
+    missing = [name for name in labels.get("culprits", ()) if name not in paths]
     return f"the culprits {missing} are not named" if missing and label != "pass" else None
+
+
+def without_source(value: Any) -> Any:
+    if isinstance(value, dict):
+        return [without_source(item) for key, item in value.items() if key != "source"]
+    return list(map(without_source, value)) if isinstance(value, list) else value
 
 
 def main() -> None:
@@ -67,32 +79,32 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*", help="only these cases")
     parser.add_argument("--on", help="another environment than the labels were made for")
-    parser.add_argument("--timeout", default="30")
-    parser.add_argument("--verbose", action="store_true")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--verbose", action="store_true", help="also print what `check` printed")
     arguments = parser.parse_intermixed_args()
-    cells = wrong = false_alarms = 0
-    wrong_cases = set()
     chosen = [
-        case for case in cases(arguments.folder, arguments.on) if case[0] in (arguments.names or case[:1])
+        one for one in cases(arguments.folder, arguments.on) if one.name in (arguments.names or [one.name])
     ]
-    for name, folder, options, entry in chosen:
-        for cell in check(folder, options, arguments.timeout):
-            if cell["outcome"] == "unsupported":
-                continue
-            cells += 1
-            problem = complaint(cell, entry)
-            if problem or arguments.verbose:
-                how = f"{cell['outcome']} {cell['cause'] or ''} {cell['hang'] or ''} {cell['duration']:.1f} s"
-                print(
-                    f"{name} under {cell['start_method']}: {f'WRONG: {problem}' if problem else how}",
-                    flush=True,
-                )
-            if problem:
-                wrong += 1
-                wrong_cases.add(name)
-                false_alarms += set(entry["expect"].values()) == {"pass"} and bool(cell["findings"])
-    print(f"{cells - wrong} of {cells} cells right ({1 - wrong / cells:.1%}), {false_alarms} false alarms")
-    print(f"{len(chosen) - len(wrong_cases)} of {len(chosen)} cases right")
+    total = wrong_cells = wrong_cases = false_alarms = false_passes = 0
+    with ThreadPoolExecutor(arguments.jobs) as threads:
+        for case, (cells, printed) in zip(chosen, threads.map(check, chosen), strict=True):
+            problems = list(filter(None, (complaint(cell, case.labels) for cell in cells)))
+            total, wrong_cells = total + len(cells), wrong_cells + len(problems)
+            said = str(without_source([[cell["findings"], cell.get("hazards")] for cell in cells]))
+            said += printed if case.is_library else ""
+            problems += [f"{name} is not named" for name in case.labels.get("names", ()) if name not in said]
+            wrong_cases += bool(problems)
+            is_healthy = set(case.labels["expect"].values()) == {"pass"}
+            false_alarms += is_healthy and any(cell["findings"] for cell in cells)
+            false_passes += bool(problems) and not is_healthy and all(c["outcome"] == "pass" for c in cells)
+            if problems or arguments.verbose:
+                print(f"{case.name}: {'; '.join(problems) or 'right'}", flush=True)
+            if arguments.verbose:
+                print(printed)
+    print(
+        f"{len(chosen) - wrong_cases} of {len(chosen)} cases right, and {total - wrong_cells} of {total} cells"
+    )
+    print(f"{false_alarms} false alarms, {false_passes} false passes")
 
 
 if __name__ == "__main__":

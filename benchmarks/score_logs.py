@@ -8,8 +8,8 @@ import argparse
 import csv
 from pathlib import Path
 
-from spawnlab.diagnosis.log_excerpts import readable_text
-from spawnlab.diagnosis.logs import diagnose_log
+from spawnlab.diagnosis.logs.diagnose import diagnose_log
+from spawnlab.diagnosis.logs.excerpts import readable_text
 
 
 def main() -> None:

@@ -18,12 +18,12 @@ from pathlib import Path
 
 from spawnlab.config.locations import shipped
 from spawnlab.config.scenarios import load_scenarios
-from spawnlab.diagnosis.catalogue import signatures
+from spawnlab.diagnosis.signatures import signatures
 from spawnlab.errors import UnavailableError
 from spawnlab.model import START_METHODS, Environment, EnvironmentSpec, Outcome
-from spawnlab.planning import select
 from spawnlab.reporting import html
 from spawnlab.results.store import read_results
+from spawnlab.workflows.planning import select
 
 PLAIN = Path(__file__).with_name("plain.py").absolute()
 IMAGE = os.environ.get("SPAWNLAB_TEST_IMAGE", "spawnlab-test:bookworm")
@@ -144,10 +144,11 @@ def container() -> Iterator[Figure]:
 
 
 def wine() -> Iterator[Figure]:
+    from spawnlab.runners.tools import Tools
     from spawnlab.runners.wine import WineRunner
 
     def bare(cells: Path) -> float:
-        runner = WineRunner(EnvironmentSpec("wine", "wine", "3.12"), print)
+        runner = WineRunner(EnvironmentSpec("wine", "wine", "3.12"), Tools())
         try:
             runner.start()
             command = [runner.wine, runner.python, PLAIN, str(JOBS), "60", cells]

@@ -18,6 +18,7 @@ from spawnlab.model import Cell, Environment, Outcome
 REPOSITORY = Path(__file__).parent.parent
 CATALOGUE = REPOSITORY / "scenarios"
 IMAGE = os.environ.get("SPAWNLAB_TEST_IMAGE", "spawnlab-test:bookworm")
+SPAWN = ("--start-method", "spawn")
 FOUNDING = ["local-closure-target", "generator-arg", "ctypes-pointer", "missing-main-guard", "broken-pipe"]
 
 needs_fork = pytest.mark.skipif(os.name == "nt", reason="Windows has no fork")

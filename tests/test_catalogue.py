@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import CATALOGUE, REPOSITORY, Lab, needs_linux
 
-from spawnlab.cli.explain_command import write_reproduction
 from spawnlab.config.scenarios import load_scenarios
-from spawnlab.diagnosis.catalogue import signatures
-from spawnlab.diagnosis.log_excerpts import readable_text
-from spawnlab.diagnosis.logs import diagnose_log
+from spawnlab.diagnosis.logs.diagnose import diagnose_log
+from spawnlab.diagnosis.logs.excerpts import readable_text
+from spawnlab.diagnosis.signatures import signatures
 from spawnlab.reporting.reference import signature_reference
+from spawnlab.workflows.explain import write_reproduction
 
 PYTHONS = ["3.8", "3.11", "3.14"]
 # These come from watching or comparing runs, and no log shows them.

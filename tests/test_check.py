@@ -3,13 +3,15 @@ import subprocess
 import sys
 
 import pytest
-from support import CATALOGUE, STARTS_A_CHILD, needs_fork
+from support import CATALOGUE, REPOSITORY, STARTS_A_CHILD, needs_fork
 
 from spawnlab.runners import interpreters
+from spawnlab.runners.tools import Tools
 
 pytestmark = needs_fork
 PASS = ("pass", None)
 CLOSURE = (CATALOGUE / "pickling/local-closure-target/broken.py").read_text()
+RELEASED = REPOSITORY / "tests/samples/format-1/check"
 PINS = """
 import multiprocessing
 if __name__ == "__main__":
@@ -66,7 +68,7 @@ def test_it_runs_in_place_and_leaves_nothing_outside_out(lab):
 
 
 def test_it_uses_the_commands_own_interpreter_and_leaves_its_venv_alone(lab):
-    old = interpreters.find_installed("3.6") or interpreters.conda_python("3.6", print)
+    old = interpreters.find_installed("3.6") or interpreters.conda_python("3.6", Tools())
     venv = lab.folder / "venv"
     subprocess.run([old, "-m", "venv", "--without-pip", venv], check=True)
     tool = lab.write("tool", f"#!{venv}/bin/python\nimport six{STARTS_A_CHILD}")
@@ -192,7 +194,7 @@ def test_each_finding_names_its_test(lab, workers):
 def test_the_allow_list_survives_edits_and_excuses_only_what_it_names(lab):
     lab.check(CLOSURE)
     known = lab.write("known.txt", (lab.out / "findings.txt").read_bytes())
-    assert known.read_text() == "local-object program.py::start\n"
+    assert known.read_text() == "local-object program.py::start @ Process._target #1\n"
     run = lab.check("\n\n" + CLOSURE, "--allow", known)
     assert (run.status, run.cell()["outcome"]) == (0, "fail")
     assert lab.check(PINS.format(None, "lambda n: n"), "--allow", known).status == 1
@@ -225,3 +227,59 @@ def test_init_then_run_runs_the_librarys_tests_under_each_method(lab):
     assert len(json.loads(lab("plan", "--github").stdout)["include"]) == 4
     assert lab("run").verdicts() == both(("fail", "local-object"))
     assert (lab.folder / ".github/workflows/spawnlab.yml").exists()
+
+
+LOCKS = """
+import multiprocessing, threading
+def old(queue):
+    queue.put(threading.Lock())
+    {}
+def new(queue):
+    {}
+if __name__ == "__main__":
+    multiprocessing.Process(target=abs, args=(1,)).start()
+    queue = multiprocessing.Queue()
+    old(queue), new(queue)
+    queue.close()
+    queue.join_thread()
+"""
+
+
+def test_allowing_a_lock_does_not_allow_a_new_one_elsewhere(lab):
+    spawn, put = ("--start-method", "spawn"), "queue.put(threading.Lock())"
+    lab.check(LOCKS.format("pass", "pass"), *spawn)
+    known = lab.write("known.txt", (lab.out / "findings.txt").read_bytes())
+    bodies = [("pass", "pass"), ("pass", put), (put, "pass")]
+    assert [lab.check(LOCKS.format(*body), *spawn, "--allow", known).status for body in bodies] == [0, 1, 1]
+
+
+def test_a_released_allow_list_still_allows_what_it_did(lab):
+    source = (RELEASED / "program.py").read_text()
+    assert [lab.check(source, *more).status for more in ([], ["--allow", RELEASED / "findings.txt"])] == [
+        1,
+        0,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "status", "said"),
+    [(STARTS_A_CHILD, 0, "in 0 changes"), ("print(1)", 0, "in 3 changes"), (CLOSURE, 1, "2 regressions")],
+    ids=["same", "untested", "broken"],
+)
+def test_a_released_baseline_compares(lab, source, status, said):
+    lab.check(source, "--out", "new")
+    run = lab("report", "new", "--baseline", RELEASED / "passing.json")
+    assert (run.status, said in run.stdout) == (status, True)
+
+
+def test_an_installed_project_is_still_own_code(lab):
+    lab.write("pyproject.toml", '[project]\nname = "tiny"\nversion = "1"')
+    lab.write("src/tiny.py", "RATES = {}\ndef rate(name):\n    return RATES[name]")
+    source = """
+        import multiprocessing, tiny
+        if __name__ == "__main__":
+            tiny.RATES["a"] = 1
+            multiprocessing.Pool(1).apply(tiny.rate, ("a",))
+    """
+    (finding,) = lab.check(source, "--with", ".", "--start-method", "spawn").cell()["findings"]
+    assert (finding["signature"], finding["globals"]) == ("state-not-inherited", ["tiny.RATES"])

@@ -12,7 +12,7 @@ from spawnlab.config.matrix import load_matrix, resolve_environment
 from spawnlab.config.scenarios import find_scenario_files, load_scenarios
 from spawnlab.config.schema import validate
 from spawnlab.config.versions import fits
-from spawnlab.diagnosis.catalogue import signatures
+from spawnlab.diagnosis.signatures import signatures
 from spawnlab.errors import InputError, UsageError
 from spawnlab.model import Outcome
 

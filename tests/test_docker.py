@@ -3,11 +3,9 @@ import signal
 import socket
 
 import pytest
-from support import IMAGE, STARTS_A_CHILD, eventually
+from support import IMAGE, SPAWN, STARTS_A_CHILD, eventually
 
 from spawnlab.runners.container import LABEL
-
-SPAWN = ("--start-method", "spawn")
 
 
 @pytest.fixture

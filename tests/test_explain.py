@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spawnlab.diagnosis.catalogue import signatures
-from spawnlab.diagnosis.log_excerpts import WHOLE, readable_text
-from spawnlab.diagnosis.logs import diagnose_log
+from spawnlab.diagnosis.logs.diagnose import diagnose_log
+from spawnlab.diagnosis.logs.excerpts import WHOLE, readable_text
+from spawnlab.diagnosis.signatures import signatures
 
 LIB = "C:\\Python38\\lib\\"
 

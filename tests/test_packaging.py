@@ -7,7 +7,7 @@ import pytest
 from support import FOUNDING, REPOSITORY
 from uv import find_uv_bin
 
-from spawnlab.runners.project import project_files
+from spawnlab.project.files import project_files
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -7,11 +7,9 @@ import subprocess
 import sys
 
 import pytest
-from support import CATALOGUE, FOUNDING, STARTS_A_CHILD, needs_fork, needs_linux
+from support import CATALOGUE, FOUNDING, SPAWN, STARTS_A_CHILD, needs_fork, needs_linux
 
 from spawnlab.model import START_METHODS
-
-SPAWN = ("--start-method", "spawn")
 
 
 def bare_ending(lab, program, method, patience):
@@ -101,67 +99,24 @@ def test_what_crosses_is_pickled_once(lab):
 
 
 PRELUDE = """
-import concurrent.futures as cf, ctypes, multiprocessing as mp, os, signal, subprocess, sys, threading, time
+import multiprocessing as mp, os
 def run(target, *args):
     child = mp.Process(target=target, args=args)
     child.start()
     child.join()
     return child
-def fail(*_):
-    raise KeyError("own")
-def fail_in_thread():
-    threading.Thread(target=fail).start()
-def pickle_a_lock(_):
-    import pickle
-    pickle.dumps(threading.Lock())
-def return_a_generator():
-    return (n for n in [1])
 class Nested(mp.Process):
     def run(self):
         run(self.report)
     def report(self):
         pass
-def sleep(ready):
-    ready.set()
-    time.sleep(60)
 if __name__ == "__main__":
 """
 CASES = {
-    "prints a traceback": (
-        "run(print, 'Traceback (most recent call last):\\nEOFError: Ran out of input')",
-        None,
-    ),
-    "recovers": ("try: run(lambda: 0)\n    except Exception: run(abs, 1)", None),
     "sends a running process to its child": ("Nested().start()", None),
-    "reads a chosen exit code": ("print(run(sys.exit, 3).exitcode)", None),
-    "ends its child": (
-        "e = mp.Event(); p = mp.Process(target=sleep, args=(e,)); p.start(); e.wait(); p.kill(); p.join()",
-        None,
-    ),
-    "expects a subprocess to fail": ("run(abs, 1); subprocess.run([sys.executable, '-c', '1/0'])", None),
-    "handles a task's error": ("cf.ProcessPoolExecutor(1).submit(lambda: 0).exception(); run(abs, 1)", None),
-    "ignores an exit code": ("run(sys.exit, 3)", "worker-died"),
     "crashes natively": ("print(run(os.abort).exitcode)", "worker-died"),
-    "fails in a child's thread": ("run(fail_in_thread)", "ordinary-error"),
-    "replaces excepthook": ("sys.excepthook = print; run(lambda: 0)", "lambda"),
-    "wraps the error": ("try: run(lambda: 0)\n    except Exception: sys.exit('could not start')", "lambda"),
-    "never fetches a future": (
-        "run(abs, 1); cf.wait([cf.ProcessPoolExecutor(1).submit(lambda: 0)])",
-        "lambda",
-    ),
-    "pickles for itself in a worker": ("mp.Pool(1).map(pickle_a_lock, [1])", "ordinary-error"),
     "meets the end of its own file": (
         "mp.Pool(1).apply(__import__('pickle').loads, (b'',))",
-        "ordinary-error",
-    ),
-    "deep-copies a lock": ("run(abs, 1); import copy; copy.deepcopy(threading.Lock())", "ordinary-error"),
-    "returns a generator": ("mp.Pool(1).apply(return_a_generator)", "generator"),
-    "fails in an initializer": (
-        "cf.ProcessPoolExecutor(1, initializer=fail).submit(abs, 1).result()",
-        "ordinary-error",
-    ),
-    "fails after recovering": (
-        "try: run(lambda: 0)\n    except Exception: pass\n    fail()",
         "ordinary-error",
     ),
 }

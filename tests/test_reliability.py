@@ -10,13 +10,12 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import STARTS_A_CHILD, eventually, needs_linux
+from support import SPAWN, STARTS_A_CHILD, eventually, needs_linux
 
 from spawnlab.errors import HarnessError
 from spawnlab.files import write_atomically
 
 pytestmark = needs_linux
-SPAWN = ("--start-method", "spawn")
 HEALTHY = "import os, signal, subprocess, sys, time" + STARTS_A_CHILD
 SLEEPER = "subprocess.Popen(['sleep', '600']"
 HOSTILE = {

@@ -82,7 +82,7 @@ def test_only_versions_that_agree_fold_and_only_neighbours_make_a_range():
 def test_the_headline_counts_what_was_measured():
     cells = [make_cell(name, "fork", "fail" if name == "c" else "pass") for name in "abcd"]
     cells += [make_cell(name, "spawn", "pass" if name == "d" else "hang") for name in "abcd"]
-    said = headline(cells)
+    said = headline(Results(tuple(cells)))
     assert said.startswith("Of 4 scenarios, 2 work under fork and break under spawn or forkserver")
     assert said.endswith("Another 1 breaks under fork and the other methods alike.")
-    assert headline([make_cell(outcome="not-run")]) == "Nothing ran."
+    assert headline(Results((make_cell(outcome="not-run"),))) == "Nothing ran."

@@ -28,6 +28,14 @@ def test_format_1_opens_whole(tmp_path):
     assert holds(json.loads((tmp_path / "again.json").read_bytes()), json.loads(SAMPLE.read_bytes()))
 
 
+def test_a_race_that_format_1_only_worded_is_read(lab):
+    cell = json.loads(SAMPLE.read_bytes())["cells"][0] | {
+        "expectation": "pass or fail (lock) with broken-pipe"
+    }
+    (read,) = read_results(lab.write("in.json", json.dumps({"format": 1, "cells": [cell]}))).cells
+    assert read.races == ("pass", "fail")
+
+
 def test_a_file_with_only_the_required_keys_and_some_unknown_ones_is_reported(lab):
     finding = {"signature": "from-the-future", "role": "cause"}
     cell = {
@@ -93,7 +101,7 @@ def test_the_newer_of_two_real_results_wins():
         ({}, {"outcome": "not-run"}, "missing"),
         ({}, {"scenario": "other"}, "missing"),
         ({"outcome": "fail"}, {"outcome": "untested"}, "missing"),
-        ({}, {"outcome": "fail", "expectation": "pass or fail (lock)"}, None),
+        ({}, {"outcome": "fail", "races": ("pass", "fail")}, None),
         ({"outcome": "not-run"}, {"outcome": "fail"}, None),
     ],
 )

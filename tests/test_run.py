@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from support import CATALOGUE, FOUNDING, STARTS_A_CHILD, needs_fork
+from support import CATALOGUE, FOUNDING, SPAWN, STARTS_A_CHILD, needs_fork
 
-from spawnlab.runners.project import project_files
+from spawnlab.project.files import project_files
 
 CRASHES = """
 import multiprocessing
@@ -16,7 +16,6 @@ if __name__ == "__main__":
     child.start()
     child.join()
 """
-SPAWN = ("--start-method", "spawn")
 
 
 @pytest.mark.parametrize("python", ["3.6", "3.11", "3.14"])

@@ -3,9 +3,7 @@
 import json
 import os
 
-from support import FOUNDING, STARTS_A_CHILD
-
-SPAWN = ("--start-method", "spawn")
+from support import FOUNDING, SPAWN, STARTS_A_CHILD
 
 
 def is_windows(environment):

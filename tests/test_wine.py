@@ -10,6 +10,7 @@ from support import CATALOGUE, FOUNDING, REPOSITORY, STARTS_A_CHILD, eventually,
 from uv import find_uv_bin
 
 from spawnlab.model import EnvironmentSpec
+from spawnlab.runners.tools import Tools
 from spawnlab.runners.wine import WineRunner, windows_path
 
 
@@ -87,7 +88,7 @@ def test_the_windows_jobs_own_command_runs_and_merges_with_a_containers(lab, win
     }
     shutil.copy(REPOSITORY / "matrix.yaml", lab.folder)
 
-    runner = WineRunner(EnvironmentSpec(wine, "wine", "3.12"), print)
+    runner = WineRunner(EnvironmentSpec(wine, "wine", "3.12"), Tools())
     try:
         runner.start()
         command = [

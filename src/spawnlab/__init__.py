@@ -1,3 +1,55 @@
-"""See how Python code behaves under every multiprocessing start method, and why it fails."""
+"""See how Python code behaves under every multiprocessing start method, and why it fails.
+
+`check`, `run` and `explain` are the commands of those names. Importing this package loads none of them.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from spawnlab.diagnosis.logs.diagnose import LogDiagnosis
+    from spawnlab.errors import ExitStatus, SpawnlabError, UsageError
+    from spawnlab.model import Cell, Finding, FindingKey, Outcome, Results
+    from spawnlab.workflows.catalogue import run
+    from spawnlab.workflows.check import check
+    from spawnlab.workflows.explain import explain
+    from spawnlab.workflows.progress import Interrupted, Observer
+
+_HOMES = {
+    "diagnosis.logs.diagnose": ("LogDiagnosis",),
+    "errors": ("ExitStatus", "SpawnlabError", "UsageError"),
+    "model": ("Cell", "Finding", "FindingKey", "Outcome", "Results"),
+    "workflows.catalogue": ("run",),
+    "workflows.check": ("check",),
+    "workflows.explain": ("explain",),
+    "workflows.progress": ("Interrupted", "Observer"),
+}
+__all__ = [
+    "Cell",
+    "ExitStatus",
+    "Finding",
+    "FindingKey",
+    "Interrupted",
+    "LogDiagnosis",
+    "Observer",
+    "Outcome",
+    "Results",
+    "SpawnlabError",
+    "UsageError",
+    "check",
+    "explain",
+    "run",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{home}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

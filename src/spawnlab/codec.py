@@ -1,49 +1,47 @@
-"""Frozen dataclasses to and from JSON values, led by their annotations."""
+"""The model to and from JSON values. Reading is lenient: unknown keys are skipped, and null means the default."""
 
 from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable
-from enum import Enum
 from functools import cache
-from types import NoneType, UnionType
-from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from cattrs import Converter
 
 T = TypeVar("T")
 
 
-def encode(value: Any, text: Callable[[str], str] = str) -> Any:
-    """Plain dicts and lists, with every string passed through `text`."""
-    if isinstance(value, Enum):
-        return value.value
-    if isinstance(value, str):
-        return text(value)
-    if isinstance(value, tuple | list):
-        return [encode(item, text) for item in value]
-    if isinstance(value, dict):
-        return {key: encode(item, text) for key, item in value.items()}
-    if dataclasses.is_dataclass(value):
-        return encode(vars(value), text)
-    return value
+def encode(value: Any) -> Any:
+    return _converter().unstructure(value)
 
 
 def decode(kind: type[T], value: Any) -> T:
-    """Build `kind` from JSON of the right shape. Unknown keys are skipped; null means the default."""
-    return cast(T, _decoder(cast(Any, kind))(value))
+    return _converter().structure(value, kind)
+
+
+def map_text(value: Any, change: Callable[[str], str]) -> Any:
+    """A JSON value with every string changed, keys aside."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, tuple | list):
+        return [map_text(item, change) for item in value]
+    if isinstance(value, dict):
+        return {key: map_text(item, change) for key, item in value.items()}
+    return value
 
 
 @cache
-def _decoder(kind: Any) -> Callable[[Any], Any]:
-    if get_origin(kind) is UnionType:
-        return _decoder(next(option for option in get_args(kind) if option is not NoneType))
-    if get_origin(kind) is tuple:
-        item = _decoder(get_args(kind)[0])
-        return lambda values: tuple(map(item, values))
-    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        fields = {name: _decoder(hint) for name, hint in get_type_hints(kind).items()}
-        return lambda values: kind(
-            **{key: fields[key](item) for key, item in values.items() if key in fields and item is not None}
-        )
-    if isinstance(kind, type) and issubclass(kind, Enum):
-        return kind
-    return lambda value: value
+def _converter() -> Converter:
+    from cattrs import Converter
+    from cattrs.gen import make_dict_structure_fn
+
+    converter = Converter(detailed_validation=False, unstruct_collection_overrides={tuple: list})
+
+    def skipping_nulls(kind: Any) -> Callable[[Any, Any], Any]:
+        structure = make_dict_structure_fn(kind, converter)
+        return lambda fields, _: structure({k: v for k, v in fields.items() if v is not None}, kind)
+
+    converter.register_structure_hook_factory(dataclasses.is_dataclass, skipping_nulls)
+    return converter

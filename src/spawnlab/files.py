@@ -2,31 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
+import json
 import os
+import threading
 from pathlib import Path
 
 from spawnlab.errors import HarnessError, InputError
-
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def sniff_encoding(head: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    # UTF-16 with no mark: mostly-ASCII text leaves every other byte zero.
-    head = head[:4096]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) // 4 > min(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8-sig"
 
 
 def read_text(path: Path, max_bytes: int | None = None) -> str:
@@ -37,7 +19,7 @@ def read_text(path: Path, max_bytes: int | None = None) -> str:
         raise InputError(path, None, f"cannot be read: {error.strerror}") from None
     if max_bytes and len(data) > max_bytes:
         raise InputError(path, None, f"is larger than the limit of {max_bytes // 1024} KiB")
-    encoding = sniff_encoding(data)
+    encoding = json.detect_encoding(data)  # UTF-8, UTF-16 or UTF-32, with or without a mark
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -48,7 +30,7 @@ def read_text(path: Path, max_bytes: int | None = None) -> str:
 
 
 def write_atomically(path: Path, text: str) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.write_bytes(text.encode("utf-8", "replace"))

@@ -12,6 +12,7 @@ from spawnlab.errors import ExitStatus, UnavailableError
 from spawnlab.model import EnvironmentSpec, release
 from spawnlab.reporting.terminal import table
 from spawnlab.runners import cache, container, interpreters, wine
+from spawnlab.workflows import inputs
 
 _FIRST_USE = "spawnlab run generator-arg --on"
 
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
-    specs = options.matrix(arguments)
+    specs = inputs.matrix(arguments.matrix)
     say(table([*_local(specs), *_docker(specs), *_wine(specs)]))
     elsewhere = sorted(
         {spec.os for spec in specs if spec.runner == "local" and spec.os} - {interpreters.host_os()}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 
-from spawnlab import planning
 from spawnlab.cli import options
 from spawnlab.cli.console import say
 from spawnlab.errors import ExitStatus
 from spawnlab.reporting.terminal import table
+from spawnlab.workflows import inputs, planning
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
     everything = arguments.include_libraries or not (arguments.names or arguments.tag)
-    chosen = planning.select(options.scenarios(arguments), arguments.names, arguments.tag, everything)
+    chosen = planning.select(
+        inputs.scenarios(arguments.scenarios), arguments.names, arguments.tag, everything
+    )
     scenarios = {scenario.id: scenario for scenario, _ in chosen}.values()
     say(table([[scenario.id, ", ".join(scenario.tags) or "-", scenario.title] for scenario in scenarios]))
     return ExitStatus.OK

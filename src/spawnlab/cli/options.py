@@ -1,20 +1,14 @@
-"""The options that several commands share, and what they resolve to."""
+"""The options that several commands share."""
 
 from __future__ import annotations
 
 import argparse
 import re
-from dataclasses import replace
 from pathlib import Path
 
-from spawnlab import planning
-from spawnlab.config.locations import here_or_shipped
-from spawnlab.config.matrix import is_spec, load_matrix, resolve_environment
-from spawnlab.config.scenarios import load_scenarios
-from spawnlab.diagnosis.catalogue import signatures
-from spawnlab.model import START_METHODS, EnvironmentSpec, Scenario, Variant
-
-_WEEK = 7 * 24 * 3600
+from spawnlab.errors import UsageError
+from spawnlab.model import START_METHODS
+from spawnlab.workflows import inputs, output
 
 
 def add_catalogue(parser: argparse.ArgumentParser) -> None:
@@ -52,25 +46,18 @@ def add_running(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--network", action="store_true", help="give containers a network")
 
 
-def scenarios(arguments: argparse.Namespace) -> list[Scenario]:
-    return load_scenarios(arguments.scenarios or here_or_shipped("scenarios"), signatures())
+def add_out(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=output.DEFAULT,
+        metavar="DIR",
+        help=f"default: {output.DEFAULT.as_posix()}",
+    )
 
 
-def variants(arguments: argparse.Namespace) -> list[tuple[Scenario, Variant]]:
-    return planning.select(scenarios(arguments), arguments.names, arguments.tag, arguments.include_libraries)
-
-
-def matrix(arguments: argparse.Namespace) -> list[EnvironmentSpec]:
-    return load_matrix(arguments.matrix or here_or_shipped("matrix.yaml"))
-
-
-def environments(arguments: argparse.Namespace, everything: bool = False) -> list[EnvironmentSpec]:
-    # Another tool's matrix.yaml in this folder must not stop a run that does not need one.
-    needs_matrix = everything or arguments.matrix or not all(map(is_spec, arguments.on))
-    known = matrix(arguments) if needs_matrix else []
-    named = [resolve_environment(text, known) for text in arguments.on or ([] if everything else ["local"])]
-    specs = dict.fromkeys([*named, *(known if everything else [])])
-    return [replace(spec, network=spec.network or arguments.network) for spec in specs]
+def where(out: Path) -> str:
+    return f"Report: {(out / 'index.html').absolute()}"
 
 
 def positive(text: str) -> int:
@@ -81,8 +68,7 @@ def positive(text: str) -> int:
 
 def _seconds(text: str) -> float:
     try:
-        if 0 < float(text) <= _WEEK:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds between 0 and {_WEEK}")
+        return inputs.timeout(float(text)) or 0
+    except (ValueError, UsageError):
+        problem = f"{text!r} is not a number of seconds between 0 and {inputs.MAX_TIMEOUT}"
+        raise argparse.ArgumentTypeError(problem) from None

@@ -6,10 +6,10 @@ import argparse
 import json
 from itertools import product
 
-from spawnlab import planning
 from spawnlab.cli import options
 from spawnlab.errors import ExitStatus, UsageError
 from spawnlab.results.github_plan import MAX_JOBS, job
+from spawnlab.workflows import inputs, planning
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
-    variants, specs = options.variants(arguments), options.matrix(arguments)
+    known, specs = inputs.scenarios(arguments.scenarios), inputs.matrix(arguments.matrix)
+    variants = planning.select(known, arguments.names, arguments.tag, arguments.include_libraries)
     shards = min(arguments.shards, len(variants))
     if len(specs) * shards > MAX_JOBS:
         raise UsageError(f"that makes {len(specs) * shards} jobs, and GitHub allows {MAX_JOBS}")

@@ -8,25 +8,21 @@ from typing import TYPE_CHECKING
 
 from spawnlab.cli.console import is_interactive, say
 from spawnlab.model import Cell, Outcome
-from spawnlab.planning import Group
 from spawnlab.reporting import wording
 from spawnlab.reporting.escaping import one_line
-from spawnlab.results.masking import masker
+from spawnlab.workflows.progress import Observer
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 
-class Lines:
-    def __init__(self, total: int) -> None:
-        self._total = total
+class Lines(Observer):
+    def planned(self, cells: int) -> None:
+        self._total = cells
         self._done = 0
 
     def note(self, message: str) -> None:
-        say(one_line(masker()(message)))
-
-    def starting(self, group: Group, method: str) -> None:
-        pass
+        say(one_line(message))
 
     def finished(self, cell: Cell) -> None:
         self._done += 1
@@ -38,26 +34,27 @@ class Lines:
             )
 
 
-class Bar:
-    def __init__(self, total: int, display: Progress) -> None:
+class Bar(Observer):
+    def __init__(self, display: Progress) -> None:
         self._display = display
-        self._task = display.add_task("starting", total=total)
+
+    def planned(self, cells: int) -> None:
+        self._task = self._display.add_task("starting", total=cells)
 
     def note(self, message: str) -> None:
-        self._display.console.print(one_line(masker()(message)))
+        self._display.console.print(one_line(message))
 
-    def starting(self, group: Group, method: str) -> None:
-        name = f"{group.scenario.id}/{group.variant.name} under {method} on {group.spec.name}"
-        self._display.update(self._task, description=one_line(name, 60))
+    def starting(self, cell: Cell) -> None:
+        self._display.update(self._task, description=one_line(wording.cell_name(cell), 60))
 
     def finished(self, cell: Cell) -> None:
         self._display.advance(self._task)
 
 
 @contextmanager
-def progress(total: int) -> Iterator[Lines | Bar]:
+def progress() -> Iterator[Observer]:
     if not is_interactive():
-        yield Lines(total)
+        yield Lines()
         return
     from rich import progress as rich
     from rich.console import Console
@@ -67,4 +64,4 @@ def progress(total: int) -> Iterator[Lines | Bar]:
     with rich.Progress(
         *columns, rich.TextColumn("{task.description}", markup=False), console=console, transient=True
     ) as display:
-        yield Bar(total, display)
+        yield Bar(display)

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import os
 import re
 
-from spawnlab import planning
-from spawnlab.cli import options, output
+import spawnlab
+from spawnlab.cli import options
 from spawnlab.cli.console import say, warn
 from spawnlab.cli.progress import progress
 from spawnlab.errors import ExitStatus
-from spawnlab.execution.pool import execute
-from spawnlab.execution.trial import Settings
 from spawnlab.reporting import terminal
-from spawnlab.results.masking import masked
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,35 +23,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--shard", type=_shard, default=(1, 1), metavar="I/N", help="only part I of N, from 1"
     )
-    output.add_out(parser)
+    options.add_out(parser)
 
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
-    variants = options.variants(arguments)
-    specs = options.environments(arguments, everything=arguments.all)
-    groups = planning.plan(variants, specs, arguments.start_method, arguments.shard)
-    output.prepare(arguments.out)
-    with progress(sum(len(group.methods) for group in groups)) as observer:
-        results = masked(execute(groups, _settings(arguments), observer))
-    where = output.write(arguments.out, results)
+    try:
+        with progress() as observer:
+            results = spawnlab.run(
+                arguments.names,
+                tags=arguments.tag,
+                include_libraries=arguments.include_libraries,
+                scenarios=arguments.scenarios,
+                matrix=arguments.matrix,
+                on=arguments.on,
+                all_environments=arguments.all,
+                start_methods=arguments.start_method,
+                jobs=arguments.jobs,
+                timeout=arguments.timeout,
+                shard=arguments.shard,
+                network=arguments.network,
+                out=arguments.out,
+                observer=observer,
+            )
+    except spawnlab.Interrupted as interrupt:
+        results = interrupt.results
     say(["", *terminal.closing_matrix(results)])
     for problem in terminal.problems(results.cells):
         warn(problem)
-    say(["Interrupted: these are the cells that had finished.", where] if results.interrupted else where)
-    verdict = ExitStatus.PROBLEM if any(cell.is_surprise for cell in results.cells) else ExitStatus.OK
-    return output.harness_status(results, arguments.on or ([] if arguments.all else ["local"])) or verdict
-
-
-def _settings(arguments: argparse.Namespace) -> Settings:
-    given = {name: getattr(arguments, name) for name in ("scenarios", "matrix", "timeout")}
-    carried = [word for name, value in given.items() if value for word in (f"--{name}", str(value))]
-    carried += ["--network"] if arguments.network else []
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return Settings(
-        jobs=arguments.jobs or cores or 1,
-        timeout=arguments.timeout,
-        rerun=lambda group, cell: group.rerun_command(cell, carried),
-    )
+    if results.interrupted:
+        say("Interrupted: these are the cells that had finished.")
+    say(options.where(arguments.out))
+    return results.exit_status
 
 
 def _shard(text: str) -> tuple[int, int]:

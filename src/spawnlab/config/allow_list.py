@@ -1,39 +1,63 @@
-"""The findings that a project knows of and accepts: one a line, as `SIGNATURE PLACE`."""
+"""The findings that a project knows of and accepts: one a line, as `SIGNATURE PLACE @ DETAIL`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from spawnlab.config.schema import unknown
 from spawnlab.errors import InputError
 from spawnlab.files import read_text
-from spawnlab.model import Cell, Finding, Role
+from spawnlab.model import Finding, FindingKey
+
+_DETAIL = " @ "
 
 
-def read_allow_list(path: Path, signatures: Collection[str]) -> list[str]:
-    entries = []
+@dataclass(frozen=True)
+class AllowList:
+    patterns: tuple[re.Pattern[str], ...] = ()
+
+    def allows(self, finding: Finding) -> bool:
+        entries = [entry_for(finding.key), *_entries_without_detail(finding)]
+        return any(pattern.fullmatch(entry) for pattern in self.patterns for entry in entries)
+
+
+def read_allow_list(path: Path, signatures: Collection[str]) -> AllowList:
+    patterns = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         words = line.split(maxsplit=1)
         if not words or words[0].startswith("#"):
             continue
         if words[0].lower() not in signatures:
             raise InputError(path, number, unknown("signature", words[0], signatures))
-        entries.append(f"{words[0].lower()} {words[1].strip() if words[1:] else '*'}")
-    return entries
+        entry = f"{words[0].lower()} {words[1].strip() if words[1:] else '*'}"
+        # Only `*` is a wildcard: test ids hold brackets.
+        patterns.append(re.compile(".*".join(map(re.escape, entry.split("*")))))
+    return AllowList(tuple(patterns))
 
 
-def entry_for(finding: Finding) -> str:
-    """Leaves out line numbers, addresses and messages, which change between runs and Pythons."""
-    place = finding.location or finding.started_at
-    if finding.test or place is None:
-        return f"{finding.signature} {' '.join((finding.test or '-').splitlines())}"
-    return f"{finding.signature} {place.file}::{place.function or '<module>'}"
+def entry_for(key: FindingKey) -> str:
+    details = [key.place if key.test else None, key.subject, f"#{key.occurrence}"]
+    entry = f"{key.signature} {key.test or key.place or '-'}{_DETAIL}{' '.join(filter(None, details))}"
+    return " ".join(entry.splitlines())
 
 
-def unlisted(cell: Cell, entries: Sequence[str]) -> list[str]:
-    """The entries that the cell's causes would need. Only `*` is a wildcard: test ids hold brackets."""
-    patterns = [re.compile(".*".join(map(re.escape, entry.split("*")))) for entry in entries]
-    needed = dict.fromkeys(entry_for(finding) for finding in cell.findings if finding.role is Role.CAUSE)
-    return [entry for entry in needed if not any(pattern.fullmatch(entry) for pattern in patterns)]
+def text_of(findings: Iterable[Finding]) -> str:
+    return "".join(f"{entry}\n" for entry in sorted({entry_for(finding.key) for finding in findings}))
+
+
+def _entries_without_detail(finding: Finding) -> Iterator[str]:
+    """A line with no detail stands for every finding of its signature in that test or function."""
+    if finding.test:
+        places = [" ".join(finding.test.splitlines())]
+    else:
+        places = [
+            one.without_line() for one in (finding.place, finding.location or finding.started_at) if one
+        ]
+        if not finding.error_type:
+            places += [finding.started_at.without_line()] if finding.started_at else []
+        if not (finding.error_type and finding.started_at):
+            places.append("-")  # spawnlab 0.1.0 knew no place for these
+    return (f"{finding.signature} {place}" for place in places)

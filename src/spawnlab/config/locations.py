@@ -13,5 +13,5 @@ def shipped(name: str) -> Path:
     return packaged if packaged.exists() else _PACKAGE.parent.parent / name
 
 
-def here_or_shipped(name: str) -> Path:
-    return Path(name) if Path(name).exists() else shipped(name)
+def here_or_shipped(name: str, here: Path) -> Path:
+    return here / name if (here / name).exists() else shipped(name)

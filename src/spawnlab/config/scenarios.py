@@ -13,12 +13,16 @@ from spawnlab.config.schema import KeyPath, unknown
 from spawnlab.config.versions import fits
 from spawnlab.errors import InputError
 from spawnlab.model import Condition, Outcome, Packages, Rule, Scenario, Variant
+from spawnlab.project.requirements import path_in
 
 _SUFFIXES = (".yaml", ".yml")
 _INLINE_PROGRAM = "main.py"
 
 
 def load_scenarios(folder: Path, signatures: Collection[str]) -> list[Scenario]:
+    """`folder` may also be one scenario's file."""
+    if folder.is_file() and _is_yaml(folder.name):
+        return [load_scenario(folder, _home(folder), signatures)]
     if not folder.is_dir():
         raise InputError(folder, None, "is not a folder" if folder.exists() else "no such folder")
     files: dict[str, Path] = {}
@@ -139,7 +143,7 @@ class _Reader:
     def _requirements(self, fields: dict[str, Any], path: KeyPath) -> list[str]:
         requirements = [text.strip() for text in fields.get("requires", ())]
         for index, text in enumerate(requirements):
-            if re.match(r"[-.~]|[^;]*[/\\]|.*\.(whl|zip|gz)$", text):
+            if text.startswith("-") or "://" in text or path_in(text):
                 continue  # a path, a URL or an option, which the installer judges
             from packaging.requirements import InvalidRequirement, Requirement
 

@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from spawnlab.diagnosis.catalogue import Match, Signature, catalogue, squeeze, squeezed_pattern
-from spawnlab.evidence import Frame
-from spawnlab.model import Finding, Location, Role
+from spawnlab.diagnosis.signatures import Match, Signature, signature_data, squeeze, squeezed_pattern
+from spawnlab.guest.probe import cpython
+from spawnlab.model import ORDINARY, Finding, Location, Role
 
-ORDINARY = "ordinary-error"
 _MAX_MESSAGE = 500
 # Frames that say nothing about why something was being pickled.
 _PICKLE_ITSELF = re.compile(r"(^|[/\\])(pickle|copy_?reg|cloudpickle\w*|_?dill)\.py$")
@@ -22,6 +21,14 @@ _NAMED_OBJECT = re.compile(
     r"|(?:get attribute|has no attribute|No module named|name) '([^']+)'"
     r"|(\w+) objects should only be shared"
 )
+
+
+@dataclass(frozen=True)
+class Frame:
+    location: Location
+    stdlib: bool = False
+    source: str = ""
+    own: bool = False  # known to be the user's own code
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,10 @@ class Error:
     @property
     def location(self) -> Location | None:
         return next((frame.location for frame in reversed(self.frames) if not frame.stdlib), None)
+
+    @property
+    def own_location(self) -> Location | None:
+        return next((frame.location for frame in reversed(self.frames) if frame.own), None)
 
     def marked(self, marks: Iterable[str]) -> Error:
         return replace(self, marks=self.marks.union(marks))
@@ -64,12 +75,12 @@ class Recognition:
         )
 
 
-def situate(error: Error, nearby: str = "") -> Error:
+def with_marks(error: Error, nearby: str = "") -> Error:
     """Adds the marks that the error's frames, text and surroundings show."""
-    lines = [_frame_line(frame) for frame in error.frames]
-    # What comes before a child's own run() is how it was started, or under fork its parent's stack.
-    runs = [index for index, line in enumerate(lines) if "/process.py:bootstrap:" in line]
-    lines = lines[runs[-1] :] if runs else lines
+    frames = cpython.since_bootstrap(
+        error.frames, lambda one: (one.location.file, one.location.function or "")
+    )
+    lines = [_frame_line(frame) for frame in frames]
     texts = {
         "frames": "\n".join(lines),
         "innermost": lines[-1] if lines else "",
@@ -78,7 +89,7 @@ def situate(error: Error, nearby: str = "") -> Error:
     }
     marks = {
         mark
-        for mark, patterns in catalogue().marks.items()
+        for mark, patterns in signature_data().marks.items()
         if any(
             texts[part] and squeezed_pattern(pattern).search(texts[part])
             for part, pattern in patterns.items()
@@ -91,30 +102,10 @@ def situate(error: Error, nearby: str = "") -> Error:
 
 def recognise(error: Error) -> Recognition:
     marks = error.marks | ({"crossing"} if _is_crossing(error.marks) else set())
-    for match, signature in catalogue().matches:
+    for match, signature in signature_data().matches:
         if _fits(match, error, marks):
             return Recognition(error, signature, match.priority)
-    return Recognition(error, catalogue().signatures[ORDINARY], -100)
-
-
-def fold(findings: Iterable[Finding]) -> list[Finding]:
-    """Repeats become one finding with a count, and the fullest details of any of them."""
-    folded: dict[tuple[str | None, ...], Finding] = {}
-    for finding in findings:
-        subject = finding.object or (finding.message if finding.signature == ORDINARY else "")
-        key = (finding.signature, finding.test, _without_damage(subject))
-        held = folded.get(key)
-        if held:
-            fuller = max(
-                held, finding, key=lambda f: (bool(f.culprits), bool(f.location), bool(f.error_type))
-            )
-            finding = replace(fuller, role=held.role, count=held.count + finding.count)
-        folded[key] = finding
-    return list(folded.values())
-
-
-def _without_damage(subject: str) -> str:
-    return re.sub(r"0x\w+|\d+|locals|lambda|\W", "", squeeze(subject))
+    return Recognition(error, signature_data().signatures[ORDINARY], -100)
 
 
 def _frame_line(frame: Frame) -> str:

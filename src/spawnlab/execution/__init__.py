@@ -1,1 +1,1 @@
-"""Runs a plan: a pool of threads over the cells, progress events, and whatever is finished on an interrupt."""
+"""Runs jobs in environments. It knows no scenario, and judges nothing."""

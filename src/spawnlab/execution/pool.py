@@ -1,132 +1,131 @@
-"""Schedules the cells of a plan on threads. Each thread only waits for a guest."""
+"""Runs batches of jobs on threads. Each thread only waits for a guest."""
 
 from __future__ import annotations
 
 import queue
-import shlex
 import signal
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
-from spawnlab import __version__
-from spawnlab.errors import SpawnlabError
-from spawnlab.execution.trial import Settings, Trial
-from spawnlab.files import read_text
-from spawnlab.model import Cell, Listing, Results, Scenario, ScenarioInfo, Variant
-from spawnlab.planning import Group
-from spawnlab.runners import tools
-from spawnlab.runners.session import Session
+from spawnlab.execution.session import Session
+from spawnlab.model import EnvironmentSpec
+from spawnlab.runners.tools import Tools
 
-_MAX_LISTING = 64 * 1024
+T_co = TypeVar("T_co", covariant=True)
+T = TypeVar("T")
 
 
-class Observer(Protocol):
-    """Called on the thread that called `execute`."""
+class Batch(Protocol[T_co]):
+    """Steps that may run at the same time, and a conclusion that needs them all."""
 
-    def note(self, message: str) -> None: ...
+    session: Session
 
-    def starting(self, group: Group, method: str) -> None: ...
+    @property
+    def steps(self) -> Sequence[str]: ...
 
-    def finished(self, cell: Cell) -> None: ...
+    def run(self, step: str) -> None: ...
 
-
-def execute(groups: Sequence[Group], settings: Settings, observer: Observer) -> Results:
-    """On Ctrl-C it cleans up and returns the finished cells, marked as interrupted."""
-    run = _Run(groups, settings, observer)
-    interrupted = False
-    try:
-        run.drive()
-    except KeyboardInterrupt:
-        interrupted = True
-    finally:
-        with _no_interrupts():
-            cells = run.stop()
-    scenarios = {group.scenario.id: group.scenario for group in groups}
-    return Results(tuple(cells), tuple(map(_info, scenarios.values())), __version__, interrupted)
+    def conclude(self, interrupted: bool) -> T_co:
+        """When `interrupted`, from the steps that have run, and without running anything more."""
 
 
-class _Run:
-    def __init__(self, groups: Sequence[Group], settings: Settings, observer: Observer) -> None:
-        self._observer = observer
-        self._events: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
-        self._sessions = {
-            spec: Session(spec, partial(self._note, spec.name), settings.options)
-            for spec in dict.fromkeys(group.spec for group in groups)
-        }
-        self._open = {n: Trial(group, self._sessions[group.spec], settings) for n, group in enumerate(groups)}
-        self._todo = deque((n, method) for n, group in enumerate(groups) for method in group.methods)
-        self._cells_left = Counter(number for number, _ in self._todo)
-        self._groups_left = Counter(group.spec for group in groups)
-        self._done: dict[int, list[Cell]] = {}
+class Pool(Generic[T]):
+    def __init__(self, threads: int, note: Callable[[str], None], command_python: str | None = None) -> None:
+        self._threads = threads
+        self._note = note
+        self._command_python = command_python
+        self._sessions: dict[EnvironmentSpec, Session] = {}
+        self._calls: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._lock = threading.Lock()
-        self._workers = [
-            threading.Thread(target=self._work, daemon=True)
-            for _ in range(min(settings.jobs, len(self._todo)))
-        ]
+        self._done: dict[int, T] = {}
 
-    def drive(self) -> None:
-        for worker in self._workers:
+    def session(self, spec: EnvironmentSpec) -> Session:
+        if spec not in self._sessions:
+            tools = Tools(lambda message: self.tell(self._note, f"{spec.name}: {message}"))
+            self._sessions[spec] = Session(spec, tools, self._command_python)
+        return self._sessions[spec]
+
+    def tell(self, listener: Callable[..., None], *arguments: object) -> None:
+        """Calls a listener on the thread that called `run`."""
+        self._calls.put(partial(listener, *arguments))
+
+    def run(self, batches: Iterable[Batch[T]], concluded: Callable[[T], None]) -> tuple[list[T], bool]:
+        """The conclusions in order, and whether Ctrl-C cut them short. Either way nothing is left running."""
+        self._open = dict(enumerate(batches))
+        self._todo = deque((number, step) for number, batch in self._open.items() for step in batch.steps)
+        self._steps_left = Counter(number for number, _ in self._todo)
+        self._batches_left = Counter(batch.session for batch in self._open.values())
+        count = min(self._threads, len(self._todo))
+        workers = [threading.Thread(target=self._work, args=(concluded,), daemon=True) for _ in range(count)]
+        interrupted = False
+        try:
+            self._drive(workers)
+        except KeyboardInterrupt:
+            interrupted = True
+        finally:
+            with _no_interrupts():
+                conclusions = self._stop(workers)
+        return conclusions, interrupted
+
+    def _drive(self, workers: Sequence[threading.Thread]) -> None:
+        for worker in workers:
             worker.start()
-        working = len(self._workers)
+        working = len(workers)
         while working:
             try:
                 # With no timeout, Windows would not deliver Ctrl-C.
-                event = self._events.get(timeout=0.25)
+                call = self._calls.get(timeout=0.25)
             except queue.Empty:
                 continue
-            if event is None:
+            if call is None:
                 working -= 1
             else:
-                event()
+                call()
 
-    def stop(self) -> list[Cell]:
-        with self._lock:
-            self._todo.clear()
-            # Taken before the guests are ended, which turns the cells under way into errors.
-            done = self._done | {
-                number: trial.conclude(may_repeat=False) for number, trial in self._open.items()
-            }
-        tools.stop_all()
-        for session in self._sessions.values():
-            session.close()
-        for worker in self._workers:
-            if worker.is_alive():
-                worker.join(3)
-        return [cell for _, cells in sorted(done.items()) for cell in cells]
+    def _stop(self, workers: Sequence[threading.Thread]) -> list[T]:
+        try:
+            with self._lock:
+                self._todo.clear()
+                # Taken before the guests are ended, which turns the jobs under way into errors.
+                done = self._done | {n: batch.conclude(interrupted=True) for n, batch in self._open.items()}
+        finally:
+            for session in self._sessions.values():
+                session.tools.stop()
+            for session in self._sessions.values():
+                session.close()
+            for worker in workers:
+                if worker.is_alive():
+                    worker.join(3)
+        return [done[number] for number in sorted(done)]
 
-    def _note(self, environment: str, message: str) -> None:
-        self._events.put(partial(self._observer.note, f"{environment}: {message}"))
-
-    def _work(self) -> None:
+    def _work(self, concluded: Callable[[T], None]) -> None:
         try:
             while True:
                 with self._lock:
                     if not self._todo:
                         return
-                    number, method = self._todo.popleft()
-                    trial = self._open[number]
-                self._events.put(partial(self._observer.starting, trial.group, method))
-                trial.run(method)
-                if self._count_down(self._cells_left, number):
-                    self._conclude(number, trial)
+                    number, step = self._todo.popleft()
+                    batch = self._open[number]
+                batch.run(step)
+                if self._count_down(self._steps_left, number):
+                    self.tell(concluded, self._conclude(number, batch))
         except BaseException as error:
-            self._events.put(partial(_raise, error))
+            self.tell(_raise, error)
         finally:
-            self._events.put(None)
+            self._calls.put(None)
 
-    def _conclude(self, number: int, trial: Trial) -> None:
-        cells = trial.conclude()
+    def _conclude(self, number: int, batch: Batch[T]) -> T:
+        conclusion = batch.conclude(interrupted=False)
         with self._lock:
-            self._done[number] = cells
-            del self._open[number]  # and with it the evidence, which is far larger than the cells
-        for cell in cells:
-            self._events.put(partial(self._observer.finished, cell))
-        if self._count_down(self._groups_left, trial.group.spec):
-            trial.session.close()
+            self._done[number] = conclusion
+            del self._open[number]  # and with it the evidence, which is far larger than the conclusion
+        if self._count_down(self._batches_left, batch.session):
+            batch.session.close()
+        return conclusion
 
     def _count_down(self, counter: Counter[Any], key: object) -> bool:
         with self._lock:
@@ -150,27 +149,3 @@ def _no_interrupts() -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
-
-
-def _info(scenario: Scenario) -> ScenarioInfo:
-    listings = tuple(_listing(scenario, variant) for variant in scenario.variants)
-    return ScenarioInfo(
-        scenario.id,
-        scenario.title,
-        scenario.summary,
-        scenario.family,
-        scenario.tags,
-        scenario.references,
-        listings,
-    )
-
-
-def _listing(scenario: Scenario, variant: Variant) -> Listing:
-    # Where the variants differ by a release, the same program would be shown twice with no difference.
-    shared = set.intersection(*(set(other.packages.requirements) for other in scenario.variants))
-    installs = "".join(f"# with {line}\n" for line in variant.packages.requirements if line not in shared)
-    if variant.program:
-        with suppress(SpawnlabError):
-            text = variant.source or read_text(scenario.root / variant.program, _MAX_LISTING)
-            return Listing(variant.name, installs + text, variant.program)
-    return Listing(variant.name, installs + shlex.join(variant.command))

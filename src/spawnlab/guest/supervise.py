@@ -6,8 +6,6 @@ import sys
 if sys.hexversion < 0x03060000:
     sys.exit("this is Python %d.%d, and spawnlab needs 3.6 or later" % sys.version_info[:2])
 
-sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
-
-from _spawnlab_supervisor.serve import main
-
-main()
+guest = sys.modules.setdefault("_spawnlab", type(sys)("_spawnlab"))
+guest.__path__ = [os.path.dirname(os.path.abspath(__file__))]
+__import__("_spawnlab.supervisor.serve", fromlist=["_"]).main()

@@ -9,21 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+import spawnlab
 from spawnlab.errors import SpawnlabError
 
 if TYPE_CHECKING:
-    from spawnlab.execution.trial import Trial
     from spawnlab.model import Cell, EnvironmentSpec
-    from spawnlab.planning import Group
-    from spawnlab.runners.session import Session
+    from spawnlab.workflows.planning import Group
 
 
 class ScenarioPlugin:
     def __init__(self, folder: Path, config: pytest.Config) -> None:
         self.folder = folder.resolve()
         self._config = config
-        self._sessions: dict[EnvironmentSpec, Session] = {}
-        self._trial: Trial | None = None
+        self._latest: tuple[Group, tuple[Cell, ...]] | None = None
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         """A scenario's programs are not tests of this project, whatever they are called."""
@@ -34,32 +32,23 @@ class ScenarioPlugin:
             return ScenarioFile.from_parent(parent, path=file_path, plugin=self)
         return None
 
-    def pytest_unconfigure(self) -> None:
-        for session in self._sessions.values():
-            session.close()
-
     @cached_property
     def specs(self) -> list[EnvironmentSpec]:
-        from spawnlab.config.locations import here_or_shipped
-        from spawnlab.config.matrix import is_spec, load_matrix, resolve_environment
+        from spawnlab.workflows import inputs
 
-        names = self._config.getoption("spawnlab_on") or ["local"]
-        matrix = [] if all(map(is_spec, names)) else load_matrix(here_or_shipped("matrix.yaml"))
-        return [resolve_environment(name, matrix) for name in names]
+        return inputs.environments(
+            self._config.getoption("spawnlab_on"), None, self._config.invocation_params.dir
+        )
 
-    def run(self, group: Group, method: str) -> Cell:
-        """Runs the fork cell too, once, since the others are compared with it."""
-        from spawnlab.execution.trial import Settings, Trial
-        from spawnlab.runners.session import Session
-
-        if group.spec not in self._sessions:
-            self._sessions[group.spec] = Session(group.spec, lambda message: None)
-        if self._trial is None or self._trial.group is not group:
-            self._trial = Trial(group, self._sessions[group.spec], Settings())
-            self._trial.run("fork")
-        if method != "fork":
-            self._trial.run(method)
-        return next(cell for cell in self._trial.conclude() if cell.start_method == method)
+    def run(self, file: Path, group: Group, method: str) -> Cell:
+        """Runs all of a variant's start methods, once, since each is compared with the others."""
+        if self._latest is None or self._latest[0] is not group:
+            name, here = f"{group.scenario.id}/{group.variant.name}", self._config.invocation_params.dir
+            self._latest = (
+                group,
+                spawnlab.run([name], cwd=here, scenarios=file, on=[group.spec.name], jobs=1).cells,
+            )
+        return next(cell for cell in self._latest[1] if cell.start_method == method)
 
     @cached_property
     def _files(self) -> set[Path]:
@@ -77,9 +66,9 @@ class ScenarioFile(pytest.File):
         self.plugin = plugin
 
     def collect(self) -> Iterator[CellItem]:
-        from spawnlab import planning
         from spawnlab.config.scenarios import load_scenario
-        from spawnlab.diagnosis.catalogue import signatures
+        from spawnlab.diagnosis.signatures import signatures
+        from spawnlab.workflows import planning
 
         try:
             scenario = load_scenario(self.path.resolve(), self.plugin.folder, signatures())
@@ -105,11 +94,10 @@ class CellItem(pytest.Item):
         self._method = method
 
     def runtest(self) -> None:
-        from spawnlab.model import Outcome, Results
+        from spawnlab.model import Outcome
         from spawnlab.reporting import escaping, terminal, wording
-        from spawnlab.results.masking import masked
 
-        (cell,) = masked(Results((self._plugin.run(self._group, self._method),))).cells
+        cell = self._plugin.run(self.path.resolve(), self._group, self._method)
         if cell.outcome is Outcome.UNSUPPORTED:
             pytest.skip(cell.reason or "unsupported")
         if not cell.expected:

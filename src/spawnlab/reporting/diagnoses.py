@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from spawnlab.diagnosis.catalogue import signatures
-from spawnlab.diagnosis.logs import LogDiagnosis
-from spawnlab.model import Cell, Environment, Finding, Outcome, Role
+from spawnlab.diagnosis.logs.diagnose import LogDiagnosis
+from spawnlab.diagnosis.signatures import signatures
+from spawnlab.model import Cell, Environment, Finding, FindingKey, Outcome, Role
 from spawnlab.reporting import wording
 
 
@@ -37,16 +37,10 @@ class CauseGroup:
 
 def grouped(cells: Sequence[Cell]) -> list[CauseGroup]:
     """Causes that fork does not share come first: they are the portability bugs."""
-    groups: dict[tuple[object, ...], CauseGroup] = {}
+    groups: dict[FindingKey, CauseGroup] = {}
     for cell in cells:
         for cause in (finding for finding in cell.findings if finding.role is Role.CAUSE):
-            place = cause.location or cause.started_at
-            key = (
-                cause.signature,
-                place and (place.file, place.line),
-                frozenset((one.holder or one).path for one in cause.culprits),
-            )
-            group = groups.setdefault(key, CauseGroup(cause))
+            group = groups.setdefault(cause.key.in_any_test(), CauseGroup(cause))
             if cell not in group.cells:
                 group.cells.append(cell)
             group.tests.update({cause.test: None} if cause.test else {})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from spawnlab.model import START_METHODS, Cell, Outcome
+from spawnlab.model import START_METHODS, Cell, Outcome, Results, Role
 from spawnlab.reporting.wording import count, listed
 
 _BREAKAGES = {
@@ -19,22 +19,21 @@ _WHERE = {"spawn": "Windows and macOS", "forkserver": "Linux from Python 3.14"}
 
 
 def is_check(cells: Sequence[Cell]) -> bool:
-    return bool(cells) and all((cell.scenario, cell.variant) == ("check", "main") for cell in cells)
+    return bool(cells) and all(cell.is_check for cell in cells)
 
 
-def headline(cells: Sequence[Cell]) -> str:
+def headline(results: Results) -> str:
     """The answer to "does it work?", in a sentence or two."""
+    cells = results.cells
     ran = [cell for cell in cells if cell.outcome.is_verdict]
+    if is_check(cells) and not any(cell.outcome.is_broken for cell in cells):
+        if results.interrupted:
+            return "Interrupted before there was a verdict."
+        if ran and any(cell.outcome in (Outcome.ERROR, Outcome.NOT_RUN) for cell in cells):
+            return "No verdict: nothing failed, but not everything could be run and observed."
     if not ran:
-        return "Nothing ran."
+        return "No verdict: the probe failed." if any(cell.faults for cell in cells) else "Nothing ran."
     return _check_headline(ran) if is_check(cells) else _catalogue_headline(ran)
-
-
-def tested_fresh_children(cells: Sequence[Cell]) -> bool:
-    return any(
-        set(cell.methods_used) - {"fork"} or (cell.outcome is Outcome.PASS and cell.start_method != "fork")
-        for cell in cells
-    )
 
 
 def _check_headline(cells: Sequence[Cell]) -> str:
@@ -46,15 +45,11 @@ def _check_headline(cells: Sequence[Cell]) -> str:
     ]
     if not broken:
         untested = next((cell for cell in cells if cell.outcome is Outcome.UNTESTED), None)
-        if untested and not tested_fresh_children(cells):
+        if untested and not any(cell.tested_a_fresh_child for cell in cells):
             return f"Nothing failed, but nothing was tested: {untested.reason}."
         return f"Works under {listed(passed)}." if passed else "Works, with a launcher of its own choice."
-    fork_causes = {
-        (f.signature, f.test) for cell in cells if cell.start_method == "fork" for f in cell.findings
-    }
-    alike = all(
-        (f.signature, f.test) in fork_causes for cell in cells for f in cell.findings if f.role == "cause"
-    )
+    under_fork = {finding.key for cell in cells if cell.start_method == "fork" for finding in cell.findings}
+    alike = all(one.key in under_fork for cell in cells for one in cell.findings if one.role is Role.CAUSE)
     if "fork" in broken and len(broken) > 1 and not passed:
         if alike:
             return "Fails under every method, so this is not a portability bug."

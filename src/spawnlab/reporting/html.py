@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from spawnlab.codec import encode
-from spawnlab.diagnosis.catalogue import catalogue, signatures, squeezed_pattern
+from spawnlab.codec import map_text
+from spawnlab.diagnosis.signatures import signature_data, signatures, squeezed_pattern
 from spawnlab.model import Cell, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, wording
 from spawnlab.reporting.escaping import printable
@@ -73,7 +73,7 @@ def render(results: Results, changes: Sequence[Change] | None = None) -> str:
     )
     return jinja.get_template("report.html").render(
         results=results,
-        headline=re.split(r"(?<=\.) (?=Another)", headline(results.cells)),
+        headline=re.split(r"(?<=\.) (?=Another)", headline(results)),
         wording=wording,
         diagnoses=diagnoses,
         grid=grid,
@@ -142,7 +142,7 @@ def _data(results: Results, changed: dict[tuple[str, str, str, str], Change]) ->
         ],
         "patterns": [
             [squeezed_pattern(match.message).pattern, signature.id]
-            for match, signature in catalogue().matches
+            for match, signature in signature_data().matches
             if match.message
         ],
     }
@@ -177,6 +177,7 @@ def _cell_data(cell: Cell, change: Change | None, stdout: int, stderr: int) -> d
         "change": change and f"{change.kind}: {wording.change(change)}",
         "run": cell.outcome.is_verdict and " · ".join(run),
         "reason": cell.reason if cell.cause != "deadlock" else None,  # there it is the finding's own message
+        "faults": cell.faults if cell.outcome is not Outcome.ERROR else cell.faults[1:],
         "pins": [f"{pin.method} is asked for by name at {pin.location}" for pin in cell.pins],
         "findings": findings,
         "stacks": [
@@ -193,4 +194,4 @@ def _cell_data(cell: Cell, change: Change | None, stdout: int, stderr: int) -> d
 
 def _embedded(data: dict[str, Any]) -> str:
     """With no `<` in it, no text can end the script element."""
-    return json.dumps(encode(data, printable), separators=(",", ":")).replace("<", "\\u003c")
+    return json.dumps(map_text(data, printable), separators=(",", ":")).replace("<", "\\u003c")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from spawnlab.diagnosis.logs import LogDiagnosis
+from spawnlab.diagnosis.logs.diagnose import LogDiagnosis
 from spawnlab.model import Cell, Finding, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, wording
 from spawnlab.reporting.escaping import markdown, markdown_block, one_line
@@ -43,7 +43,7 @@ def bug_report(results: Results, command: str) -> str:
         [wording.environment_label(c.environment), c.start_method, _word(c), wording.processes(c.processes)]
         for c in cells
     ]
-    parts = [markdown(headline(cells)), markdown_block(command, "console")]
+    parts = [markdown(headline(results)), markdown_block(command, "console")]
     parts.append("\n".join(_table(["Environment", "Start method", "Result", "Started"], rows)))
     for group in diagnoses.grouped(cells)[:20]:
         parts += _finding(group.cause, group.facts(), with_advice=True)
@@ -72,7 +72,7 @@ def _finding(finding: Finding, facts: Sequence[tuple[str, str]], with_advice: bo
 
 def _summary_lines(results: Results, changes: Sequence[Change] | None) -> Iterator[str]:
     cells = results.cells
-    yield from ("## Start method compatibility", "", f"**{markdown(headline(cells))}**", "")
+    yield from ("## Start method compatibility", "", f"**{markdown(headline(results))}**", "")
     yield wording.totals(cells)
     if changes is not None:
         yield from ("", "### Against the baseline", "")

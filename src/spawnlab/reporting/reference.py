@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from spawnlab.diagnosis.catalogue import Signature, signatures
+from spawnlab.diagnosis.signatures import Signature, signatures
 from spawnlab.model import Role
 from spawnlab.reporting.escaping import markdown, markdown_block
 

@@ -6,8 +6,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from spawnlab.diagnosis.catalogue import signatures
-from spawnlab.diagnosis.logs import LogDiagnosis
+from spawnlab.diagnosis.logs.diagnose import LogDiagnosis
+from spawnlab.diagnosis.signatures import signatures
 from spawnlab.model import Cell, Finding, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, wording
 from spawnlab.reporting.escaping import one_line
@@ -41,19 +41,24 @@ def closing_matrix(results: Results) -> Iterator[str]:
 
 
 def problems(cells: Sequence[Cell]) -> Iterator[str]:
-    """One line for each reason why cells did not run."""
+    """One line for each reason why cells did not run, and for each fault of the probe."""
     for (outcome, reason), names in wording.unmeasured(cells).items():
         first, *others = names
         yield one_line(f"{first}{f' and {len(others)} more' if others else ''}: {outcome}: {reason}")
+    # Where the program failed anyway, the outcome stands, but a finding may lack a part.
+    yield from map(
+        one_line, dict.fromkeys(fault for cell in cells if cell.outcome.is_broken for fault in cell.faults)
+    )
 
 
-def check_report(cells: Sequence[Cell]) -> Iterator[str]:
+def check_report(results: Results) -> Iterator[str]:
+    cells = results.cells
     for environment in environments(cells):
         yield wording.environment_label(environment)
         own = [cell for cell in cells if cell.environment.name == environment.name]
         yield from table([["", cell.start_method, wording.result(cell), _remark(cell)] for cell in own])
     yield ""
-    yield from textwrap.wrap(one_line(headline(cells)), WIDTH)
+    yield from textwrap.wrap(one_line(headline(results)), WIDTH)
     groups = diagnoses.grouped([cell for cell in cells if cell.is_surprise])
     explained: set[str] = set()
     for group in groups[:_MAX_CAUSES]:

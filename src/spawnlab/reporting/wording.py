@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from spawnlab.diagnosis.catalogue import signatures
+from spawnlab.diagnosis.signatures import signatures
 from spawnlab.model import Cell, Culprit, Environment, Finding, Outcome, Results, Stack
 from spawnlab.results.compare import Change
 
@@ -127,6 +127,7 @@ def details(finding: Finding) -> list[tuple[str, str]]:
         ("globals", ", ".join(finding.globals)),
         *(("culprit", line) for line in culprit_lines(finding.culprits)),
         ("at", finding.location),
+        ("from", finding.called_from if finding.called_from != started else None),
         ("started", started),
     ]
     return [(label, str(value)) for label, value in facts if value]

@@ -36,8 +36,7 @@ def changes(baseline: Results, results: Results) -> list[Change]:
 def _kind(old: Cell, new: Cell | None) -> ChangeKind | None:
     if new is None or not new.outcome.is_verdict:
         return ChangeKind.MISSING
-    allowed = (new.expectation or "").partition(" (")[0].split(" or ")
-    if old.outcome is not new.outcome and old.outcome in allowed and new.outcome in allowed:
+    if old.outcome is not new.outcome and old.outcome in new.races and new.outcome in new.races:
         return None  # the scenario says that the platform races between the two
     if new.outcome is Outcome.UNTESTED:
         return None if old.outcome is Outcome.UNTESTED else ChangeKind.MISSING

@@ -7,13 +7,14 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from spawnlab.codec import decode, encode
+from spawnlab.codec import decode, encode, map_text
 from spawnlab.model import Cell, Finding, Results
 
 _SECRET_NAME = re.compile(
     r"TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|(?:^|_)(?:KEY|PASS|AUTH|PAT|DSN|COOKIE)(?:_|$)|._PWD$",
     re.IGNORECASE,
 )
+_FREE_TEXT = ("stdout", "stderr", "stacks", "pins", "reason", "rerun", "faults")
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 _SHORTEST_SECRET = 6  # shorter values, such as 1 or true, would mask ordinary text
 _SEPARATOR = r"(?:\\{1,2}|/)"
@@ -45,18 +46,22 @@ def masker(environ: Mapping[str, str] = os.environ, homes: bool = True) -> Calla
 def masked(results: Results, environ: Mapping[str, str] = os.environ) -> Results:
     """Masks all free text. Names stay, since merging and comparing go by them."""
     mask = masker(environ)
-
-    def finding(original: Finding) -> Finding:
-        return replace(decode(Finding, encode(original, mask)), signature=original.signature)
-
-    def cell(original: Cell) -> Cell:
-        free_text = ("stdout", "stderr", "stacks", "pins", "reason", "rerun")
-        document = encode(replace(original, findings=()))
-        document.update({name: encode(document[name], mask) for name in free_text})
-        return replace(decode(Cell, document), findings=tuple(map(finding, original.findings)))
-
     scenarios = tuple(
-        replace(decode(type(scenario), encode(scenario, mask)), id=scenario.id)
+        replace(decode(type(scenario), map_text(encode(scenario), mask)), id=scenario.id)
         for scenario in results.scenarios
     )
-    return replace(results, cells=tuple(map(cell, results.cells)), scenarios=scenarios)
+    return replace(
+        results, cells=tuple(masked_cell(cell, mask) for cell in results.cells), scenarios=scenarios
+    )
+
+
+def masked_cell(cell: Cell, mask: Callable[[str], str]) -> Cell:
+    document = encode(replace(cell, findings=()))
+    document.update({name: map_text(document[name], mask) for name in _FREE_TEXT})
+    return replace(decode(Cell, document), findings=tuple(masked_finding(one, mask) for one in cell.findings))
+
+
+def masked_finding(finding: Finding, mask: Callable[[str], str]) -> Finding:
+    return decode(
+        Finding, map_text(encode(finding), mask) | {"signature": finding.signature, "role": finding.role}
+    )

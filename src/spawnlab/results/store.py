@@ -10,7 +10,7 @@ from spawnlab.codec import decode, encode
 from spawnlab.config.schema import SchemaError, validate
 from spawnlab.errors import InputError
 from spawnlab.files import read_text, write_atomically
-from spawnlab.model import Results
+from spawnlab.model import CHECK, Outcome, Results
 
 FORMAT = 1
 
@@ -18,6 +18,7 @@ FORMAT = 1
 def write_results(path: Path, results: Results) -> None:
     """One cell a line, which keeps the file small and its diffs readable."""
     document = encode(results)
+    del document["exit_status"]
     lists = [
         f'"{name}": [\n' + ",\n".join(map(json.dumps, document.pop(name))) + "\n]"
         for name in ("scenarios", "cells")
@@ -38,7 +39,17 @@ def read_results(path: Path) -> Results:
         validate("results", document)
     except SchemaError as error:
         raise InputError(path, None, str(error)) from None
+    document.pop("exit_status", None)
+    for cell in document["cells"]:
+        _add_races(cell)
     return decode(Results, document)
+
+
+def _add_races(cell: dict[str, Any]) -> None:
+    """spawnlab 0.1.0 wrote them only into `expectation`, as in `pass or fail (lock)`."""
+    if "races" not in cell and (cell["scenario"], cell["variant"]) != CHECK:
+        words = (cell.get("expectation") or "").partition(" (")[0].partition(" with ")[0].split(" or ")
+        cell["races"] = words if len(words) > 1 and set(words) <= set(Outcome) else []
 
 
 def read_json(path: Path) -> Any:

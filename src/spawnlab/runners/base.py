@@ -2,28 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from spawnlab.guest.protocol import Greeting
 from spawnlab.model import Packages
 
-Notify = Callable[[str], None]
 GUEST = Path(__file__).parent.parent / "guest"
 SUPERVISOR_OPTIONS = ("-I", "-S")  # nothing of the user's loads into the supervisor
-
-
-@dataclass(frozen=True)
-class Facts:
-    """What a supervisor says of its environment when it starts."""
-
-    os: str
-    python: str
-    executable: str
-    machine: str
-    wine: bool = False
-    glibc: str | None = None
 
 
 @dataclass(frozen=True)
@@ -63,7 +51,7 @@ class Runner(Protocol):
     def put(self, folder: Path, files: Sequence[str]) -> str:
         """Make these files readable by the guest, and return its name for the folder."""
 
-    def install(self, wanted: Packages, facts: Facts) -> Toolset:
+    def install(self, wanted: Packages, facts: Greeting) -> Toolset:
         """Raises HarnessError if they cannot be installed."""
 
     def close(self) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
+from spawnlab.debug import log
 from spawnlab.errors import HarnessError
 from spawnlab.runners.base import GUEST
 
@@ -69,8 +70,8 @@ def prune(pattern: str) -> None:
             if time.time() - marker.stat().st_mtime > _STALE_AFTER:
                 marker.unlink()
                 shutil.rmtree(marker.parent)
-        except OSError:
-            pass  # another run is pruning it too
+        except OSError as error:
+            log.debug("another run is pruning %s too: %s", marker.parent, error)
 
 
 @cache

@@ -6,6 +6,7 @@ It is run as a program, `conda.py SPEC PREFIX [PLATFORM]`: py-rattler is large, 
 from __future__ import annotations
 
 import asyncio
+import os
 import sys
 from typing import Any
 
@@ -28,3 +29,4 @@ if __name__ == "__main__":
         asyncio.run(_install(*sys.argv[1:]))
     except Exception as error:
         sys.exit(str(error))
+    os._exit(0)  # its threads may still be at work, and must not meet an interpreter that is shutting down

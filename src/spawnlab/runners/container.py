@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from spawnlab.errors import HarnessError, SpawnlabError, UnavailableError
+from spawnlab.guest.protocol import Greeting
 from spawnlab.model import EnvironmentSpec, Packages
-from spawnlab.runners import cache, packages, tools
-from spawnlab.runners.base import GUEST, SUPERVISOR_OPTIONS, Channel, Facts, Notify, Toolset
+from spawnlab.runners import cache, packages
+from spawnlab.runners.base import GUEST, SUPERVISOR_OPTIONS, Channel, Toolset
+from spawnlab.runners.tools import Tools, last_words
 
 LABEL = "spawnlab"
 _LIMITS = {"pids_limit": 2048, "mem_limit": "4g", "shm_size": "512m"}
@@ -42,9 +44,9 @@ def connect() -> Any:
 class DockerRunner:
     shares_files = False
 
-    def __init__(self, spec: EnvironmentSpec, notify: Notify) -> None:
+    def __init__(self, spec: EnvironmentSpec, tools: Tools) -> None:
         self._spec = spec
-        self._notify = notify
+        self._tools = tools
         self._lock = threading.RLock()  # the SDK does not promise that a client is thread-safe
         self._numbers = itertools.count()
         self._container: str | None = None
@@ -79,8 +81,8 @@ class DockerRunner:
             self._api.put_archive(self._container, "/", archive)
         return f"/{inside}"
 
-    def install(self, wanted: Packages, facts: Facts) -> Toolset:
-        site = packages.overlay(wanted, facts, self._notify, foreign=True)
+    def install(self, wanted: Packages, facts: Greeting) -> Toolset:
+        site = packages.overlay(wanted, facts, self._tools, foreign=True)
         return Toolset(overlay=self.put(site, [str(file.relative_to(site)) for file in site.rglob("*")]))
 
     def close(self) -> None:
@@ -112,7 +114,7 @@ class DockerRunner:
             with contextlib.suppress(ImageNotFound):
                 self._api.inspect_image(image)
                 return
-            self._notify(f"pulling {image}")
+            self._tools.notify(f"pulling {image}")
             repository, tag = parse_repository_tag(image)
             layers: dict[str, bool] = {}
             for event in self._api.pull(repository, tag or "latest", stream=True, decode=True):
@@ -121,7 +123,7 @@ class DockerRunner:
                 if event.get("status") in ("Pulling fs layer", "Pull complete"):
                     layers[event["id"]] = event["status"] == "Pull complete"
                     if layers[event["id"]]:
-                        self._notify(f"pulling {image}: {sum(layers.values())} of {len(layers)} layers")
+                        self._tools.notify(f"pulling {image}: {sum(layers.values())} of {len(layers)} layers")
 
     def _start_container(self) -> None:
         for self._python in ("python3", "python"):
@@ -156,7 +158,7 @@ class DockerRunner:
                 yield
             except (DockerException, OSError) as error:
                 why = getattr(error, "explanation", None) or error
-                raise failure(f"{doing}: {tools.gist(str(why), 200)}") from None
+                raise failure(f"{doing}: {last_words(str(why), 200)}") from None
 
 
 def _for_any_user(member: tarfile.TarInfo) -> tarfile.TarInfo:

@@ -13,8 +13,8 @@ from pathlib import Path
 from spawnlab.config.versions import fits
 from spawnlab.errors import UnavailableError
 from spawnlab.model import release
-from spawnlab.runners import cache, tools
-from spawnlab.runners.base import Notify
+from spawnlab.runners import cache
+from spawnlab.runners.tools import Tools, last_words
 
 _IDENTIFY = "import sys; print('%d.%d.%d' % sys.version_info[:3]); print(ascii(sys.executable))"
 _WARM_UP = (
@@ -40,7 +40,7 @@ def find_installed(version: str) -> str | None:
 
 def identify(command: list[str]) -> tuple[str, str] | None:
     """The version and the real executable of a Python 3, if the command starts one."""
-    answer = tools.run([*command, "-I", "-S", "-c", _IDENTIFY], timeout=30)
+    answer = Tools().run([*command, "-I", "-S", "-c", _IDENTIFY], timeout=30)
     lines = answer.stdout.splitlines()
     if answer.returncode or len(lines) != 2:
         return None
@@ -53,20 +53,19 @@ def conda_entry(version: str, windows: bool = False) -> str:
     return f"python/{version}-{'win-64' if windows else f'{sys.platform}-{platform.machine()}'}"
 
 
-def conda_python(version: str, notify: Notify, windows: bool = False) -> Path:
+def conda_python(version: str, tools: Tools, windows: bool = False) -> Path:
     name = f"{'Windows ' if windows else ''}Python {version}"
     executable = "python.exe" if windows or os.name == "nt" else "bin/python"
 
     def build(prefix: Path) -> None:
-        notify(f"installing {name} from conda-forge")
+        tools.notify(f"installing {name} from conda-forge")
         installer = Path(__file__).with_name("conda.py")
         done = tools.run(
             [sys.executable, "-P", installer, f"python {version}.*", prefix, *(["win-64"] if windows else [])]
         )
         if done.returncode or not (prefix / executable).exists():
-            raise UnavailableError(
-                f"{name} could not be installed from conda-forge: {tools.gist(done.stderr)}"
-            )
+            why = last_words(done.stderr) or f"the installer ended with status {done.returncode}"
+            raise UnavailableError(f"{name} could not be installed from conda-forge: {why}")
 
         if not windows:
             # Some builds come without bytecode, and the user's settings may forbid a cell to write it.
@@ -75,9 +74,8 @@ def conda_python(version: str, notify: Notify, windows: bool = False) -> Path:
     return cache.entry(conda_entry(version, windows), build, [executable]) / executable
 
 
-def interpreter_of(command: str) -> str:
+def interpreter_of(path: Path) -> str:
     """The Python that a command most likely runs on: itself, its #! line's, its neighbour, or PATH's."""
-    path = Path(shutil.which(command) or command)
     if re.fullmatch(r"(python|pypy)[\d.]*t?(\.exe)?", path.name, re.IGNORECASE):
         return str(path.absolute())
     try:

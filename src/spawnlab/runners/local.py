@@ -10,19 +10,21 @@ from pathlib import Path
 
 from spawnlab.config.versions import is_version
 from spawnlab.errors import UnavailableError
+from spawnlab.guest.protocol import Greeting
 from spawnlab.model import EnvironmentSpec, Packages
 from spawnlab.runners import cache, interpreters, packages
-from spawnlab.runners.base import SUPERVISOR_OPTIONS, Channel, Facts, Notify, Toolset
+from spawnlab.runners.base import SUPERVISOR_OPTIONS, Channel, Toolset
 from spawnlab.runners.pipes import PipeChannel
+from spawnlab.runners.tools import Tools
 
 
 class LocalRunner:
     shares_files = True
 
-    def __init__(self, spec: EnvironmentSpec, notify: Notify, command_python: str | None = None) -> None:
+    def __init__(self, spec: EnvironmentSpec, tools: Tools, command_python: str | None = None) -> None:
         """With `command_python`, that is the interpreter, and packages are laid over its own."""
         self._spec = spec
-        self._notify = notify
+        self._tools = tools
         self._command_python = command_python
 
     def start(self) -> None:
@@ -42,10 +44,10 @@ class LocalRunner:
     def put(self, folder: Path, files: Sequence[str]) -> str:
         return str(folder)
 
-    def install(self, wanted: Packages, facts: Facts) -> Toolset:
+    def install(self, wanted: Packages, facts: Greeting) -> Toolset:
         if self._command_python:
-            return Toolset(overlay=str(packages.overlay(wanted, facts, self._notify, foreign=False)))
-        return Toolset(python=str(packages.virtual_environment(wanted, facts, self._notify)))
+            return Toolset(overlay=str(packages.overlay(wanted, facts, self._tools, foreign=False)))
+        return Toolset(python=str(packages.virtual_environment(wanted, facts, self._tools)))
 
     def close(self) -> None:
         pass
@@ -54,7 +56,7 @@ class LocalRunner:
         if wanted is None:
             return sys.executable
         if is_version(wanted):
-            return interpreters.find_installed(wanted) or str(interpreters.conda_python(wanted, self._notify))
+            return interpreters.find_installed(wanted) or str(interpreters.conda_python(wanted, self._tools))
         found = shutil.which(Path(wanted).expanduser())
         if found is None:
             raise UnavailableError(

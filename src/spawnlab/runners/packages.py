@@ -12,29 +12,28 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from spawnlab.errors import HarnessError
-from spawnlab.files import read_text
+from spawnlab.guest.protocol import Greeting
 from spawnlab.model import Packages, release
-from spawnlab.runners import cache, tools
-from spawnlab.runners.base import Facts, Notify
-from spawnlab.runners.project import project_files
+from spawnlab.project import requirements
+from spawnlab.project.files import project_files
+from spawnlab.runners import cache
+from spawnlab.runners.tools import Tools, last_words
 
-_OPTION = re.compile(r"(-[rce]|--[a-z-]+)[\s=]*(.*)")
-_INCLUDES = ("-r", "-c", "--requirement", "--constraint")
 _PYTHON_SHEBANG = re.compile(rb"#!/bin/sh\n'''exec'.*\n' '''\n|#!.*python.*\n")
 
 
-def virtual_environment(packages: Packages, facts: Facts, notify: Notify) -> Path:
+def virtual_environment(packages: Packages, facts: Greeting, tools: Tools) -> Path:
     """Returns its interpreter."""
     python = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 
     def build(folder: Path) -> None:
-        _uv(["venv", "--no-project", "--python", facts.executable, folder], cwd=folder)
-        _install(packages, ["--python", folder / python, *_compiling(facts)], notify)
+        _uv(["venv", "--no-project", "--python", facts.executable, folder], folder, tools)
+        _install(packages, ["--python", folder / python, *_compiling(facts)], tools)
 
     return _cached(packages, ("venv", facts.executable, facts.python), build, [python]) / python
 
 
-def overlay(packages: Packages, facts: Facts, notify: Notify, foreign: bool) -> Path:
+def overlay(packages: Packages, facts: Greeting, tools: Tools, foreign: bool) -> Path:
     """A folder of packages for the guest's own interpreter. A `foreign` one cannot be run by uv."""
     target = ["--python", facts.executable, *_compiling(facts)]
     if foreign:
@@ -50,7 +49,7 @@ def overlay(packages: Packages, facts: Facts, notify: Notify, foreign: bool) -> 
     def build(folder: Path) -> None:
         site = folder / "site-packages"
         site.mkdir()
-        _install(packages, [*target, "--target", site], notify)
+        _install(packages, [*target, "--target", site], tools)
         for script in site.glob("bin/*") if foreign else ():
             _point_at(script, facts.executable)
 
@@ -59,12 +58,12 @@ def overlay(packages: Packages, facts: Facts, notify: Notify, foreign: bool) -> 
     )
 
 
-def _compiling(facts: Facts) -> list[str]:
+def _compiling(facts: Greeting) -> list[str]:
     """Every fresh child would otherwise compile the packages again. uv cannot do it on Python 3.6."""
     return ["--compile-bytecode"] if release(facts.python) >= (3, 7) else []
 
 
-def _platform(facts: Facts) -> str:
+def _platform(facts: Greeting) -> str:
     if facts.os == "windows":
         return "x86_64-pc-windows-msvc"
     if facts.glibc is None:
@@ -85,8 +84,8 @@ def _point_at(script: Path, python: str) -> None:
 def _cached(
     packages: Packages, target: Sequence[str], build: Callable[[Path], None], needs: list[str]
 ) -> Path:
-    lines = list(_all_lines(packages.requirements, packages.base))
-    folders = _local_paths(lines, packages.base)
+    lines = list(requirements.all_lines(packages.requirements, packages.base))
+    folders = requirements.local_paths(packages)
     name = "packages/" + cache.digest([*target, *lines, str(packages.no_deps), *map(str, folders)])
     if folders:
         # Each state of a project's source is an entry of its own.
@@ -95,46 +94,25 @@ def _cached(
     return cache.entry(name, build, needs)
 
 
-def _all_lines(requirements: Sequence[str], base: Path, depth: int = 0) -> Iterator[str]:
-    for line in requirements:
-        yield line
-        option = _OPTION.fullmatch(line)
-        if option and option[1] in _INCLUDES and (base / option[2]).is_file() and depth < 10:
-            file = base / option[2]
-            inner = [re.sub(r"(^|\s)#.*", "", text).strip() for text in read_text(file).splitlines()]
-            yield from _all_lines(inner, file.parent, depth + 1)
-
-
-def _local_paths(lines: Sequence[str], base: Path) -> list[Path]:
-    texts = [re.sub(r"^(-e|--editable)[\s=]*|\[[\w, -]*\]$", "", line) for line in lines]
-    paths = [
-        text for text in texts if re.match(r"[.~]|[^-:;][^:;]*[/\\]|[A-Za-z]:[/\\]|.*\.(whl|zip|gz)$", text)
-    ]
-    return [path.resolve() for text in paths if (path := base / Path(text).expanduser()).exists()]
-
-
 def _contents(path: Path) -> Iterator[str | bytes]:
     for file in [path / name for name in project_files(path)] if path.is_dir() else [path]:
         yield file.name
         yield file.read_bytes() if file.is_file() else b""
 
 
-def _install(packages: Packages, target: Sequence[str | Path], notify: Notify) -> None:
+def _install(packages: Packages, target: Sequence[str | Path], tools: Tools) -> None:
     shown = ", ".join(packages.requirements[:3]) + (", ..." if packages.requirements[3:] else "")
-    notify(f"installing {shown}")
+    tools.notify(f"installing {shown}")
     base = packages.base.resolve()
-    projects = [
-        path for path in _local_paths(list(_all_lines(packages.requirements, base)), base) if path.is_dir()
-    ]
+    projects = [path for path in requirements.local_paths(packages) if path.is_dir()]
     with _copy_to_build_in(base, projects) as moved:
         arguments: list[str] = ["--no-deps"] if packages.no_deps else []
         for requirement in packages.requirements:
-            option = _OPTION.fullmatch(requirement)
-            words = [word for word in option.groups() if word] if option else [requirement]
-            if option and option[1] in _INCLUDES and (base / option[2]).is_file():
-                words[1] = str(base / option[2])  # git may ignore it, and then it is not in the copy
+            words, included = requirements.words(requirement), requirements.included_file(requirement)
+            if included and (base / included).is_file():
+                words[1] = str(base / included)  # git may ignore it, and then it is not in the copy
             arguments += words
-        _uv(["pip", "install", "--no-editable", *target, *arguments], cwd=moved)
+        _uv(["pip", "install", "--no-editable", *target, *arguments], moved, tools)
 
 
 @contextlib.contextmanager
@@ -157,7 +135,7 @@ def _copy_to_build_in(base: Path, projects: list[Path]) -> Iterator[Path]:
         yield copy / base.relative_to(top)
 
 
-def _uv(arguments: Sequence[str | Path], cwd: Path) -> None:
+def _uv(arguments: Sequence[str | Path], cwd: Path, tools: Tools) -> None:
     from uv import find_uv_bin
 
     try:
@@ -166,5 +144,5 @@ def _uv(arguments: Sequence[str | Path], cwd: Path) -> None:
         raise HarnessError("uv's executable is missing; reinstall spawnlab") from None
     done = tools.run([uv, "--quiet", "--color=never", *arguments], cwd=cwd)
     if done.returncode:
-        why = tools.gist(done.stderr) or f"uv ended with status {done.returncode}"
+        why = last_words(done.stderr) or f"uv ended with status {done.returncode}"
         raise HarnessError(f"the requirements could not be installed: {why}")

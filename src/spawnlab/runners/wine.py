@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import IO
 
 from spawnlab.errors import UnavailableError
+from spawnlab.guest.protocol import Greeting
 from spawnlab.model import EnvironmentSpec, Packages
-from spawnlab.runners import cache, interpreters, packages, tools
-from spawnlab.runners.base import SUPERVISOR_OPTIONS, Channel, Facts, Notify, Toolset
+from spawnlab.runners import cache, interpreters, packages
+from spawnlab.runners.base import SUPERVISOR_OPTIONS, Channel, Toolset
 from spawnlab.runners.pipes import PipeChannel
+from spawnlab.runners.tools import Tools
 
 INSTALL_WINE = "sudo apt-get install --no-install-recommends wine wine64"
 PREFIX = "wine/prefix"
@@ -42,16 +44,16 @@ def windows_path(path: Path) -> str:
 class WineRunner:
     shares_files = True
 
-    def __init__(self, spec: EnvironmentSpec, notify: Notify) -> None:
+    def __init__(self, spec: EnvironmentSpec, tools: Tools) -> None:
         self._version = spec.python or ""
-        self._notify = notify
+        self._tools = tools
         self._users: IO[bytes] | None = None
 
     def start(self) -> None:
         self.wine, self._server = find_wine()
         import fcntl
 
-        self.python = interpreters.conda_python(self._version, self._notify, windows=True)
+        self.python = interpreters.conda_python(self._version, self._tools, windows=True)
         self._guest = cache.guest()
         self.environ = {name: value for name, value in os.environ.items() if not name.startswith(_HOST_ONLY)}
         self.environ.update(
@@ -80,8 +82,8 @@ class WineRunner:
     def put(self, folder: Path, files: Sequence[str]) -> str:
         return windows_path(folder)
 
-    def install(self, wanted: Packages, facts: Facts) -> Toolset:
-        return Toolset(overlay=windows_path(packages.overlay(wanted, facts, self._notify, foreign=True)))
+    def install(self, wanted: Packages, facts: Greeting) -> Toolset:
+        return Toolset(overlay=windows_path(packages.overlay(wanted, facts, self._tools, foreign=True)))
 
     def close(self) -> None:
         users, self._users = self._users, None
@@ -97,7 +99,7 @@ class WineRunner:
             self._stop_server()
 
     def _make_prefix(self, prefix: Path) -> None:
-        self._notify("making a Wine prefix (once; about 700 MB)")
+        self._tools.notify("making a Wine prefix (once; about 700 MB)")
         try:
             # Wine calls itself Windows 7, where CPython expects other pipes and ProcessPoolExecutor hangs.
             for step in (("wineboot", "-i"), ("winecfg", "-v", "win10")):
@@ -112,4 +114,4 @@ class WineRunner:
         self._quietly(self._server, "-w")
 
     def _quietly(self, *argv: str) -> int:
-        return tools.run(argv, env=self.environ, timeout=300, capture=False).returncode
+        return self._tools.run(argv, env=self.environ, timeout=300, capture=False).returncode

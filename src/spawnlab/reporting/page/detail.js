@@ -113,7 +113,7 @@ function drawDetail(dialog, cell, siblings) {
       note("bad", "surprise", cell.surprise),
       note("unsure", "baseline", cell.change),
       note("unsure", "Wine", cell.wine && "Windows CPython under Wine on Linux, not real Windows."),
-      [cell.reason, ...(cell.pins ?? [])].map((text) => text && html("p", {}, html("code", {}, text))),
+      [cell.reason, ...(cell.faults ?? []), ...(cell.pins ?? [])].map((text) => text && html("p", {}, html("code", {}, text))),
       scenario.summary && html("p", { class: "quiet" }, scenario.summary),
       diagram(cell),
       (cell.findings ?? []).map(findingCard),

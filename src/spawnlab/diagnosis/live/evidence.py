@@ -1,0 +1,155 @@
+"""The events of one run, sorted by the process that they are about."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from spawnlab.guest import protocol
+from spawnlab.model import Location
+
+E = TypeVar("E", bound=protocol.Event)
+
+# SIGILL, SIGABRT, SIGBUS, SIGFPE and SIGSEGV. A pool also signals the workers that have crashed already.
+CRASHES = (-4, -6, -7, -8, -11)
+_SIGTERM = -15
+
+
+@dataclass(eq=False)
+class Child:
+    """A process that multiprocessing started."""
+
+    start: protocol.Started
+    running: protocol.Running | None = None
+    finished: protocol.Finished | None = None
+    exit_code: int | None = None
+    signalled_at: float | None = None
+    signalled_itself: bool = False
+    status_read: bool = False
+    raised: bool = False  # an exception ended it
+    alive: bool = False
+
+    @property
+    def was_ended(self) -> bool:
+        """By another process of the program, on purpose."""
+        # SIGTERM also comes through tools that the probe cannot see, and is nobody's accident.
+        terminated = self.exit_code == _SIGTERM and not self.signalled_itself
+        return terminated or (self.signalled_at is not None and self.exit_code not in CRASHES)
+
+    @property
+    def vanished(self) -> bool:
+        """Gone without a word, whatever its status."""
+        if self.alive or not self.running or self.raised:
+            return False
+        if self.start.purpose == "pool":  # leaving its loop in any way but by returning loses its task
+            return not (self.finished and self.finished.returned)
+        return self.exit_code is None and not self.finished
+
+
+@dataclass(eq=False)
+class Sighting:
+    """One exception in one process."""
+
+    error: protocol.Error
+    pid: int
+    time: float
+    child: Child | None
+    culprits: Sequence[protocol.Culprit] = ()
+
+    @property
+    def fate(self) -> protocol.Fate:
+        return self.error.fate
+
+    @property
+    def test(self) -> str | None:
+        # A fork server's child has the variables of the server's start.
+        stale = self.child and self.child.start.method == "forkserver"
+        return self.child.start.test if self.child and stale else self.error.test
+
+
+@dataclass
+class Evidence:
+    events: Sequence[protocol.Event]
+    starts: dict[str, int]
+    children: list[Child] = field(default_factory=list)
+    errors: list[Sighting] = field(default_factory=list)
+
+    def all(self, kind: type[E]) -> list[E]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def root(self) -> protocol.Hello | None:
+        """The first process that the probe loaded into."""
+        return next((event for event in self.events if isinstance(event, protocol.Hello)), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One run of a command under one start method."""
+
+    method: str
+    answer: protocol.Answer
+    evidence: Evidence
+    under_wine: bool = False
+
+    @property
+    def ended_badly(self) -> bool:
+        return bool(self.answer.hang or self.answer.exit_code)
+
+
+def gather(testimony: protocol.Testimony) -> Evidence:
+    evidence = Evidence(testimony.events, dict(testimony.starts))
+    latest: dict[int, Child] = {}  # Windows reuses ids quickly
+    errors = {(event.pid, event.number): event for event in evidence.all(protocol.Error)}
+    culprits = {(event.pid, event.error): event.culprits for event in evidence.all(protocol.CulpritsFound)}
+    for event in testimony.events:
+        if isinstance(event, protocol.Started):
+            latest[event.child] = Child(event)
+            evidence.children.append(latest[event.child])
+        elif isinstance(event, protocol.Error):
+            found = culprits.get((event.pid, event.number), ())
+            _add(Sighting(event, event.pid, event.time, latest.get(event.pid), found), evidence)
+        elif isinstance(event, protocol.ErrorRepeated):
+            first = (event.first_pid, event.first_number)
+            _add(
+                Sighting(
+                    errors[first], event.pid, event.time, latest.get(event.pid), culprits.get(first, ())
+                ),
+                evidence,
+            )
+        elif child := latest.get(getattr(event, "child", event.pid)):
+            _note(event, child)
+    for pid in testimony.alive:
+        if pid in latest:
+            latest[pid].alive = True
+    return evidence
+
+
+def location(place: protocol.Place | None) -> Location | None:
+    return Location(place.file, place.line, place.package, place.version, place.function) if place else None
+
+
+def _add(sighting: Sighting, evidence: Evidence) -> None:
+    child = sighting.child
+    if child and child.signalled_at is not None:
+        return  # a KeyboardInterrupt or the like: the program's own way to stop that child
+    if child and sighting.fate == "uncaught":
+        child.raised = True
+    evidence.errors.append(sighting)
+
+
+def _note(event: protocol.Event, child: Child) -> None:
+    match event:
+        case protocol.Running():
+            child.running = event
+        case protocol.Finished():
+            child.finished = event
+        case protocol.Exited():
+            child.exit_code = event.code
+        case protocol.StatusRead():
+            child.status_read = True
+        case protocol.Signalled() if event.pid == event.child:
+            child.signalled_itself = True
+        case protocol.Signalled():
+            child.signalled_at = child.signalled_at or event.time

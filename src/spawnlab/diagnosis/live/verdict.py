@@ -1,0 +1,131 @@
+"""The outcome and the findings of one run, before it is compared with any other."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from spawnlab.diagnosis.live.evidence import Evidence, Run, location
+from spawnlab.diagnosis.live.failures import Failures, ending
+from spawnlab.diagnosis.live.ranking import rank
+from spawnlab.guest import protocol
+from spawnlab.model import ORDINARY, Finding, FindingKey, Outcome, Role
+
+_WINE_STUB = 0x80000100  # the exit status after a call to an unimplemented function
+_WINE_GAP = re.compile(r"DLL load failed.*|Call not implemented|Could not find module .*\.dll.*")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    run: Run
+    outcome: Outcome
+    findings: tuple[Finding, ...] = ()
+    reason: str | None = None
+    handled: tuple[Finding, ...] = ()  # recognised errors that the program caught
+    # For a failing child's finding, the globals that its parent had and it did not.
+    missing_globals: dict[FindingKey, tuple[str, ...]] = field(default_factory=dict)
+
+
+def judge(run: Run) -> Verdict:
+    failures = Failures(run.evidence)
+    findings, handled = _findings(run, failures), tuple(failures.handled())
+    if not findings:
+        reason = why_untested(run)
+        return Verdict(run, Outcome.UNTESTED if reason else Outcome.PASS, (), reason, handled)
+    if run.under_wine and (gap := _wine_gap(run, findings)):
+        return Verdict(run, Outcome.ERROR, reason=f"Wine cannot run this, though Windows may: {gap}")
+    outcome = Outcome.HANG if run.answer.hang else Outcome.FAIL
+    return Verdict(run, outcome, findings, run.answer.proof, handled, missing_globals(failures))
+
+
+def faults(evidence: Evidence) -> tuple[str, ...]:
+    return tuple(f"the probe failed while {one.doing}: {one.error}" for one in evidence.all(protocol.Fault))
+
+
+def missing_globals(failures: Failures) -> dict[FindingKey, tuple[str, ...]]:
+    parent = {k: v for start in failures.evidence.all(protocol.Started) for k, v in start.globals.items()}
+    found = {}
+    for sighting in failures.fatal(reported=True):
+        finding, read = (
+            failures.recogniser.finding(sighting),
+            failures.recogniser.origin(sighting).error.globals,
+        )
+        names = tuple(sorted(name for name, own in read.items() if _is_less(own, parent.get(name))))
+        if names and finding.process == "child":
+            found[finding.key] = names
+    return found
+
+
+def why_untested(run: Run) -> str | None:
+    evidence = run.evidence
+    if evidence.starts.get(run.method):
+        return None
+    if evidence.root is None:
+        return "the probe never loaded: the command runs no Python 3.6+, or uses -I, -E, -S or a cleared environment"
+    if not evidence.starts:
+        return "no process was started through multiprocessing"
+    used = " and ".join(sorted(evidence.starts))
+    pin = next((pin for pin in evidence.all(protocol.Pinned) if pin.method in evidence.starts), None)
+    return (
+        f"{pin.method} is pinned at {location(pin.place)}" if pin else f"every process was started by {used}"
+    )
+
+
+def _findings(run: Run, failures: Failures) -> tuple[Finding, ...]:
+    findings = failures.findings(run.ended_badly, hung=bool(run.answer.hang))
+    if not findings and not run.ended_badly:
+        return ()
+    if run.answer.hang != "timeout" and not any(finding.role is Role.CAUSE for finding in findings):
+        findings += failures.handled() or _from_output(run)
+    findings += [one for one in failures.with_fate("ignored") if findings and one.role is Role.SYMPTOM]
+    return rank(findings or [_last_resort(run.answer)], _root_failure(run, failures))
+
+
+def _from_output(run: Run) -> list[Finding]:
+    """Native runtimes only print, and so does a program that the probe never loaded into."""
+    answer, is_probed = run.answer, run.evidence.root is not None
+    if not answer.stderr and is_probed:
+        return []
+    from spawnlab.diagnosis.logs.diagnose import diagnose_log
+
+    if not is_probed:
+        return list(diagnose_log(f"{answer.stdout}\n{answer.stderr}").findings)
+    printed = diagnose_log(answer.stderr).findings
+    return [one for one in printed if one.signature == "fork-unsafe-runtime" and not one.error_type]
+
+
+def _last_resort(answer: protocol.Answer) -> Finding:
+    if answer.hang == "proved":
+        return Finding("deadlock", Role.CAUSE, answer.proof or "")
+    if answer.hang:
+        return Finding("timed-out", Role.CAUSE, f"still running after {answer.duration:.0f} s")
+    last_words = answer.stderr.strip().rpartition("\n")[2][:300]
+    message = f"the program {ending(answer.exit_code)}" + (f": {last_words}" if last_words else "")
+    return Finding(ORDINARY, Role.CAUSE, message)
+
+
+def _root_failure(run: Run, failures: Failures) -> Finding | None:
+    """An ordinary error that ended the main process before anything else went wrong."""
+    fatal, root = failures.fatal(run.ended_badly), run.evidence.root
+    if not (fatal and root and fatal[0].fate == "uncaught" and fatal[0].pid == root.pid):
+        return None
+    first = failures.findings(run.ended_badly)[0]
+    return first if first.signature == ORDINARY else None
+
+
+def _is_less(own: str, parents: str | None) -> bool:
+    """Compares two of the probe's summaries of a global: `missing`, `empty`, or `SIZE:HASH`."""
+    if parents is None or parents in ("empty", "missing"):
+        return own == "missing" and parents == "empty"
+    return own in ("missing", "empty") or int(own.partition(":")[0]) < int(parents.partition(":")[0])
+
+
+def _wine_gap(run: Run, findings: Sequence[Finding]) -> str | None:
+    if _WINE_STUB in (run.answer.exit_code, *(child.exit_code for child in run.evidence.children)):
+        return "it called a function that Wine does not implement"
+    texts = [finding.message for finding in findings]
+    texts += [
+        raised.message for one in run.evidence.errors if one.fate != "raised" for raised in one.error.chain
+    ]
+    return next((found[0][:200] for text in texts if (found := _WINE_GAP.search(text))), None)

@@ -1,0 +1,99 @@
+"""The signatures and marks in this folder, as objects."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from spawnlab.model import Role
+
+_FOLDER = Path(__file__).parent
+_NOISE = re.compile(r"[\s'\"`*_\\]+")
+
+
+def squeeze(text: str) -> str:
+    """Drops all that damage adds or removes at will: case, spaces, quotes, `_`, `*` and backslashes."""
+    return _NOISE.sub("", text).lower()
+
+
+@cache
+def squeezed_pattern(pattern: str) -> re.Pattern[str]:
+    """A regular expression written as the message reads, compiled to match squeezed text."""
+    tight = re.sub(r"[\s'\"]|_\??", "", pattern)
+    return re.compile(re.sub(r"(?<!\\)[A-Z]", lambda letter: letter[0].lower(), tight), re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Match:
+    """One way to recognise a signature. Every part that is given must fit."""
+
+    message: str = ""
+    type: str = ""
+    needs: frozenset[str] = frozenset()
+    unless: frozenset[str] = frozenset()
+    priority: int = 0  # where several signatures fit, the highest wins
+
+
+@dataclass(frozen=True)
+class Signature:
+    id: str
+    title: str
+    family: str
+    role: Role  # a symptom stays one wherever a cause explains it
+    why: str
+    hidden: str  # why it did not show on Linux, or that it does
+    fix: str
+    stage: str  # where the hand-off breaks: pickle, start-up, unpickle, run or result
+    matches: tuple[Match, ...] = ()
+    examples: tuple[str, ...] = ()  # error lines that it recognises
+    likely: tuple[str, ...] = ()  # for a symptom, the causes to look for
+    scenario: str | None = None
+    shows_on: str | None = None  # the environment that its scenario needs, if not just any
+    logs_only: str | None = None  # why no scenario reproduces it
+
+
+@dataclass(frozen=True)
+class SignatureData:
+    signatures: dict[str, Signature]
+    marks: dict[str, dict[str, str]]
+    anchors: tuple[str, ...]
+
+    @cached_property
+    def matches(self) -> list[tuple[Match, Signature]]:
+        pairs = [(match, signature) for signature in self.signatures.values() for match in signature.matches]
+        return sorted(pairs, key=lambda pair: -pair[0].priority)
+
+
+@cache
+def signature_data() -> SignatureData:
+    context = _read(_FOLDER / "_context.yaml")
+    signatures = {
+        name: _signature(name, file.stem, fields)
+        for file in sorted(_FOLDER.glob("[a-z]*.yaml"))
+        for name, fields in _read(file).items()
+    }
+    return SignatureData(signatures, context["marks"], tuple(context["anchors"]))
+
+
+def signatures() -> dict[str, Signature]:
+    return signature_data().signatures
+
+
+def _read(file: Path) -> Any:
+    return yaml.load(file.read_bytes(), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
+def _signature(name: str, family: str, fields: dict[str, Any]) -> Signature:
+    matches = tuple(
+        Match(**rule | {key: frozenset(rule.get(key, ())) for key in ("needs", "unless")})
+        for rule in fields.pop("match", ())
+    )
+    lists: dict[str, Any] = {key: tuple(fields.pop(key, ())) for key in ("examples", "likely")}
+    return Signature(
+        name, family=family, role=Role(fields.pop("role", "cause")), matches=matches, **fields | lists
+    )

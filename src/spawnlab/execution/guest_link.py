@@ -1,0 +1,73 @@
+"""One supervisor, as the host talks to it: a request, then its answer."""
+
+from __future__ import annotations
+
+import json
+import queue
+import threading
+
+from spawnlab.errors import HarnessError
+from spawnlab.execution import wire
+from spawnlab.guest import protocol
+from spawnlab.runners.base import Channel
+from spawnlab.runners.tools import last_words
+
+_START_PATIENCE = 120.0
+_ANSWER_PATIENCE = 120.0  # beyond the cell's own deadline, for copying its files and cleaning up
+
+
+class GuestLostError(HarnessError):
+    pass
+
+
+class GuestLink:
+    def __init__(self, channel: Channel) -> None:
+        self.is_alive = True
+        self._channel = channel
+        self._lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def greeting(self) -> protocol.Greeting:
+        greeting = self._receive(_START_PATIENCE)
+        if not isinstance(greeting, protocol.Greeting):
+            raise self._lost("did not greet")
+        return greeting
+
+    def ask(self, request: protocol.Request) -> protocol.Answer:
+        try:
+            self._channel.send(wire.to_line(request))
+        except (OSError, ValueError):
+            raise self._lost("ended unexpectedly") from None
+        answer = self._receive(request.timeout and request.timeout + _ANSWER_PATIENCE)
+        if isinstance(answer, protocol.Refusal):
+            raise HarnessError(answer.reason)
+        if not isinstance(answer, protocol.Answer):
+            raise self._lost("spoke out of turn")
+        return answer
+
+    def close(self) -> None:
+        self.is_alive = False
+        self._channel.close()
+
+    def _listen(self) -> None:
+        try:
+            for line in self._channel.lines():
+                self._lines.put(line)
+        finally:
+            self.is_alive = False
+            self._lines.put(None)
+
+    def _receive(self, patience: float | None) -> protocol.Record:
+        try:
+            while (line := self._lines.get(timeout=patience)) is not None:
+                if line.startswith(b"{"):  # a wrapper script around the interpreter may have its say first
+                    return wire.from_json(json.loads(line))
+        except queue.Empty:
+            raise self._lost("stopped answering") from None
+        except ValueError:
+            raise self._lost("was cut off in mid-line") from None
+        raise self._lost("ended unexpectedly")
+
+    def _lost(self, how: str) -> GuestLostError:
+        said = last_words(self._channel.complaint(), 200)
+        return GuestLostError(f"the guest {how}" + (f": {said}" if said else ""))

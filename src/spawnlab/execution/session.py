@@ -1,0 +1,177 @@
+"""An open environment, which runs jobs from any number of threads."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from spawnlab import debug
+from spawnlab.errors import HarnessError, UnavailableError
+from spawnlab.execution.guest_link import GuestLink, GuestLostError
+from spawnlab.guest import protocol
+from spawnlab.model import Environment, EnvironmentSpec, Files, Job
+from spawnlab.project.files import project_files
+from spawnlab.runners.base import Runner, Toolset
+from spawnlab.runners.tools import Tools
+
+T = TypeVar("T")
+_MAX_ENCLOSED_FILES, _MAX_ENCLOSED_BYTES = 50, 128 * 1024
+
+
+def make_runner(spec: EnvironmentSpec, tools: Tools, command_python: str | None = None) -> Runner:
+    if spec.runner == "docker":
+        from spawnlab.runners.container import DockerRunner
+
+        return DockerRunner(spec, tools)
+    if spec.runner == "wine":
+        from spawnlab.runners.wine import WineRunner
+
+        return WineRunner(spec, tools)
+    from spawnlab.runners.local import LocalRunner
+
+    return LocalRunner(spec, tools, command_python)
+
+
+class Session:
+    """Each thread that has a job under way has a supervisor to itself; idle ones are reused."""
+
+    def __init__(self, spec: EnvironmentSpec, tools: Tools, command_python: str | None = None) -> None:
+        """With `command_python`, bare `local` is that interpreter, and commands are run as they are given."""
+        self.spec = spec
+        self.tools = tools
+        self._command_python = command_python if spec.runner == "local" and spec.python is None else None
+        self._runner = make_runner(spec, tools, self._command_python)
+        self._lock = threading.Lock()
+        self._closing = threading.Lock()
+        self._made: dict[Hashable, Future[Any]] = {}
+        self._links: list[GuestLink] = []
+        self._idle: list[GuestLink] = []
+        self._closed = False
+
+    def environment(self) -> Environment:
+        """Opens it on first use. Raises UnavailableError where this machine cannot provide it."""
+        facts = self._facts()
+        return Environment(self.spec.name, "wine" if facts.wine else self.spec.runner, facts.os, facts.python)
+
+    def run(self, job: Job) -> protocol.Answer:
+        self._facts()
+        link = self._idle_link() or self._new_link()[0]
+        debug.log.debug("%s: running %s under %s", self.spec.name, list(job.command), job.method)
+        try:
+            answer = link.ask(self._request(job))
+        except GuestLostError:
+            link.close()
+            raise
+        finally:
+            with self._lock:
+                self._idle.append(link)
+        debug.log.debug("%s: %s ended: %s", self.spec.name, job.method, answer.hang or answer.exit_code)
+        if answer.journal is not None:
+            debug.keep_journal(answer.journal, job.method)
+        return answer
+
+    def close(self) -> None:
+        with self._closing:
+            with self._lock:
+                self._closed, links, self._links = True, self._links, []
+            closers = [threading.Thread(target=link.close) for link in links]
+            for closer in closers:
+                closer.start()
+            for closer in closers:
+                closer.join()
+            self._runner.close()
+
+    def _facts(self) -> protocol.Greeting:
+        return self._once("open", self._open)
+
+    def _open(self) -> protocol.Greeting:
+        try:
+            self._runner.start()
+            link, facts = self._new_link()
+        except GuestLostError as error:
+            raise UnavailableError(f"its Python cannot be used: {error}") from None
+        finally:
+            if self._closed:  # interrupted meanwhile
+                self._runner.close()
+        self._idle.append(link)
+        return facts
+
+    def _idle_link(self) -> GuestLink | None:
+        with self._lock:
+            self._idle[:] = [link for link in self._idle if link.is_alive]
+            return self._idle.pop() if self._idle else None
+
+    def _new_link(self) -> tuple[GuestLink, protocol.Greeting]:
+        with self._lock:
+            if self._closed:
+                raise HarnessError("interrupted")
+            if self._runner.revive():
+                self._made = {"open": self._made["open"]}  # what was copied in is gone
+            link = GuestLink(self._runner.launch())
+            self._links.append(link)
+        return link, link.greeting()
+
+    def _request(self, job: Job) -> protocol.Request:
+        facts, toolset = self._facts(), Toolset()
+        if job.packages.requirements:
+            toolset = self._once(job.packages, lambda: self._runner.install(job.packages, facts))
+        request = protocol.Request(
+            command=job.command,
+            probe=protocol.ProbeSettings(
+                method=job.method, override_pins=job.override_pins, own_packages=job.own_packages
+            ),
+            timeout=job.timeout,
+            python=toolset.python,
+            overlay=toolset.overlay,
+            command_as_given=self._command_python is not None,
+            keep_journal=debug.is_on(),
+        )
+        if job.files.in_place and self.spec.runner == "local":
+            return replace(request, in_place=str(job.files.root))
+        return self._with_files(request, job.files)
+
+    def _with_files(self, request: protocol.Request, files: Files) -> protocol.Request:
+        root, inline = files.root, []
+        names = self._once(root, lambda: project_files(root)) if files.whole else []
+        if files.program and files.source:
+            inline = [protocol.EnclosedFile(name=files.program, data=files.source.encode().decode("latin-1"))]
+        elif files.program and files.program not in names:
+            names = [*names, files.program]
+        # Copying into a container takes longer than a short job does.
+        if not self._runner.shares_files and (
+            small := self._once((*names, root), lambda: _enclosed(root, names))
+        ):
+            return replace(request, enclosed=[*small, *inline])
+        there = self._once((root, *names, ""), lambda: self._runner.put(root, names)) if names else None
+        return replace(request, root=there, files=names, enclosed=inline)
+
+    def _once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """The first thread to ask makes it; the others wait, and share its failure too."""
+        with self._lock:
+            first = key not in self._made
+            future: Future[T] = self._made.setdefault(key, Future())
+        if first:
+            try:
+                future.set_result(make())
+            except BaseException as error:
+                future.set_exception(error)
+        return future.result()
+
+
+def _enclosed(root: Path, names: list[str]) -> list[protocol.EnclosedFile]:
+    """The files whole, or none if they are too many or too large for a request."""
+    files = {name: root / name for name in names}
+    if len(files) > _MAX_ENCLOSED_FILES or not all(file.is_file() for file in files.values()):
+        return []
+    if sum(file.stat().st_size for file in files.values()) > _MAX_ENCLOSED_BYTES:
+        return []
+    return [
+        protocol.EnclosedFile(
+            name=name, data=file.read_bytes().decode("latin-1"), executable=bool(file.stat().st_mode & 0o100)
+        )
+        for name, file in files.items()
+    ]

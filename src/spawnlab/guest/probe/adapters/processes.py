@@ -1,0 +1,164 @@
+"""Records how multiprocessing's processes start and end."""
+
+import os
+import sys
+
+from ... import protocol
+from .. import errors, frames, hooks, journal, watch
+from ..inspect import naming, state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Set
+
+_SNAPSHOTS = 3  # of globals, per process; more would slow a program that starts thousands
+_ENDING_SIGNALS = (1, 2, 3, 9, 15)  # HUP, INT, QUIT, KILL, TERM
+_BILLIARD_RECYCLED = 155  # how its workers exit after their last task
+_statuses_read: "Set[int]" = set()
+_watches_signals = False
+_starts = 0
+
+
+def patch_process(process: "Any") -> None:
+    global _watches_signals
+    base = process.BaseProcess
+    hooks.wrap(base, "start", _start)
+    hooks.wrap(base, "_bootstrap", _bootstrap)
+    if sys.hexversion < 0x03080000:
+        # These are often called from __del__, and there is no sys.unraisablehook yet.
+        for name in ("terminate", "kill", "join"):
+            hooks.wrap(base, name, lambda original: errors.observed(original, "ignored"), name == "kill")
+    base.exitcode = property(_exitcode(base.exitcode.fget), doc=base.exitcode.__doc__)
+    if not _watches_signals:
+        _watches_signals = True
+        hooks.wrap(os, "kill", _kill)
+        hooks.wrap(os, "killpg", _kill, optional=os.name == "nt")
+
+
+def patch_launcher(module: "Any") -> None:
+    def collecting(original: "Any") -> "Any":
+        def collect(self: "Any", *args: "Any", **kwargs: "Any") -> "Any":
+            known = self.returncode
+            code = original(self, *args, **kwargs)
+            if known is None and code is not None:
+                recycled = code == _BILLIARD_RECYCLED and module.__name__.startswith("billiard")
+                journal.record(protocol.Exited(child=self.pid, code=0 if recycled else code))
+                if code and any(f.f_code.co_name == "_handle_workers" for f in frames.stack(sys._getframe())):
+                    watch.start()  # a Pool is about to replace a worker that died
+            return code
+
+        return collect
+
+    def terminating(original: "Any") -> "Any":
+        def terminate(self: "Any") -> None:
+            if self.poll() is None:
+                journal.record(protocol.Signalled(child=self.pid))
+            original(self)
+
+        return terminate
+
+    if os.name == "nt":
+        hooks.wrap(module.Popen, "wait", collecting)
+        hooks.wrap(module.Popen, "terminate", terminating)
+        hooks.wrap(module.Popen, "kill", terminating, optional=True)
+    else:
+        hooks.wrap(module.Popen, "poll", collecting)
+
+
+def patch_synchronize(synchronize: "Any") -> None:
+    """Before Python 3.11.5, a fork context's lock crashes a fresh child with no message at all."""
+
+    def noting(original: "Any") -> "Any":
+        def getstate(self: "Any") -> "Any":
+            pickled = original(self)
+            if getattr(self._semlock, "name", "") is None:
+                message = "A SemLock created in a fork context was sent to a process of another context"
+                errors.record(RuntimeError(message), "raised")
+            return pickled
+
+        return getstate
+
+    if os.name != "nt":
+        hooks.wrap(synchronize.SemLock, "__getstate__", noting)
+
+
+def _start(original: "Any") -> "Any":
+    def start(self: "Any") -> "Any":
+        when, purpose = journal.now(), naming.purpose_of(self)  # start() deletes the target
+        try:
+            result = original(self)
+        except Exception as error:
+            hooks.hide_frame(error)
+            errors.record(error, "raised")
+            raise
+        _record_start(self, when, purpose)
+        return result
+
+    return start
+
+
+@hooks.contained("recording a start")
+def _record_start(process: "Any", when: float, purpose: "protocol.Purpose") -> None:
+    global _starts
+    _starts += 1
+    method = getattr(process._popen, "method", None) or "other"
+    journal.record(
+        protocol.Started(
+            time=when,
+            child=process._popen.pid,
+            name=str(process.name),
+            method=method,
+            purpose=purpose,
+            place=frames.innermost(sys._getframe(), "own", "dependency"),
+            site=frames.innermost(sys._getframe(), "own"),
+            test=frames.current_test(),
+            globals=(state.snapshot() or {}) if method != "fork" and _starts <= _SNAPSHOTS else {},
+        )
+    )
+
+
+def _bootstrap(original: "Any") -> "Any":
+    def bootstrap(self: "Any", *args: "Any", **kwargs: "Any") -> "Any":
+        forked = any(frame.f_code.co_name == "_launch" for frame in frames.stack(sys._getframe()))
+        watch.forget_parent()
+        journal.record(protocol.Running(globals={} if forked else state.snapshot() or {}))
+        own_run, is_attribute, returned = self.run, "run" in vars(self), []
+
+        def run() -> None:
+            # The program may pickle this object again, for a process of its own.
+            del self.run
+            if is_attribute:
+                self.run = own_run
+            try:
+                returned.append(own_run())
+            except BaseException as error:
+                hooks.hide_frame(error)
+                errors.record(error, "uncaught", ["child"])
+                raise
+
+        self.run = run
+        code = original(self, *args, **kwargs)
+        journal.record(protocol.Finished(returned=bool(returned)))
+        return code
+
+    return bootstrap
+
+
+def _exitcode(original: "Any") -> "Any":
+    def exitcode(self: "Any") -> "Any":
+        code = original(self)
+        if code and not frames.is_machinery(sys._getframe(1)) and self.pid not in _statuses_read:
+            _statuses_read.add(self.pid)
+            journal.record(protocol.StatusRead(child=self.pid))
+        return code
+
+    return exitcode
+
+
+def _kill(original: "Any") -> "Any":
+    def kill(pid: int, signal: int) -> "Any":
+        if signal in _ENDING_SIGNALS and isinstance(pid, int):
+            journal.record(protocol.Signalled(child=abs(pid)))
+        return original(pid, signal)
+
+    return kill

@@ -1,0 +1,58 @@
+"""What Pools and executors have in common: where a task was given, and how it failed."""
+
+import sys
+
+from ... import protocol
+from .. import errors, frames, hooks, journal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+    from typing import Any, Optional, Set, Tuple
+
+    Line = Tuple[CodeType, int]
+
+_MAX_FETCHED = 1000
+_fetched: "Set[Tuple[str, str]]" = set()
+
+
+def calling_line() -> "Optional[Line]":
+    """The innermost line outside the machinery. It runs for every task, so it builds no Place."""
+    frame: "Any" = sys._getframe(2)
+    while frame is not None and frames.origin(frame.f_code.co_filename) == "machinery":
+        frame = frame.f_back
+    return (frame.f_code, frame.f_lineno) if frame else None
+
+
+def record_stored(error: BaseException, handle: "Any") -> None:
+    """`handle` is the task's AsyncResult or Future."""
+    line = getattr(handle, "_spawnlab_line", None)
+    errors.record(error, "stored", sent_from=frames.place_in(*line) if line else None)
+
+
+def record_fetched(error: BaseException) -> None:
+    failure = (type(error).__name__, errors.message(error))
+    if failure not in _fetched and len(_fetched) < _MAX_FETCHED:
+        _fetched.add(failure)
+        journal.record(protocol.FailureFetched(type=failure[0], message=failure[1]))
+
+
+def failing_in_worker(original: "Any") -> "Any":
+    def init(self: "Any", exc: BaseException, tb: "Any") -> None:
+        errors.record(exc, "raised", ["child", "task"])
+        original(self, exc, tb)
+
+    return init
+
+
+def fetching(original: "Any") -> "Any":
+    def fetch(self: "Any", timeout: "Any" = None) -> "Any":
+        try:
+            return original(self, timeout)
+        except BaseException as error:
+            hooks.hide_frame(error)
+            record_fetched(error)
+            del self  # as Future.result does, to break the cycle through the traceback
+            raise
+
+    return fetch

@@ -1,0 +1,1 @@
+"""Looks into the objects and the threads of the program."""

@@ -1,0 +1,41 @@
+"""Says which adapter each module gets."""
+
+import sys
+
+from .. import origins, protocol
+from . import hooks, journal, watch
+from .adapters import futures, interpreter, pickling, pools, processes, suites
+from .policy import buffering, method
+
+_installed = False
+
+
+@hooks.contained("loading")
+def install(supervised: bool) -> None:
+    """`supervised` is false inside a process that spawnlab did not start, whose streams are not ours."""
+    global _installed
+    if _installed:
+        return
+    _installed = True
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    journal.record(protocol.Hello(python="%d.%d.%d" % sys.version_info[:3], encoding=encoding))
+    for library in ("multiprocessing", *origins.COPIES_OF_MULTIPROCESSING):
+        hooks.after_import(library + ".context", method.patch_context)
+        hooks.after_import(library + ".process", processes.patch_process)
+        hooks.after_import(library + ".synchronize", processes.patch_synchronize)
+        for launcher in ("popen_fork", "popen_forkserver", "popen_spawn_win32"):
+            hooks.after_import(library + "." + launcher, processes.patch_launcher)
+        hooks.after_import(library + ".reduction", pickling.patch_reduction)
+        hooks.after_import(library + ".queues", pickling.patch_queues)
+        hooks.after_import(library + ".managers", pools.patch_managers)
+        if library != "billiard":  # its pool is its own design
+            hooks.after_import(library + ".pool", pools.patch_pool)
+    hooks.after_import("concurrent.futures.process", futures.patch_executor)
+    hooks.after_import("threading", interpreter.patch_threading)
+    hooks.after_import("resource", interpreter.patch_resource)
+    hooks.after_import("_pytest.runner", suites.patch_pytest)
+    hooks.after_import("unittest.result", suites.patch_unittest)
+    interpreter.patch_sys()
+    if supervised:
+        watch.install()
+        buffering.by_line()

@@ -1,0 +1,120 @@
+"""Appends events, as JSON lines, to a file that the supervisor reads.
+
+It takes no lock, since a lock held during a fork would hang the child. Functions are bound at import
+because test suites mock them.
+"""
+
+import os
+import sys
+import time
+from os import fstat, getpid, mkdir, write
+
+from .. import protocol
+
+try:
+    from _json import encode_basestring_ascii as _quote
+except ImportError:
+    from json.encoder import encode_basestring_ascii as _quote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, Optional
+
+_SPARE_BYTES = 4 * 1024 * 1024
+_MAX_FAULTS = 10
+
+folder = os.environ.get(protocol.JOURNAL, "")
+_open = os.open
+_descriptor = -1
+_inode = -1
+_spare: "Any" = None
+_faults = 0
+
+
+def now(clock: "Callable[[], float]" = time.time) -> float:
+    """The clock is an argument because freezegun replaces it wherever it is a global."""
+    return clock()
+
+
+def open_for_append(name: str) -> int:
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+    return _open(folder + os.sep + name, flags, 0o666)
+
+
+def record(event: protocol.Event) -> None:
+    event.pid, event.time = getpid(), event.time or now()
+    line = (_encode(event) + "\n").encode("ascii")
+    try:
+        if _spare is None:
+            write(_file(), line)
+        else:
+            end = _spare.find(b"\0", 0)  # forked children write here too
+            _spare[end : end + len(line)] = line
+    except (OSError, IndexError) as error:
+        _leave_word_of_loss(error)
+
+
+def fault(doing: str, error: "Optional[str]" = None) -> None:
+    """Reports a failure of the probe's own: by default, the exception that is being handled."""
+    global _faults
+    _faults += 1
+    if _faults <= _MAX_FAULTS:
+        record(protocol.Fault(doing=doing, error=error or _describe_exception()))
+
+
+def switch_to_memory() -> None:
+    """For a process that is about to lose the right to grow a file or to open one."""
+    global _spare
+    if _spare is None:
+        import mmap
+
+        with open("%s%sevents-mapped-%d" % (folder, os.sep, getpid()), "w+b") as file:
+            file.truncate(_SPARE_BYTES)
+            _spare = mmap.mmap(file.fileno(), _SPARE_BYTES)
+
+
+def _describe_exception() -> str:
+    _, error, entry = sys.exc_info()
+    while entry is not None and entry.tb_next is not None:
+        entry = entry.tb_next
+    place = (
+        " (%s:%d)" % (os.path.basename(entry.tb_frame.f_code.co_filename), entry.tb_lineno) if entry else ""
+    )
+    return "%s: %s%s" % (type(error).__name__, str(error)[:300], place)
+
+
+def _leave_word_of_loss(error: Exception) -> None:
+    """A folder can be made with no descriptor and no room in a file."""
+    try:
+        mkdir("%s%slost-%d-%s" % (folder, os.sep, getpid(), getattr(error, "strerror", "it is full")))
+    except OSError:
+        return  # it is there already, or the run is over and nobody is left to tell
+
+
+def _file() -> int:
+    """Stays open, so that running out of descriptors can be recorded. The program may have closed it."""
+    global _descriptor, _inode
+    try:
+        is_open = fstat(_descriptor).st_ino == _inode
+    except OSError:
+        is_open = False
+    if not is_open:
+        # Appending is atomic on POSIX only.
+        descriptor = open_for_append("events-%d" % getpid() if os.name == "nt" else "events")
+        _inode, _descriptor = fstat(descriptor).st_ino, descriptor
+    return _descriptor
+
+
+def _encode(value: "Any") -> str:
+    """Importing json would cost every process several milliseconds, and could find a user's module."""
+    if isinstance(value, str):
+        return _quote(value)
+    if isinstance(value, protocol.Record):
+        value = protocol.to_json(value)
+    if isinstance(value, dict):
+        return "{" + ",".join(_quote(key) + ":" + _encode(item) for key, item in value.items()) + "}"
+    if isinstance(value, (list, tuple)):
+        return "[" + ",".join(map(_encode, value)) + "]"
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    return repr(value if isinstance(value, float) else int(value))

@@ -1,0 +1,1 @@
+"""The only code of the probe that changes what the program does."""

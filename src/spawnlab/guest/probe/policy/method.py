@@ -1,0 +1,44 @@
+"""Makes the run's start method the default, and records or overrides the program's own choice."""
+
+import os
+import sys
+
+from ... import protocol
+from .. import errors, frames, hooks, journal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Optional, Set, Tuple
+
+_METHOD = os.environ.get(protocol.METHOD)
+_OVERRIDE_PINS = bool(os.environ.get(protocol.OVERRIDE_PINS))
+_recorded: "Set[Tuple[Any, ...]]" = set()
+
+
+def patch_context(context: "Any") -> None:
+    contexts = context._concrete_contexts
+    if _METHOD in contexts:
+        # set_start_method would make the program's own call fail. This is only the fallback.
+        context._default_context._default_context = contexts[_METHOD]
+
+    def pinning(original: "Any") -> "Any":
+        def choose(self: "Any", method: "Optional[str]" = None, *args: "Any", **kwargs: "Any") -> "Any":
+            caller = sys._getframe(1)
+            if method and method in contexts and not frames.is_machinery(caller):
+                pin = (method, caller.f_code, caller.f_lineno)
+                if _OVERRIDE_PINS and _METHOD in contexts:
+                    method = _METHOD
+                elif pin not in _recorded:
+                    _recorded.add(pin)
+                    journal.record(protocol.Pinned(method=method, place=frames.place_of(caller)))
+            try:
+                return original(self, method, *args, **kwargs)
+            except Exception as error:
+                hooks.hide_frame(error)
+                errors.record(error, "raised")
+                raise
+
+        return choose
+
+    hooks.wrap(context.DefaultContext, "get_context", pinning)
+    hooks.wrap(context.DefaultContext, "set_start_method", pinning)

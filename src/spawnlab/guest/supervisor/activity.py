@@ -1,0 +1,71 @@
+"""What the journal says of a run's processes just now, as far as proving a hang needs it."""
+
+import time
+
+from .. import protocol
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Dict, List, Optional, Set, Tuple
+
+_REPORT_GAP = 0.19  # just under two ticks of a watch thread
+
+
+class Activity:
+    def __init__(self) -> None:
+        self.hello: "Optional[protocol.Hello]" = None
+        self.probed: "Dict[int, None]" = {}
+        self.started: "Dict[int, protocol.Started]" = {}
+        self.last_errors: "Dict[int, protocol.Raised]" = {}  # the one that ended each process
+        self.has_failed = False
+        self.leads_outside = False
+        self.housekeepers: "Set[int]" = set()
+        self.alarms: "Set[int]" = set()
+        self.results_lost: "Set[int]" = set()
+        self.waiting: "Dict[int, protocol.Waiting]" = {}
+        self.waiting_since: "Dict[Tuple[int, str], Optional[float]]" = {}
+        self.sent_stacks: "Set[int]" = set()
+
+    def hear(self, event: protocol.Event) -> None:
+        if isinstance(event, (protocol.Hello, protocol.Running)):
+            self.probed[event.pid] = None
+            if isinstance(event, protocol.Hello):
+                self.hello = self.hello or event
+        elif isinstance(event, protocol.Started):
+            if self.started.pop(event.child, None):  # Windows reuses ids quickly
+                self.last_errors.pop(event.child, None)
+            self.started[event.child] = event
+        elif isinstance(event, protocol.Error):
+            self.has_failed |= event.fate in ("uncaught", "thread", "dropped")
+            if event.fate == "uncaught":
+                self.last_errors[event.pid] = event.chain[0]
+        elif isinstance(event, protocol.Housekeeper):
+            self.housekeepers.add(event.thread)
+        elif isinstance(event, protocol.Alarm):
+            (self.alarms.add if event.pending else self.alarms.discard)(event.pid)
+        elif isinstance(event, protocol.OpenedByAddress):
+            self.leads_outside = True
+        elif isinstance(event, protocol.ResultThreadDied):
+            self.results_lost.add(event.pid)
+        elif isinstance(event, protocol.Waiting):
+            self._hear_waiting(event)
+        elif isinstance(event, protocol.Stacks):
+            self.sent_stacks.add(event.pid)
+
+    def pool_workers(self, parent: int) -> "List[protocol.Started]":
+        return [start for start in self.started.values() if start.pid == parent and start.purpose == "pool"]
+
+    def is_waiting(self, pid: int, kind: str) -> bool:
+        """Whether a process's watch thread has just reported this kind of wait: `idle` or `on_pool`."""
+        return (
+            bool(self.waiting_since.get((pid, kind))) and time.time() - self.waiting[pid].time < _REPORT_GAP
+        )
+
+    def _hear_waiting(self, report: protocol.Waiting) -> None:
+        """Notes since when each kind of report has come without a break."""
+        before = self.waiting.get(report.pid)
+        unbroken = before is not None and report.time - before.time < _REPORT_GAP
+        for kind, holds in (("idle", report.idle), ("on_pool", report.on_pool)):
+            since = self.waiting_since.get((report.pid, kind)) if unbroken else None
+            self.waiting_since[report.pid, kind] = (since or report.time) if holds else None
+        self.waiting[report.pid] = report

@@ -1,0 +1,72 @@
+"""Adds to a place what only the guest's files can tell: its line of source, and the distribution that owns it."""
+
+import linecache
+import os
+
+from .. import origins, protocol
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Dict, List, Optional, Tuple
+
+    Owner = Tuple[Optional[str], Optional[str]]
+
+_MAX_SOURCE = 200
+
+
+class Locator:
+    def __init__(self, work: str) -> None:
+        self._work = work
+        self._sites: "Dict[str, Dict[str, Owner]]" = {}
+        self._done: "Dict[int, protocol.Record]" = {}
+
+    def complete(self, value: "Any") -> None:
+        """Every place in these records, once."""
+        if isinstance(value, (list, tuple)):
+            for item in value:
+                self.complete(item)
+        elif isinstance(value, protocol.Record) and id(value) not in self._done:
+            self._done[id(value)] = value
+            if isinstance(value, protocol.Place):
+                self._complete(value)
+            else:
+                self.complete(list(vars(value).values()))
+
+    def _complete(self, place: protocol.Place) -> None:
+        """The program's files are named from its working folder, and a package's from site-packages."""
+        if place.file.startswith("<"):
+            return
+        file = place.file = os.path.normpath(os.path.join(self._work, place.file))
+        linecache.checkcache(file)
+        source = linecache.getline(file, place.line or 0).strip()
+        # Cut between words, so that no secret is cut in half and escapes its mask.
+        place.source = source if len(source) <= _MAX_SOURCE else source[:_MAX_SOURCE].rpartition(" ")[0]
+        installed = origins.split_installed(file)
+        if installed:
+            site, place.file = installed
+            place.package, place.version = self._owners(site).get(place.file, (None, None))
+        elif file.startswith(self._work + os.sep):
+            place.file = file[len(self._work) + 1 :].replace(os.sep, "/")
+
+    def _owners(self, site: str) -> "Dict[str, Owner]":
+        if site not in self._sites:
+            owners = self._sites.setdefault(site, {})
+            for name in os.listdir(site) if os.path.isdir(site) else ():
+                for index, metadata in (("RECORD", "METADATA"), ("installed-files.txt", "PKG-INFO")):
+                    files = _lines(os.path.join(site, name, index)) if name.endswith("-info") else []
+                    if files:
+                        headers = _lines(os.path.join(site, name, metadata))
+                        owner = (_header(headers, "Name: "), _header(headers, "Version: "))
+                        owners.update((line.partition(",")[0].lstrip("./"), owner) for line in files)
+        return self._sites[site]
+
+
+def _lines(path: str) -> "List[str]":
+    if not os.access(path, os.R_OK):
+        return []
+    with open(path, encoding="utf-8", errors="replace") as file:
+        return file.read().splitlines()
+
+
+def _header(lines: "List[str]", name: str) -> "Optional[str]":
+    return next((line[len(name) :] for line in lines if line.startswith(name)), None)

@@ -1,0 +1,73 @@
+"""Asks the processes of a hung run where they wait. The answers join the ledger."""
+
+import os
+import re
+import signal
+import time
+
+from .. import origins, protocol
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import List, Set
+
+    from .activity import Activity
+    from .ledger import Ledger
+
+_MAX_PROCESSES = 12
+_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
+_THREAD = re.compile(r"^(?:Current thread|Thread) 0x.*$", re.MULTILINE)
+
+
+def collect(ledger: "Ledger", activity: "Activity", alive: "Set[int]", whose: origins.Origins) -> None:
+    pids = [pid for pid in activity.probed if pid in alive][:_MAX_PROCESSES]
+    if os.name == "nt":
+        _by_request(ledger, activity, pids)
+    else:
+        _by_signal(ledger, pids, whose)
+
+
+def parse(text: str, whose: origins.Origins) -> "List[protocol.Thread]":
+    """faulthandler's report, in which the main thread is the last."""
+    threads = _THREAD.split(text)[1:]
+    return [
+        protocol.Thread(is_main=thread is threads[-1], frames=_frames(thread, whose)) for thread in threads
+    ]
+
+
+def _by_signal(ledger: "Ledger", pids: "List[int]", whose: origins.Origins) -> None:
+    """faulthandler answers from its signal handler, even while the interpreter is stuck."""
+    with open(os.path.join(ledger.folder, "stacks"), "a+", encoding="ascii", errors="replace") as file:
+        for pid in pids:
+            file.seek(0, os.SEEK_END)
+            try:
+                os.kill(pid, signal.SIGURG)
+            except OSError:
+                continue  # it has just ended
+            text, deadline = "", time.monotonic() + 0.15
+            while time.monotonic() < deadline:
+                time.sleep(0.004)
+                more = file.read()
+                if text and not more:
+                    break
+                text += more
+            ledger.add(protocol.Stacks(pid=pid, time=time.time(), threads=parse(text, whose)))
+
+
+def _by_request(ledger: "Ledger", activity: "Activity", pids: "List[int]") -> None:
+    """Each probe's watch thread looks for this file."""
+    with open(os.path.join(ledger.folder, "send-stacks"), "w"):
+        pass
+    deadline = time.monotonic() + 0.6
+    while time.monotonic() < deadline and not activity.sent_stacks.issuperset(pids):
+        time.sleep(0.02)
+        ledger.read()
+
+
+def _frames(thread: str, whose: origins.Origins) -> "List[protocol.Place]":
+    places = []
+    for escaped, line, function in reversed(_FRAME.findall(thread)):
+        file = escaped.encode("ascii", "replace").decode("unicode_escape", "replace")
+        if not origins.is_guest(file):
+            places.append(protocol.Place(file=file, line=int(line), function=function, origin=whose.of(file)))
+    return places

@@ -1,0 +1,28 @@
+"""The journal's events, made ready for the host."""
+
+from .. import protocol
+from .ledger import Ledger
+from .places import Locator
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable, Iterable, Optional
+
+
+class JournalReader:
+    def __init__(
+        self, journal: str, work: str, listener: "Optional[Callable[[protocol.Event], None]]" = None
+    ) -> None:
+        """`work` is the folder that the program runs in. `listener` hears each event as it is read."""
+        self.ledger = Ledger(journal, listener)
+        self._locator = Locator(work)
+
+    def testimony(self, alive: "Optional[Iterable[int]]" = None) -> protocol.Testimony:
+        """Without `alive`, every child that has not been seen to exit is taken to be."""
+        self.ledger.read()
+        events = self.ledger.events()
+        if alive is None:
+            exited = {event.child for event in events if isinstance(event, protocol.Exited)}
+            alive = {event.child for event in events if isinstance(event, protocol.Started)} - exited
+        self._locator.complete(events)
+        return protocol.Testimony(events=events, starts=dict(self.ledger.starts), alive=sorted(alive))

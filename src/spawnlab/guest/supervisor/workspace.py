@@ -1,0 +1,107 @@
+"""A cell's folders, environment variables and command line."""
+
+import os
+import shutil
+import stat
+import sys
+import time
+from importlib.machinery import SourceFileLoader
+
+from .. import origins, protocol
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Dict, List, Optional, Sequence
+
+
+class Workspace:
+    def __init__(self, request: protocol.Request, folder: str) -> None:
+        self._request = request
+        self._python = request.python or sys.executable
+        self.journal = os.path.join(folder, "journal")
+        self.temporary = os.path.join(folder, "tmp")
+        self.work = request.in_place or os.path.join(folder, "work")
+        for path in (self.journal, self.temporary, self.work):
+            os.makedirs(path, exist_ok=True)
+        for name in request.files:
+            source, target = os.path.join(request.root or "", name), self._made_room_for(name)
+            # A link is followed, so that no cell can write through it to the original.
+            if os.path.isdir(source):
+                os.makedirs(target, exist_ok=True)
+            else:
+                shutil.copy(source, target)
+                os.chmod(target, os.stat(target).st_mode | stat.S_IWUSR)
+        for enclosed in request.enclosed:
+            with open(self._made_room_for(enclosed.name), "wb") as file:
+                file.write(enclosed.data.encode("latin-1"))
+            os.chmod(file.name, 0o755 if enclosed.executable else 0o644)
+
+    def environment(self) -> "Dict[str, str]":
+        request = self._request
+        variables = dict(os.environ, **protocol.probe_variables(request.probe, self.journal))
+        variables.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self.temporary))
+        variables.pop("PYTEST_CURRENT_TEST", None)
+        if request.in_place:
+            variables["PYTHONDONTWRITEBYTECODE"] = "1"
+        else:
+            variables["PWD"] = self.work
+        _prepend(variables, "PYTHONPATH", [origins.BOOT, request.overlay])
+        _prepend(variables, "PATH", self._script_folders())
+        if request.overlay:
+            variables["SPAWNLAB_OVERLAY"] = request.overlay
+        return variables
+
+    def command(self, variables: "Dict[str, str]") -> "List[str]":
+        name, arguments = self._request.command[0], self._request.command[1:]
+        if name in ("python", "python3") and not self._request.command_as_given:
+            return [self._python, *arguments]
+        if os.path.dirname(name):
+            return [os.path.join(self.work, name), *arguments]
+        # An overlay's scripts have a #! line for whichever Python installed them.
+        script = os.path.join(self._request.overlay or "", "bin", name)
+        if self._request.overlay and os.name == "nt" and os.path.isfile(script):
+            return [self._python, script, *arguments]
+        found = shutil.which(name, path=variables["PATH"])
+        if found is None:
+            raise OSError("the command %r is not on this environment's PATH" % name)
+        return [found, *arguments]
+
+    def _script_folders(self) -> "List[str]":
+        overlay, home = self._request.overlay, os.path.dirname(self._python)
+        folders = [os.path.join(overlay, "bin")] if overlay else []
+        if not self._request.command_as_given:
+            folders += [home, os.path.join(home, "Scripts")] if os.name == "nt" else [home]
+        return folders
+
+    def _made_room_for(self, name: str) -> str:
+        path: str = os.path.join(self.work, name)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        return path
+
+
+def compile_probe() -> None:
+    """Under PYTHONDONTWRITEBYTECODE, every process of every cell would compile it again."""
+    for folder, _, names in os.walk(origins.GUEST):
+        for source in (os.path.join(folder, name) for name in names if name.endswith(".py")):
+            SourceFileLoader("probe", source).get_code("probe")
+
+
+def _prepend(variables: "Dict[str, str]", name: str, entries: "Sequence[Optional[str]]") -> None:
+    variables[name] = os.pathsep.join(filter(None, [*entries, variables.get(name)]))
+
+
+def remove(folder: str) -> None:
+    """Also what the program made read-only, and on Windows what a dying process still holds."""
+    for attempt in range(5):
+        shutil.rmtree(folder, ignore_errors=True)
+        if not os.path.exists(folder):
+            return
+        for parent, folders, files in os.walk(folder):
+            for path in (os.path.join(parent, name) for name in folders + files):
+                try:
+                    # A file may be a hard link to one of the user's; only Windows needs it writable.
+                    if not os.path.islink(path) and (os.name == "nt" or os.path.isdir(path)):
+                        os.chmod(path, stat.S_IRWXU)
+                except OSError:
+                    continue  # the next attempt shows whether it mattered
+        time.sleep(0.05 * attempt)

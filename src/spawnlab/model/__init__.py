@@ -1,0 +1,43 @@
+"""The nouns, as frozen types: what is asked for, and what came of it."""
+
+from spawnlab.model.environments import (
+    START_METHODS,
+    Environment,
+    EnvironmentSpec,
+    default_start_method,
+    release,
+)
+from spawnlab.model.findings import ORDINARY, Culprit, Finding, FindingKey, Holder, Location, Role
+from spawnlab.model.job import Files, Job, Packages
+from spawnlab.model.results import CHECK, Cell, Listing, Outcome, Pin, Results, ScenarioInfo, Stack
+from spawnlab.model.scenarios import Condition, Rule, Scenario, Variant
+
+__all__ = [
+    "CHECK",
+    "ORDINARY",
+    "START_METHODS",
+    "Cell",
+    "Condition",
+    "Culprit",
+    "Environment",
+    "EnvironmentSpec",
+    "Files",
+    "Finding",
+    "FindingKey",
+    "Holder",
+    "Job",
+    "Listing",
+    "Location",
+    "Outcome",
+    "Packages",
+    "Pin",
+    "Results",
+    "Role",
+    "Rule",
+    "Scenario",
+    "ScenarioInfo",
+    "Stack",
+    "Variant",
+    "default_start_method",
+    "release",
+]

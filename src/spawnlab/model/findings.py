@@ -1,0 +1,106 @@
+"""What went wrong, and when two failures are the same."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+ORDINARY = "ordinary-error"
+
+
+class Role(StrEnum):
+    CAUSE = "cause"
+    SYMPTOM = "symptom"
+
+
+@dataclass(frozen=True)
+class Location:
+    file: str
+    line: int | None = None
+    package: str | None = None
+    version: str | None = None
+    function: str | None = None
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        owner = " ".join(filter(None, (self.package, self.version)))
+        return f"{place} ({owner})" if owner else place
+
+    def without_line(self) -> str:
+        return f"{self.file}::{self.function or '<module>'}"
+
+
+@dataclass(frozen=True)
+class Holder:
+    """The outermost third-party object on the way to a culprit."""
+
+    path: str
+    type: str
+
+
+@dataclass(frozen=True)
+class Culprit:
+    path: str
+    type: str
+    defined_at: Location | None = None
+    holder: Holder | None = None
+
+
+@dataclass(frozen=True)
+class FindingKey:
+    """Two findings are the same if their keys are. Folding, ranking, allow lists and reports all go by it.
+
+    It holds no line number, address or message, so it survives edits, repeats and a change of Python.
+    """
+
+    signature: str
+    test: str | None
+    place: str | None  # FILE::FUNCTION, in own code where the failure passes through any
+    subject: str  # the culprits' paths, the names that were lost, or the type of an ordinary error
+    occurrence: int = 1  # tells apart lines of one function that fail alike, in their order
+
+    def in_any_test(self) -> FindingKey:
+        return replace(self, test=None)
+
+    def anywhere(self) -> FindingKey:
+        return replace(self, place=None, occurrence=1)
+
+
+@dataclass(frozen=True)
+class Finding:
+    signature: str
+    role: Role
+    message: str = ""
+    error_type: str | None = None
+    location: Location | None = None  # the innermost frame outside the standard library
+    test: str | None = None
+    culprits: tuple[Culprit, ...] = ()
+    process: str | None = None  # "parent" or "child"
+    started_at: Location | None = None  # where the process concerned was started
+    globals: tuple[str, ...] = ()  # what the parent had and the child lacked
+    object: str | None = None  # what the message itself names
+    count: int = 1
+    called_from: Location | None = None  # the innermost frame of own code, where `location` is not one
+    occurrence: int = 1
+
+    @property
+    def place(self) -> Location | None:
+        """The line that the user would look at first."""
+        return self.called_from or self.location or self.started_at
+
+    @property
+    def key(self) -> FindingKey:
+        place = self.place.without_line() if self.place else None
+        return FindingKey(self.signature, self.test, place, self._subject(), self.occurrence)
+
+    def _subject(self) -> str:
+        if self.culprits:
+            paths = {re.sub(r"\[[^\[\]]*\]", "[]", (one.holder or one).path) for one in self.culprits}
+            return ", ".join(sorted(paths)[:3])
+        if self.globals:
+            return ", ".join(sorted(self.globals))
+        if self.signature == ORDINARY:
+            return self.error_type or ""
+        # Without what differs between runs, and what Markdown eats in a log.
+        return re.sub(r"0x\w+|\d+|<?(locals|lambda)>?|[\W_]", "", self.object or "")

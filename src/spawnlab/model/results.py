@@ -1,0 +1,126 @@
+"""What came of a run: the contents of results.json."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from spawnlab.errors import ExitStatus
+from spawnlab.model.environments import Environment
+from spawnlab.model.findings import Finding, Location
+
+CHECK = ("check", "main")  # the scenario and the variant of `check`'s cells
+
+
+class Outcome(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    HANG = "hang"
+    DIVERGED = "diverged"
+    UNTESTED = "untested"
+    UNSUPPORTED = "unsupported"
+    NOT_RUN = "not-run"
+    ERROR = "error"
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether the program went wrong."""
+        return self in (Outcome.FAIL, Outcome.HANG, Outcome.DIVERGED)
+
+    @property
+    def is_verdict(self) -> bool:
+        """Whether the program ran, so that the outcome can be held against an expectation."""
+        return self not in (Outcome.UNSUPPORTED, Outcome.NOT_RUN, Outcome.ERROR)
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A place where the program asks for a start method by name."""
+
+    method: str
+    location: Location
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Where one thread of a hung cell waits, outermost frame first."""
+
+    process: str
+    thread: str
+    frames: tuple[Location, ...] = ()
+
+
+@dataclass(frozen=True)
+class Cell:
+    scenario: str
+    variant: str
+    start_method: str
+    environment: Environment
+    outcome: Outcome
+    cause: str | None = None
+    expected: bool | None = None
+    exit_code: int | None = None
+    duration: float = 0.0
+    methods_used: tuple[str, ...] = ()
+    stdout: str = ""
+    stderr: str = ""
+    findings: tuple[Finding, ...] = ()
+    hang: str | None = None  # "proved" or "timeout"
+    stacks: tuple[Stack, ...] = ()
+    processes: dict[str, int] = field(default_factory=dict)  # how many each method started
+    pins: tuple[Pin, ...] = ()
+    reason: str | None = None  # why the outcome is what it is, where no finding says so
+    expectation: str | None = None
+    rerun: str | None = None  # the command that runs exactly this cell
+    measured: str | None = None  # ISO 8601, UTC
+    races: tuple[Outcome, ...] = ()  # its scenario says that the platform gives any of these
+    faults: tuple[str, ...] = ()  # spawnlab's own, which leave a gap in the evidence
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return (self.scenario, self.variant, self.start_method, self.environment.name)
+
+    @property
+    def is_surprise(self) -> bool:
+        return self.expected is False
+
+    @property
+    def is_check(self) -> bool:
+        return (self.scenario, self.variant) == CHECK
+
+    @property
+    def tested_a_fresh_child(self) -> bool:
+        """Whether a process that is not a fork did the program's work, by this method or by one it pins."""
+        others = set(self.methods_used) - {"fork"}
+        return self.outcome.is_verdict and bool(others)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A variant's program, or its command line, for display."""
+
+    variant: str
+    text: str
+    file: str | None = None
+
+
+@dataclass(frozen=True)
+class ScenarioInfo:
+    """What a report shows of a scenario, so that it needs no scenario file."""
+
+    id: str
+    title: str = ""
+    summary: str = ""
+    family: str = ""
+    tags: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+    listings: tuple[Listing, ...] = ()
+
+
+@dataclass(frozen=True)
+class Results:
+    cells: tuple[Cell, ...]
+    scenarios: tuple[ScenarioInfo, ...] = ()
+    spawnlab: str | None = None  # the version that measured
+    interrupted: bool = False
+    exit_status: ExitStatus = ExitStatus.OK  # of the command that made them; it is not stored

@@ -1,0 +1,53 @@
+"""A scenario file's contents."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spawnlab.model.job import Packages
+from spawnlab.model.results import Outcome
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Where a rule applies. An empty field fits everywhere."""
+
+    start_method: tuple[str, ...] = ()
+    os: tuple[str, ...] = ()
+    runner: tuple[str, ...] = ()
+    python: str = ""
+
+
+@dataclass(frozen=True)
+class Rule:
+    when: Condition = Condition()
+    outcomes: tuple[Outcome, ...] = (Outcome.PASS,)
+    causes: tuple[str, ...] = ()
+    symptoms: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    command: tuple[str, ...]
+    program: str | None = None  # relative to the scenario's root
+    source: str | None = None  # inline code, written to `program` in each cell
+    packages: Packages = field(default_factory=Packages)
+    rules: tuple[Rule, ...] = ()
+
+
+@dataclass(frozen=True)
+class Scenario:
+    id: str
+    title: str
+    root: Path
+    variants: tuple[Variant, ...]
+    copies_root: bool = True  # otherwise a cell gets only its program
+    summary: str = ""
+    family: str = ""
+    references: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    python: str = ""
+    os: tuple[str, ...] = ()
+    timeout: float | None = 20.0

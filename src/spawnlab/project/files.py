@@ -1,0 +1,70 @@
+"""Which files of a folder a cell gets: all, less what git ignores."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from spawnlab.debug import log
+
+_TOOL_FOLDERS = {".git", ".nox", ".tox", "__pycache__"}
+
+
+def project_files(root: Path) -> list[str]:
+    """Relative, with forward slashes. A folder is listed only when it is empty."""
+    # Git lists nothing for a folder that it ignores as a whole, such as an installed catalogue.
+    return sorted(set(_listed_by_git(root)) or set(_walk(root)) - _ignored_without_a_repository(root))
+
+
+def _ignored_without_a_repository(root: Path) -> set[str]:
+    """An unpacked source package has its .gitignore, but no .git."""
+    if not (root / ".gitignore").is_file():
+        return set()
+    with tempfile.TemporaryDirectory(prefix="spawnlab-") as empty:
+        _git(root, "init", "--quiet", "--bare", empty)
+        ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+        return set(_git(root, f"--git-dir={empty}", "--work-tree=.", *ignored).split("\0"))
+
+
+def _git(root: Path, *arguments: str) -> str:
+    """Empty without git, and then the folder is walked instead."""
+    try:
+        done = subprocess.run(["git", *arguments], cwd=root, stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError as error:
+        log.debug("git cannot be run: %s", error)
+        return ""
+    return done.stdout.decode("utf-8", "surrogateescape")
+
+
+def _listed_by_git(root: Path) -> Iterator[str]:
+    if not any((folder / ".git").exists() for folder in (root, *root.parents)):
+        return
+    listing = _git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    for name in filter(None, listing.split("\0")):
+        path = root / name
+        if path.is_file():
+            yield name
+        elif path.is_dir() and path != root and not root.is_relative_to(path.resolve()):
+            # A submodule, or a link to a folder.
+            yield from (f"{name.rstrip('/')}/{inner}" for inner in project_files(path.resolve()))
+
+
+def _walk(root: Path) -> Iterator[str]:
+    for current, folders, names in os.walk(root, followlinks=True):
+        here = Path(current)
+        if not folders and not names and here != root:
+            yield here.relative_to(root).as_posix()
+        folders[:] = [name for name in folders if _is_wanted(here / name)]
+        yield from ((here / name).relative_to(root).as_posix() for name in names if (here / name).is_file())
+
+
+def _is_wanted(folder: Path) -> bool:
+    loops = folder.is_symlink() and any(folder.resolve() == above.resolve() for above in folder.parents)
+    generated = any((folder / sign).exists() for sign in ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
+    ignores_itself = (folder / ".gitignore").is_file() and (
+        folder / ".gitignore"
+    ).read_bytes().strip() == b"*"
+    return not (folder.name in _TOOL_FOLDERS or generated or ignores_itself or loops)

@@ -1,0 +1,137 @@
+"""`run`: scenarios under every start method, each cell held to its expectation."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
+
+from spawnlab import __version__, debug
+from spawnlab.errors import ExitStatus, SpawnlabError, UsageError
+from spawnlab.files import read_text
+from spawnlab.model import Cell, Files, Job, Listing, Results, Scenario, ScenarioInfo, Variant
+from spawnlab.project.own_code import own_packages
+from spawnlab.results.masking import masked
+from spawnlab.workflows import expectations, inputs, output, planning
+from spawnlab.workflows.cells import harness_status, rerun_options
+from spawnlab.workflows.debugging import start_logging
+from spawnlab.workflows.inputs import PathLike
+from spawnlab.workflows.progress import Interrupted, Observer
+from spawnlab.workflows.trial import Subject, try_all
+
+_MAX_LISTING = 64 * 1024
+
+
+def run(
+    names: Sequence[str] = (),
+    *,
+    cwd: PathLike | None = None,
+    tags: Sequence[str] = (),
+    include_libraries: bool = False,
+    scenarios: PathLike | None = None,
+    matrix: PathLike | None = None,
+    on: Sequence[str] = (),
+    all_environments: bool = False,
+    start_methods: Sequence[str] = (),
+    jobs: int | None = None,
+    timeout: float | None = None,
+    shard: tuple[int, int] = (1, 1),
+    network: bool = False,
+    out: PathLike | None = None,
+    observer: Observer | None = None,
+) -> Results:
+    """Runs scenarios, as `spawnlab run` does. Each name is `ID` or `ID/VARIANT`.
+
+    The keywords are that command's options, and relative paths start at `cwd`. It prints nothing, and writes a
+    report only to `out`. Raises UsageError for bad input, and Interrupted on Ctrl-C.
+    """
+    start_logging()
+    here = inputs.folder(cwd)
+    known = inputs.scenarios(scenarios, here)
+    variants = planning.select(
+        known, inputs.words("names", names), inputs.words("tags", tags), include_libraries
+    )
+    specs = inputs.environments(on, matrix, here, network, all_environments)
+    groups = planning.plan(variants, specs, inputs.start_methods(start_methods), shard)
+    options = inputs.as_options(scenarios=scenarios, matrix=matrix, timeout=timeout, network=network)
+    subjects = [_subject(group, inputs.timeout(timeout), options) for group in groups]
+    threads = _threads(jobs)
+    if out is not None:
+        output.prepare(here / out)
+
+    cells, interrupted = try_all(subjects, observer or Observer(), threads)
+
+    status = (
+        ExitStatus.INTERRUPTED
+        if interrupted
+        else _status(cells, on or ([] if all_environments else ["local"]))
+    )
+    shown = masked(Results((), tuple(map(_info, {one.scenario.id: one.scenario for one in groups}.values()))))
+    results = Results(cells, shown.scenarios, __version__, interrupted, status)
+    if out is not None:
+        output.write(here / out, results)
+    if interrupted:
+        raise Interrupted(results)
+    return results
+
+
+def _threads(jobs: int | None) -> int:
+    if jobs is not None and jobs < 1:
+        raise UsageError("jobs must be 1 or more")
+    return jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
+
+
+def _subject(group: planning.Group, timeout: float | None, options: Sequence[str]) -> Subject:
+    scenario, variant = group.scenario, group.variant
+
+    def assess(cell: Cell) -> Cell:
+        rerun = [
+            "spawnlab",
+            "run",
+            f"{scenario.id}/{variant.name}",
+            *options,
+            *rerun_options(cell, group.methods),
+        ]
+        return replace(expectations.held_to(variant, cell), rerun=shlex.join(rerun))
+
+    job = Job(
+        variant.command,
+        Files(scenario.root, scenario.copies_root, variant.program, variant.source),
+        variant.packages,
+        timeout=timeout or scenario.timeout,
+        own_packages=own_packages(scenario.root, variant.packages) if variant.packages.requirements else (),
+    )
+    unsupported = partial(expectations.why_unsupported, scenario)
+    return Subject(scenario.id, variant.name, job, group.spec, group.methods, assess, unsupported)
+
+
+def _status(cells: Sequence[Cell], required: Collection[str]) -> ExitStatus:
+    verdict = ExitStatus.PROBLEM if any(cell.is_surprise for cell in cells) else ExitStatus.OK
+    return harness_status(cells, required) or verdict
+
+
+def _info(scenario: Scenario) -> ScenarioInfo:
+    return ScenarioInfo(
+        scenario.id,
+        scenario.title,
+        scenario.summary,
+        scenario.family,
+        scenario.tags,
+        scenario.references,
+        tuple(_listing(scenario, variant) for variant in scenario.variants),
+    )
+
+
+def _listing(scenario: Scenario, variant: Variant) -> Listing:
+    # Where the variants differ by a release, the same program would be shown twice with no difference.
+    shared = set.intersection(*(set(other.packages.requirements) for other in scenario.variants))
+    installs = "".join(f"# with {line}\n" for line in variant.packages.requirements if line not in shared)
+    if variant.program:
+        try:
+            text = variant.source or read_text(scenario.root / variant.program, _MAX_LISTING)
+            return Listing(variant.name, installs + text, variant.program)
+        except SpawnlabError as error:
+            debug.log.debug("listing the command in place of the program: %s", error)
+    return Listing(variant.name, installs + shlex.join(variant.command))

@@ -1,0 +1,72 @@
+"""From a verdict to the cell that is stored."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from spawnlab.diagnosis.live.evidence import Evidence, location
+from spawnlab.diagnosis.live.stacks import stacks
+from spawnlab.diagnosis.live.verdict import Verdict, faults
+from spawnlab.errors import ExitStatus
+from spawnlab.guest import protocol
+from spawnlab.model import Cell, Outcome, Pin, Role
+
+_KEPT_OUTPUT = 16_000  # characters, at each end
+
+
+def with_verdict(cell: Cell, verdict: Verdict) -> Cell:
+    answer, evidence = verdict.run.answer, verdict.run.evidence
+    cell = replace(
+        cell,
+        environment=replace(cell.environment, python=evidence.root.python)
+        if evidence.root
+        else cell.environment,
+        outcome=verdict.outcome,
+        cause=next((finding.signature for finding in verdict.findings if finding.role is Role.CAUSE), None),
+        exit_code=answer.exit_code,
+        duration=answer.duration,
+        methods_used=tuple(sorted(evidence.starts)),
+        stdout=_clipped(answer.stdout),
+        stderr=_clipped(answer.stderr),
+        findings=verdict.findings,
+        hang=answer.hang if verdict.outcome is Outcome.HANG else None,
+        stacks=stacks(evidence),
+        processes=evidence.starts,
+        pins=pins(evidence),
+        reason=verdict.reason,
+        faults=faults(evidence),
+    )
+    if cell.faults and not cell.outcome.is_broken:  # what the probe missed may have been a failure
+        return replace(cell, outcome=Outcome.ERROR, reason=cell.faults[0])
+    return cell
+
+
+def pins(evidence: Evidence) -> tuple[Pin, ...]:
+    return tuple(Pin(pin.method, at) for pin in evidence.all(protocol.Pinned) if (at := location(pin.place)))
+
+
+def harness_status(cells: Sequence[Cell], required: Collection[str]) -> ExitStatus | None:
+    """The status that wins over any verdict. `required` are the environments asked for by name."""
+    missing = any(cell.outcome is Outcome.NOT_RUN and cell.environment.name in required for cell in cells)
+    return ExitStatus.HARNESS if missing or any(cell.outcome is Outcome.ERROR for cell in cells) else None
+
+
+def rerun_options(cell: Cell, methods: Sequence[str]) -> list[str]:
+    """What picks this one cell, and the fork cell too where its verdict comes from comparing the two."""
+    compared = cell.outcome is Outcome.DIVERGED or cell.cause == "state-not-inherited"
+    chosen = ["fork", cell.start_method] if compared and "fork" in methods else [cell.start_method]
+    return [
+        "--on",
+        cell.environment.name,
+        *(word for method in chosen for word in ("--start-method", method)),
+    ]
+
+
+def _clipped(text: str) -> str:
+    if len(text) <= 2 * _KEPT_OUTPUT:
+        return text
+    # Cut between lines where there are any, so that no secret is cut in half and escapes its mask.
+    head, tail = text[:_KEPT_OUTPUT], text[-_KEPT_OUTPUT:]
+    head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+    return f"{head}\n[... the middle is left out ...]\n{tail}"
