@@ -11,7 +11,7 @@ import spawnlab
 from spawnlab.cli.console import say, warn
 from spawnlab.codec import encode
 from spawnlab.errors import ExitStatus, InputError
-from spawnlab.reporting import markdown, terminal
+from spawnlab.reporting import logs
 from spawnlab.workflows.explain import write_reproduction
 
 
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     if arguments.json:
         print(json.dumps({"format": 1, "cause": diagnosis.cause, **encode(diagnosis)}, indent=2))
     else:
-        say(markdown.reply(diagnosis) if arguments.markdown else terminal.log_report(diagnosis))
+        say(logs.as_reply(diagnosis) if arguments.markdown else logs.for_terminal(diagnosis))
     if note and (arguments.json or arguments.markdown):
         warn(note)
     elif note:

@@ -83,6 +83,7 @@ class Finding:
     count: int = 1
     called_from: Location | None = None  # the innermost frame of own code, where `location` is not one
     occurrence: int = 1
+    likely: str | None = None  # why the evidence suggests this cause, where it does not prove it
 
     @property
     def place(self) -> Location | None:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from spawnlab.diagnosis.logs.diagnose import LogDiagnosis
 from spawnlab.diagnosis.signatures import signatures
-from spawnlab.model import Cell, Environment, Finding, FindingKey, Outcome, Role
+from spawnlab.model import Cell, Finding, FindingKey, Outcome, Role
 from spawnlab.reporting import wording
 
 
@@ -51,27 +50,9 @@ def grouped(cells: Sequence[Cell]) -> list[CauseGroup]:
 
 
 def advice(finding: Finding) -> list[tuple[str, str]]:
-    signature = signatures()[finding.signature]
+    signature = signatures().get(finding.signature)
+    if signature is None:  # a results file may be newer than this spawnlab
+        return []
     if finding.role is Role.SYMPTOM:
         return [("why", signature.why), ("likely", ", ".join(signature.likely)), ("find out", signature.fix)]
     return [("why", signature.why), ("on Linux", signature.hidden), ("fix", signature.fix)]
-
-
-def log_verdict(diagnosis: LogDiagnosis) -> str:
-    if not diagnosis.findings:
-        last = (
-            f" Its last error has nothing to do with processes: {diagnosis.last_error}"
-            if diagnosis.last_error
-            else ""
-        )
-        return f"No multiprocessing failure is recognised in this log.{last}"
-    system = diagnosis.os and wording.platform(Environment("", "local", diagnosis.os))
-    seen = [system, diagnosis.python and f"Python {diagnosis.python}", diagnosis.start_method]
-    origin = (
-        f"The log shows: {', '.join(filter(None, seen))}."
-        if any(seen)
-        else "The log does not show its platform."
-    )
-    if diagnosis.cause:
-        return origin
-    return f"{origin} It holds only a symptom. To find the cause, run the program under `spawnlab check -- COMMAND`."

@@ -1,11 +1,10 @@
-"""Markdown: the job summary, a bug report from `check`, and a reply from `explain`."""
+"""Markdown: the job summary, and a bug report from `check`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from spawnlab.diagnosis.logs.diagnose import LogDiagnosis
-from spawnlab.model import Cell, Finding, Outcome, Results, Role
+from spawnlab.model import Cell, Finding, Outcome, Results
 from spawnlab.reporting import diagnoses, wording
 from spawnlab.reporting.escaping import markdown, markdown_block, one_line
 from spawnlab.reporting.grid import arrange, environments
@@ -46,23 +45,15 @@ def bug_report(results: Results, command: str) -> str:
     parts = [markdown(headline(results)), markdown_block(command, "console")]
     parts.append("\n".join(_table(["Environment", "Start method", "Result", "Started"], rows)))
     for group in diagnoses.grouped(cells)[:20]:
-        parts += _finding(group.cause, group.facts(), with_advice=True)
+        parts += finding_block(group.cause, group.facts(), diagnoses.advice(group.cause))
     return "\n\n".join([*parts, markdown(wording.measured(results))]) + "\n"
 
 
-def reply(diagnosis: LogDiagnosis) -> str:
-    parts = [markdown(diagnoses.log_verdict(diagnosis).replace("`", ""))]
-    for finding in diagnosis.findings:
-        parts += _finding(
-            finding, wording.details(finding), finding.role is Role.CAUSE or not diagnosis.cause
-        )
-    return "\n\n".join(parts) + "\n"
-
-
-def _finding(finding: Finding, facts: Sequence[tuple[str, str]], with_advice: bool) -> list[str]:
-    heading = f"### {finding.role.capitalize()}: {markdown(wording.title(finding.signature))} (`{finding.signature}`)"
+def finding_block(finding: Finding, facts: wording.Facts, advice: wording.Facts) -> list[str]:
+    heading = (
+        f"### {wording.role(finding)}: {markdown(wording.title(finding.signature))} (`{finding.signature}`)"
+    )
     block = markdown_block("\n".join(f"{label:<9}{one_line(text)}" for label, text in facts))
-    advice = diagnoses.advice(finding) if with_advice else []
     return [
         heading,
         block,

@@ -6,8 +6,6 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from spawnlab.diagnosis.logs.diagnose import LogDiagnosis
-from spawnlab.diagnosis.signatures import signatures
 from spawnlab.model import Cell, Finding, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, wording
 from spawnlab.reporting.escaping import one_line
@@ -63,7 +61,11 @@ def check_report(results: Results) -> Iterator[str]:
     explained: set[str] = set()
     for group in groups[:_MAX_CAUSES]:
         yield ""
-        yield from _finding(group.cause, group.facts(), with_advice=group.cause.signature not in explained)
+        yield from finding_block(
+            group.cause,
+            group.facts(),
+            [] if group.cause.signature in explained else diagnoses.advice(group.cause),
+        )
         explained.add(group.cause.signature)
     if groups[_MAX_CAUSES:]:
         rest = Counter(group.cause.signature for group in groups[_MAX_CAUSES:])
@@ -71,24 +73,15 @@ def check_report(results: Results) -> Iterator[str]:
         yield "More in the report: " + ", ".join(f"{number} {name}" for name, number in rest.items())
 
 
-def log_report(diagnosis: LogDiagnosis) -> Iterator[str]:
-    yield from textwrap.wrap(one_line(diagnoses.log_verdict(diagnosis)), WIDTH)
-    for finding in diagnosis.findings:
-        yield ""
-        yield from _finding(
-            finding, wording.details(finding), finding.role is Role.CAUSE or not diagnosis.cause
-        )
-
-
 def finding_report(findings: Sequence[Finding]) -> Iterator[str]:
     for finding in findings:
-        yield from _finding(finding, wording.details(finding), with_advice=finding.role is Role.CAUSE)
+        advice = diagnoses.advice(finding) if finding.role is Role.CAUSE else []
+        yield from finding_block(finding, wording.details(finding), advice)
 
 
-def _finding(finding: Finding, facts: Sequence[tuple[str, str]], with_advice: bool) -> Iterator[str]:
+def finding_block(finding: Finding, facts: wording.Facts, advice: wording.Facts) -> Iterator[str]:
     repeats = f" (seen {finding.count} times)" if finding.count > 1 else ""
-    yield f"{finding.role.capitalize()}: {finding.signature}. {wording.title(finding.signature)}{repeats}"
-    advice = diagnoses.advice(finding) if with_advice and finding.signature in signatures() else []
+    yield f"{wording.role(finding)}: {finding.signature}. {wording.title(finding.signature)}{repeats}"
     for label, text in [*facts, *advice]:
         wrapper = textwrap.TextWrapper(
             WIDTH, f"  {label:<9}", " " * 11, break_long_words=False, break_on_hyphens=False

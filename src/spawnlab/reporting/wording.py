@@ -9,6 +9,8 @@ from spawnlab.diagnosis.signatures import signatures
 from spawnlab.model import Cell, Culprit, Environment, Finding, Outcome, Results, Stack
 from spawnlab.results.compare import Change
 
+Facts = Sequence[tuple[str, str]]  # each with its label
+
 _MAX_CULPRITS = 12
 _PRIMITIVES = ("threading.py", "selectors.py", "synchronize.py", "connection.py")
 
@@ -26,6 +28,10 @@ def title(signature: str) -> str:
     """A results file may name a signature that this version lacks."""
     known = signatures().get(signature)
     return known.title if known else signature
+
+
+def role(finding: Finding) -> str:
+    return f"Likely {finding.role}" if finding.likely else finding.role.capitalize()
 
 
 def platform(environment: Environment) -> str:
@@ -122,6 +128,7 @@ def details(finding: Finding) -> list[tuple[str, str]]:
     started = finding.started_at if finding.started_at != finding.location else None
     facts = [
         ("error", error_line(finding)),
+        ("likely", finding.likely),
         ("test", finding.test),
         ("object", finding.object if not finding.culprits else None),
         ("globals", ", ".join(finding.globals)),

@@ -52,6 +52,7 @@ class Signature:
     matches: tuple[Match, ...] = ()
     examples: tuple[str, ...] = ()  # error lines that it recognises
     likely: tuple[str, ...] = ()  # for a symptom, the causes to look for
+    refines: tuple[str, ...] = ()  # the ids that such a failure had before this one existed
     scenario: str | None = None
     shows_on: str | None = None  # the environment that its scenario needs, if not just any
     logs_only: str | None = None  # why no scenario reproduces it
@@ -93,7 +94,7 @@ def _signature(name: str, family: str, fields: dict[str, Any]) -> Signature:
         Match(**rule | {key: frozenset(rule.get(key, ())) for key in ("needs", "unless")})
         for rule in fields.pop("match", ())
     )
-    lists: dict[str, Any] = {key: tuple(fields.pop(key, ())) for key in ("examples", "likely")}
+    lists: dict[str, Any] = {key: tuple(fields.pop(key, ())) for key in ("examples", "likely", "refines")}
     return Signature(
         name, family=family, role=Role(fields.pop("role", "cause")), matches=matches, **fields | lists
     )

@@ -72,6 +72,8 @@ marks:
     frames: pool\.py:(worker:result =|mapstar|starmapstar)|process\.py:_process_worker:r =
   semaphore:
     innermost: (synchronize|shared_memory|heap)\.py:|SemLock(\._rebuild)?\(|shm_open\(
+  queue-size:
+    innermost: 'queues\.py:qsize:'
   printing:
     innermost: ":(print\\(|sys\\.std(out|err)\\.)|(socket|ssl|socketserver|subprocess|http/client)\\.py:"
   beside-truncated-handoff:

@@ -103,3 +103,19 @@ fork-unsafe-runtime:
   examples:
     - "objc[811]: +[NSNumber initialize] may have been in progress in another thread when fork() was called."
     - "Terminating: fork() called from a process already using GNU OpenMP, this is unsafe."
+
+not-a-child:
+  title: A process was joined or polled by one that is not its parent
+  stage: run
+  scenario: join-from-a-sibling
+  refines: [ordinary-error]
+  why: >-
+    Only the process that started another can wait for it. A Process object that reaches a child, by a fork or
+    inside an argument, is of no use there.
+  hidden: Under fork a child has its parent's Process objects, and clean-up code such as __del__ finds them.
+  fix: Leave join(), is_alive() and terminate() to the parent. Guard clean-up code with a check of os.getpid().
+  match:
+    - message: can only (join|test) a child process
+      priority: 8
+  examples:
+    - "AssertionError: can only join a child process"

@@ -83,3 +83,31 @@ payload-too-large:
   examples:
     - "struct.error: 'i' format requires -2147483648 <= number <= 2147483647"
     - "OverflowError: cannot serialize a bytes object larger than 4 GiB"
+
+socket-path-too-long:
+  title: A socket's path passed the system's limit
+  stage: start-up
+  scenario: deep-temporary-folder
+  refines: [state-not-inherited, ordinary-error]
+  why: >-
+    The fork server and a Manager listen on a socket in the temporary folder, and an AF_UNIX path ends at
+    108 bytes (104 on macOS).
+  hidden: fork and spawn start a process with no socket. Linux used fork up to Python 3.13.
+  fix: Point TMPDIR at a shorter path, at least until the first process or Manager has started.
+  match:
+    - message: AF_UNIX path too long
+      needs: [processes]
+      priority: 8
+
+qsize-unavailable:
+  title: Queue.qsize() is not available on macOS
+  stage: run
+  logs_only: It needs macOS.
+  refines: [ordinary-error]
+  why: qsize() asks sem_getvalue(), which macOS does not implement.
+  hidden: Linux and Windows implement it, under every start method.
+  fix: Count the items yourself in a multiprocessing.Value, or use a Manager's Queue.
+  match:
+    - type: NotImplementedError
+      needs: [queue-size]
+      priority: 8

@@ -39,8 +39,6 @@ main-not-importable:
     - message: module __main__ has no attribute|module object has no attribute|can't get attribute \w+ on $
       needs: [unpickling]
       priority: 7
-    - message: module __main__ has no attribute __spec__
-      priority: 7
     - message: (No such file or directory|Invalid argument|can't find __main__).{0,300}(<(stdin|input|string|ipython[^>]*)>|[:/]$)
       needs: [importing-main]
       priority: 7
@@ -78,31 +76,62 @@ child-import-error:
       needs: [importing-main]
       priority: -2
 
-state-not-inherited:
-  title: The child relied on state that only a fork would have copied
-  stage: run
-  scenario: global-set-under-guard
-  why: >-
-    A fresh child imports your modules and nothing more. What the parent did after that (setting globals,
-    parsing flags, filling registries, configuring a framework) has not happened in it.
-  hidden: A forked child starts with a copy of all of its parent's state.
-  fix: Pass the state as an argument, or set it up again in each worker with a Pool initializer.
-  # A live cell gets this from comparing start methods, or the parent's globals with the child's.
-  match:
-    - type: NameError
-      needs: [child, fresh]
-      unless: [probed, importing-main]
-    - type: AppRegistryNotReady|UnparsedFlagAccessError
-      needs: [child]
-      unless: [probed]
-    - message: settings are not configured|Working outside of application context|GlobalHydra is not initialized|HydraConfig was not set
-      needs: [child, fresh]
-      unless: [probed]
-
 import-side-effect:
   title: Module-level code ran again in each child
   stage: start-up
   scenario: output-at-import
+  refines: [child-import-error, state-not-inherited]
   why: A fresh child imports the main module, so whatever that does outside the guard is done once per process.
   hidden: A forked child imports nothing.
   fix: Move printing, file truncation and other actions under `if __name__ == "__main__":`.
+  match:
+    # What it took the first time round is still taken: a lock file, a port, a folder's name.
+    - type: BlockingIOError|FileExistsError
+      needs: [importing-main]
+      priority: 3
+    - message: Address already in use|WinError (32|183|10048)\]|database is locked|table \w+ already exists
+      needs: [importing-main]
+      priority: 3
+
+slow-start:
+  title: A wait ran out while the child was still starting
+  stage: start-up
+  scenario: wait-shorter-than-start
+  refines: [state-not-inherited]
+  why: >-
+    A fresh child starts an interpreter and imports the main module before it runs anything. That takes
+    from a tenth of a second to many seconds.
+  hidden: A forked child starts in a few milliseconds.
+  fix: Have the child say that it is ready, as with an Event, and start the clock only then. Or wait far longer.
+
+main-without-spec:
+  title: The main module has no __spec__
+  stage: start-up
+  scenario: main-run-by-a-tool
+  refines: [main-not-importable]
+  why: >-
+    multiprocessing reads `__main__.__spec__` to tell a fresh child how to import the program. pdb before
+    Python 3.13, and some IDEs and profilers, run the program in a module that lacks it.
+  hidden: A forked child imports nothing.
+  fix: Run it without the tool, or put `__spec__ = None` at the top of the main guard.
+  match:
+    - message: module __main__ has no attribute __spec__
+      priority: 8
+  examples:
+    - "AttributeError: module '__main__' has no attribute '__spec__'"
+
+frozen-without-freeze-support:
+  title: A frozen program's child ran the program again
+  stage: start-up
+  logs_only: It needs a program built by PyInstaller, cx_Freeze or the like.
+  refines: [ordinary-error, missing-main-guard]
+  why: >-
+    A frozen program has no Python to start, so a fresh child is the program itself, with the option
+    --multiprocessing-fork. Unless freeze_support() takes over there, it runs from the top.
+  hidden: A forked child starts no program.
+  fix: Call `multiprocessing.freeze_support()` first under the main guard, before any arguments are parsed.
+  match:
+    - message: (unrecognized arguments|no such option|unknown option|invalid choice).{0,200}--multiprocessing-fork
+      priority: 9
+  examples:
+    - "tool: error: unrecognized arguments: --multiprocessing-fork tracker_fd=6 pipe_handle=8"
