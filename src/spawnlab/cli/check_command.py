@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import os
 import shlex
+import stat
+import sys
 from pathlib import Path
+from typing import BinaryIO
 
 import spawnlab
 from spawnlab.cli import options
@@ -70,6 +74,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
             allow=arguments.allow,
             timeout=arguments.timeout,
             network=arguments.network,
+            stdin=_piped_input(),
             out=arguments.out,
             observer=_Steps(arguments.command),
         )
@@ -84,6 +89,14 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     for problem in terminal.problems(cells):
         warn(problem)
     return results.exit_status
+
+
+def _piped_input() -> BinaryIO | None:
+    try:
+        mode = os.fstat(sys.stdin.fileno()).st_mode
+    except (AttributeError, OSError, ValueError):
+        return None  # it is closed, or a stand-in
+    return None if stat.S_ISCHR(mode) else sys.stdin.buffer  # a terminal, or the null device
 
 
 class _Steps(Observer):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,8 +19,12 @@ _DETAIL = " @ "
 class AllowList:
     patterns: tuple[re.Pattern[str], ...] = ()
 
-    def allows(self, finding: Finding) -> bool:
-        entries = [entry_for(finding.key), *_entries_without_detail(finding)]
+    def allows(self, finding: Finding, signatures: Iterable[str]) -> bool:
+        """`signatures` are all that the finding answers to."""
+        entries = [
+            entry_for(finding.key),
+            *(f"{name} {place}" for name in signatures for place in _places(finding)),
+        ]
         return any(pattern.fullmatch(entry) for pattern in self.patterns for entry in entries)
 
 
@@ -48,7 +52,7 @@ def text_of(findings: Iterable[Finding]) -> str:
     return "".join(f"{entry}\n" for entry in sorted({entry_for(finding.key) for finding in findings}))
 
 
-def _entries_without_detail(finding: Finding) -> Iterator[str]:
+def _places(finding: Finding) -> list[str]:
     """A line with no detail stands for every finding of its signature in that test or function."""
     if finding.test:
         places = [" ".join(finding.test.splitlines())]
@@ -60,4 +64,4 @@ def _entries_without_detail(finding: Finding) -> Iterator[str]:
             places += [finding.started_at.without_line()] if finding.started_at else []
         if not (finding.error_type and finding.started_at):
             places.append("-")  # spawnlab 0.1.0 knew no place for these
-    return (f"{finding.signature} {place}" for place in places)
+    return places

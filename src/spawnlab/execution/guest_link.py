@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import json
 import queue
+import tempfile
 import threading
+import weakref
+from collections.abc import Iterator
+from typing import IO
 
 from spawnlab.errors import HarnessError
 from spawnlab.execution import wire
@@ -14,17 +18,40 @@ from spawnlab.runners.tools import last_words
 
 _START_PATIENCE = 120.0
 _ANSWER_PATIENCE = 120.0  # beyond the cell's own deadline, for copying its files and cleaning up
+_MAX_UNREAD = 16  # lines
+_LONGEST_LINE = 64 * 1024
 
 
 class GuestLostError(HarnessError):
     pass
 
 
+class Reply:
+    """An answer, and the effects that were too long to be inside it. Those wait on disk."""
+
+    answer: protocol.Answer
+
+    def __init__(self) -> None:
+        self._spools: dict[str, IO[str]] = {}
+
+    def add(self, piece: protocol.Piece) -> None:
+        if piece.effect not in self._spools:
+            spool = tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace", newline="\n")  # noqa: SIM115
+            weakref.finalize(self, spool.close)
+            self._spools[piece.effect] = spool
+        self._spools[piece.effect].write(piece.text)
+
+    def lines(self, effect: str) -> Iterator[str]:
+        spool = self._spools[effect]
+        spool.seek(0)
+        return iter(lambda: spool.readline(_LONGEST_LINE), "")
+
+
 class GuestLink:
     def __init__(self, channel: Channel) -> None:
         self.is_alive = True
         self._channel = channel
-        self._lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._lines: queue.Queue[bytes | None] = queue.Queue(_MAX_UNREAD)
         threading.Thread(target=self._listen, daemon=True).start()
 
     def greeting(self) -> protocol.Greeting:
@@ -33,17 +60,20 @@ class GuestLink:
             raise self._lost("did not greet")
         return greeting
 
-    def ask(self, request: protocol.Request) -> protocol.Answer:
+    def ask(self, request: protocol.Request) -> Reply:
         try:
             self._channel.send(wire.to_line(request))
         except (OSError, ValueError):
             raise self._lost("ended unexpectedly") from None
-        answer = self._receive(request.timeout and request.timeout + _ANSWER_PATIENCE)
+        reply, patience = Reply(), request.timeout and request.timeout + _ANSWER_PATIENCE
+        while isinstance(answer := self._receive(patience), protocol.Piece):
+            reply.add(answer)
         if isinstance(answer, protocol.Refusal):
             raise HarnessError(answer.reason)
         if not isinstance(answer, protocol.Answer):
             raise self._lost("spoke out of turn")
-        return answer
+        reply.answer = answer
+        return reply
 
     def close(self) -> None:
         self.is_alive = False

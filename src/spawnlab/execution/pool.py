@@ -34,7 +34,15 @@ class Batch(Protocol[T_co]):
 
 
 class Pool(Generic[T]):
-    def __init__(self, threads: int, note: Callable[[str], None], command_python: str | None = None) -> None:
+    def __init__(
+        self,
+        threads: int,
+        note: Callable[[str], None],
+        command_python: str | None = None,
+        keeps_sessions: bool = False,
+    ) -> None:
+        """Unless it `keeps_sessions` to the end, each is closed after its last batch."""
+        self._keeps_sessions = keeps_sessions
         self._threads = threads
         self._note = note
         self._command_python = command_python
@@ -123,7 +131,7 @@ class Pool(Generic[T]):
         with self._lock:
             self._done[number] = conclusion
             del self._open[number]  # and with it the evidence, which is far larger than the conclusion
-        if self._count_down(self._batches_left, batch.session):
+        if self._count_down(self._batches_left, batch.session) and not self._keeps_sessions:
             batch.session.close()
         return conclusion
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from spawnlab import debug
 from spawnlab.errors import HarnessError, UnavailableError
-from spawnlab.execution.guest_link import GuestLink, GuestLostError
+from spawnlab.execution.guest_link import GuestLink, GuestLostError, Reply
 from spawnlab.guest import protocol
 from spawnlab.model import Environment, EnvironmentSpec, Files, Job
 from spawnlab.project.files import project_files
@@ -57,22 +59,23 @@ class Session:
         facts = self._facts()
         return Environment(self.spec.name, "wine" if facts.wine else self.spec.runner, facts.os, facts.python)
 
-    def run(self, job: Job) -> protocol.Answer:
+    def run(self, job: Job) -> Reply:
         self._facts()
         link = self._idle_link() or self._new_link()[0]
         debug.log.debug("%s: running %s under %s", self.spec.name, list(job.command), job.method)
         try:
-            answer = link.ask(self._request(job))
+            reply = link.ask(self._request(job))
         except GuestLostError:
             link.close()
             raise
         finally:
             with self._lock:
                 self._idle.append(link)
+        answer = reply.answer
         debug.log.debug("%s: %s ended: %s", self.spec.name, job.method, answer.hang or answer.exit_code)
         if answer.journal is not None:
             debug.keep_journal(answer.journal, job.method)
-        return answer
+        return reply
 
     def close(self) -> None:
         with self._closing:
@@ -122,21 +125,41 @@ class Session:
         request = protocol.Request(
             command=job.command,
             probe=protocol.ProbeSettings(
-                method=job.method, override_pins=job.override_pins, own_packages=job.own_packages
+                method=job.method,
+                override_pins=job.override_pins,
+                own_packages=job.own_packages,
+                delays=job.delays.seconds,
+                delayed_children=job.delays.children,
+                linked_files=_text(job.files.linked_files),
             ),
             timeout=job.timeout,
             python=toolset.python,
             overlay=toolset.overlay,
             command_as_given=self._command_python is not None,
             keep_journal=debug.is_on(),
+            patience=job.patience,
+            stdin=self._once(job.stdin, partial(self._input_there, job.stdin)) if job.stdin else None,
         )
         if job.files.in_place and self.spec.runner == "local":
-            return replace(request, in_place=str(job.files.root))
+            return replace(
+                request, in_place=str(job.files.root), original=_text(job.files.original), keep_temporary=True
+            )
         return self._with_files(request, job.files)
+
+    def _input_there(self, folder: Path) -> str | None:
+        """A container gets the input whole. If none has come in a second, it gets none."""
+        began = time.monotonic()
+        while not self._runner.shares_files and len(list(folder.iterdir())) < 2 and not self._closed:
+            if time.monotonic() > began + 1 and not (folder / protocol.INPUT).stat().st_size:
+                return None
+            time.sleep(0.02)
+        return self._runner.put(folder, [file.name for file in folder.iterdir()])
 
     def _with_files(self, request: protocol.Request, files: Files) -> protocol.Request:
         root, inline = files.root, []
-        names = self._once(root, lambda: project_files(root)) if files.whole else []
+        names = list(files.names or ())
+        if files.whole and files.names is None:
+            names = self._once(root, lambda: project_files(root))
         if files.program and files.source:
             inline = [protocol.EnclosedFile(name=files.program, data=files.source.encode().decode("latin-1"))]
         elif files.program and files.program not in names:
@@ -160,6 +183,10 @@ class Session:
             except BaseException as error:
                 future.set_exception(error)
         return future.result()
+
+
+def _text(path: Path | None) -> str | None:
+    return str(path) if path else None
 
 
 def _enclosed(root: Path, names: list[str]) -> list[protocol.EnclosedFile]:

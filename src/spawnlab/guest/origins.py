@@ -9,6 +9,22 @@ if TYPE_CHECKING:
     from typing import Dict, Optional, Sequence, Tuple
 
 INSTALL_FOLDERS = ("site-packages", "dist-packages")
+# Folders that tools keep for themselves. They are neither copied for a run nor compared.
+TOOL_FOLDERS = frozenset(
+    [
+        ".git",
+        ".hg",
+        ".svn",
+        ".tox",
+        ".nox",
+        ".hypothesis",
+        ".mypy_cache",
+        ".pytest_cache",
+        ".ruff_cache",
+        "__pycache__",
+        "node_modules",
+    ]
+)
 COPIES_OF_MULTIPROCESSING = ("multiprocess", "billiard")
 GUEST = os.path.dirname(os.path.abspath(__file__))
 BOOT = os.path.join(GUEST, "boot")  # on PYTHONPATH, it loads the probe into every Python
@@ -22,6 +38,11 @@ def split_installed(file: str) -> "Optional[Tuple[str, str]]":
         if found:
             return above + name, inside.replace(os.sep, "/")
     return None
+
+
+def is_tool_folder(path: str) -> bool:
+    signs = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+    return os.path.basename(path) in TOOL_FOLDERS or any(os.path.exists(os.path.join(path, s)) for s in signs)
 
 
 def is_guest(file: str) -> bool:

@@ -21,7 +21,13 @@ if TYPE_CHECKING or ON_HOST:
     Fate = Literal["uncaught", "thread", "dropped", "test", "stored", "ignored", "raised"]
     # `machinery` is the standard library, and the packages that are copies of multiprocessing.
     Origin = Literal["own", "dependency", "machinery"]
-    Purpose = Literal["process", "pool", "executor", "manager"]
+    Purpose = Literal["process", "pool", "executor", "manager", "fork"]  # the last: a direct os.fork()
+    # When a process looked at its state: for a start, for a task, after either, or after an exception.
+    Moment = Literal["start", "task", "after", "failure"]
+    StateKind = Literal[
+        "variable", "primitive", "generator", "setting", "environment", "descriptor", "attribute", "module"
+    ]
+    ShareKind = Literal["socket", "offset", "buffer", "generator", "thread", "lock", "native-threads"]
 else:
 
     def dataclass_transform(**_):
@@ -89,6 +95,26 @@ class Thread(Record):
     frames: "Sequence[Place]"  # outermost first
 
 
+class Part(Record):
+    """A variable, or an attribute or item inside it."""
+
+    label: str  # what follows the variable's name, such as `.limits['size']`
+    within: "Optional[str]"  # the label of the part that holds it
+    text: str
+    shape: "Optional[str]" = None  # its type, if its own parts are listed too
+    identity: str = ""  # compared like the text, but not shown
+    needs: "Sequence[str]" = ()  # the names that code must mention to read it
+
+
+class Variable(Record):
+    name: str
+    kind: "StateKind"
+    parts: "Sequence[Part]"
+    home: "Optional[Place]" = None  # the module that holds it
+    read_at: "Optional[Place]" = None
+    setters: "Sequence[str]" = ()  # the functions that would set it
+
+
 # Events: from the probe to the supervisor, which passes most of them on
 
 
@@ -126,13 +152,15 @@ class Started(Event):
     place: "Optional[Place]"  # the innermost frame outside the machinery
     site: "Optional[Place]"  # the innermost frame of own code
     test: "Optional[str]"
-    globals: "Dict[str, str]"
+    has_initializer: bool = False
 
 
 class Running(Event):
     """A child has been rebuilt, and is about to run its target."""
 
-    globals: "Dict[str, str]"
+
+class GotTask(Event):
+    """A pool's worker has read its first task."""
 
 
 class Finished(Event):
@@ -163,7 +191,6 @@ class Error(Event):
     marks: "Sequence[str]"
     test: "Optional[str]"
     sent_from: "Optional[Place]"  # the line that handed over the task or the item, in another thread
-    globals: "Dict[str, str]"
 
 
 class CulpritsFound(Event):
@@ -189,11 +216,95 @@ class TestsBegan(Event):
     pass
 
 
-# Events that serve only to prove a hang
+class AskedForMethod(Event):
+    """The program called get_start_method()."""
+
+    place: "Place"
+
+
+class WaitRanOut(Event):
+    call: str
+    seconds: float
+    place: "Optional[Place]"
+    test: "Optional[str]"
+
+
+class ActedAtImport(Event):
+    """While a fresh child imported the main module, own code changed a file."""
+
+    action: "Literal['truncated', 'opened for writing', 'removed', 'renamed']"
+    path: str
+    place: "Place"
+
+
+class Differed(Event):
+    """A fresh child, `pid`, had another value than its parent. The supervisor makes it from two looks."""
+
+    name: str
+    variable: str
+    kind: "StateKind"
+    parent_value: str
+    child_value: str
+    test: "Optional[str]"
+    in_own_code: bool  # the variable is a global of own code
+    read_at: "Optional[Place]" = None  # None if no code that the child can reach reads it
+    on_failing_path: bool = False
+    rewritten: bool = False  # the child changed it afterwards
+    set_at: "Optional[Place]" = None
+    set_later: bool = False  # by a line that importing does not run in the child
+
+
+class Shared(Event):
+    """A process used something that a fork had shared, copied or cut off."""
+
+    kind: "ShareKind"
+    name: str
+    identity: str  # the same in every process that has it
+    detail: str
+    place: "Optional[Place]"
+    test: "Optional[str]"
+    made_at: "Optional[Place]" = None
+    in_child: bool = True
+    seen_in_use: bool = True  # otherwise the child's code can only reach it
+
+
+class Crashed(Event):
+    """Where a process was when a signal such as SIGSEGV ended it."""
+
+    frames: "Sequence[Place]"
+
+
+# Events for the supervisor alone
 
 
 class WatchEvent(Event):
     pass
+
+
+class Looked(WatchEvent):
+    """The state that a hand-off's code can reach, in the parent or in the fresh child."""
+
+    moment: "Moment"
+    parent: "Optional[int]"  # None in the parent
+    process: "Optional[str]"  # which of the parent's processes it is for
+    variables: "Optional[Sequence[Variable]]"  # None if there was no time to look
+    names: "Sequence[str]"  # every name and short string that the code mentions
+    stack: "Sequence[Place]"  # the frames of own code
+    test: "Optional[str]"
+
+
+class OwnModules(WatchEvent):
+    files: "Dict[str, str]"  # by module name
+
+
+class TestEnded(WatchEvent):
+    pass
+
+
+class MadeFolder(WatchEvent):
+    """multiprocessing's temporary folder, which a process that is killed leaves behind."""
+
+    path: str
 
 
 class Housekeeper(WatchEvent):
@@ -231,6 +342,10 @@ class ProbeSettings(Record):
     method: str
     override_pins: bool = False
     own_packages: "Sequence[str]" = ()  # top-level names that are own code even where they are installed
+    delays: "Sequence[float]" = ()  # how long children wait before they run, in turn
+    delayed_children: int = 0  # how many of each parent's children do
+    # A file that lists the links to the user's large files, each as `DEVICE INODE PATH` and a NUL.
+    linked_files: "Optional[str]" = None
 
 
 class EnclosedFile(Record):
@@ -251,6 +366,10 @@ class Request(Record):
     overlay: "Optional[str]" = None  # a folder of packages to put on the path
     command_as_given: bool = False  # a leading `python` does not mean the environment's
     keep_journal: bool = False
+    patience: "Optional[float]" = None  # how long a run may stand still after a failure
+    stdin: "Optional[str]" = None  # a folder with INPUT, which grows until INPUT_ENDED or INPUT_CUT is there
+    original: "Optional[str]" = None  # the user's folder, if `in_place` is a copy of it
+    keep_temporary: bool = False  # a TMPDIR that is set stays
 
 
 # From the supervisor to the host
@@ -273,6 +392,20 @@ class Testimony(Record):
     alive: "Sequence[int]"
 
 
+class Effect(Record):
+    """What a run did in one respect, as lines of text."""
+
+    name: "Literal['stdout', 'stderr', 'tasks', 'files']"
+    digest: str
+    unordered_digest: str  # the same for any order of the lines
+    text: "Optional[str]"  # None if it was sent ahead, in pieces
+
+
+class Piece(Record):
+    effect: str
+    text: str
+
+
 class Answer(Record):
     testimony: "Testimony"
     exit_code: "Optional[int]"
@@ -281,7 +414,12 @@ class Answer(Record):
     proof: "Optional[str]"
     stdout: str
     stderr: str
-    folder: str  # holds the run's working and temporary folders
+    work: str
+    temporary: str
+    began: float
+    utc_offset: int
+    effects: "Sequence[Effect]" = ()  # none after a hang
+    changed_original: "Sequence[str]" = ()  # files of the user's folder that a run in a copy reached
     journal: "Optional[str]" = None
 
 
@@ -296,6 +434,11 @@ JOURNAL = "SPAWNLAB_JOURNAL"
 METHOD = "SPAWNLAB_METHOD"
 OVERRIDE_PINS = "SPAWNLAB_OVERRIDE_PINS"
 OWN_PACKAGES = "SPAWNLAB_OWN_PACKAGES"
+DELAYS = "SPAWNLAB_DELAYS"
+LINKED_FILES = "SPAWNLAB_LINKED_FILES"
+
+INPUT, INPUT_ENDED, INPUT_CUT = "input", "ended", "cut"
+MISSING = "not set"  # the text of a value that is not there
 
 
 def probe_variables(settings: ProbeSettings, journal: str) -> "Dict[str, str]":
@@ -304,4 +447,6 @@ def probe_variables(settings: ProbeSettings, journal: str) -> "Dict[str, str]":
         METHOD: settings.method,
         OVERRIDE_PINS: "1" if settings.override_pins else "",
         OWN_PACKAGES: ",".join(settings.own_packages),
+        DELAYS: " ".join(map(str, [settings.delayed_children, *settings.delays])),
+        LINKED_FILES: settings.linked_files or "",
     }

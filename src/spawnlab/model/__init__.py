@@ -7,8 +7,18 @@ from spawnlab.model.environments import (
     default_start_method,
     release,
 )
-from spawnlab.model.findings import ORDINARY, Culprit, Finding, FindingKey, Holder, Location, Role
-from spawnlab.model.job import Files, Job, Packages
+from spawnlab.model.findings import (
+    ORDINARY,
+    Culprit,
+    Difference,
+    Finding,
+    FindingKey,
+    Holder,
+    Inherited,
+    Location,
+    Role,
+)
+from spawnlab.model.job import Delays, Files, Job, Packages
 from spawnlab.model.results import CHECK, Cell, Listing, Outcome, Pin, Results, ScenarioInfo, Stack
 from spawnlab.model.scenarios import Condition, Rule, Scenario, Variant
 
@@ -19,12 +29,15 @@ __all__ = [
     "Cell",
     "Condition",
     "Culprit",
+    "Delays",
+    "Difference",
     "Environment",
     "EnvironmentSpec",
     "Files",
     "Finding",
     "FindingKey",
     "Holder",
+    "Inherited",
     "Job",
     "Listing",
     "Location",

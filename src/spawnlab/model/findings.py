@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 ORDINARY = "ordinary-error"
@@ -21,6 +21,7 @@ class Location:
     package: str | None = None
     version: str | None = None
     function: str | None = None
+    source: str | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
@@ -45,6 +46,27 @@ class Culprit:
     type: str
     defined_at: Location | None = None
     holder: Holder | None = None
+
+
+@dataclass(frozen=True)
+class Inherited:
+    """Something that a child should have had from its parent, or should not have shared with it."""
+
+    name: str
+    parent: str
+    child: str
+    set_at: Location | None = None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Lines of one effect that only this cell's start method had, and those that only another had."""
+
+    effect: str  # stdout, stderr, tasks, files, children or status
+    method: str
+    lines: tuple[str, ...]
+    other_method: str
+    other_lines: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -78,12 +100,15 @@ class Finding:
     culprits: tuple[Culprit, ...] = ()
     process: str | None = None  # "parent" or "child"
     started_at: Location | None = None  # where the process concerned was started
-    globals: tuple[str, ...] = ()  # what the parent had and the child lacked
+    globals: tuple[str, ...] = ()  # the variables that `inherited` is about
     object: str | None = None  # what the message itself names
     count: int = 1
     called_from: Location | None = None  # the innermost frame of own code, where `location` is not one
     occurrence: int = 1
     likely: str | None = None  # why the evidence suggests this cause, where it does not prove it
+    inherited: tuple[Inherited, ...] = ()
+    differences: tuple[Difference, ...] = ()
+    refines: str | None = None  # the signature that it had before other evidence explained it
 
     @property
     def place(self) -> Location | None:
@@ -101,7 +126,9 @@ class Finding:
             return ", ".join(sorted(paths)[:3])
         if self.globals:
             return ", ".join(sorted(self.globals))
-        if self.signature == ORDINARY:
+        if self.inherited:
+            return re.sub(r" \d+", "", self.inherited[0].name)
+        if self.signature in (ORDINARY, "unexplained-difference"):
             return self.error_type or ""
         # Without what differs between runs, and what Markdown eats in a log.
         return re.sub(r"0x\w+|\d+|<?(locals|lambda)>?|[\W_]", "", self.object or "")

@@ -21,7 +21,18 @@ class Files:
     whole: bool = True  # all of `root`, less what git ignores; otherwise only `program`
     program: str | None = None
     source: str | None = None  # the program's text, where it is not a file in `root`
+    names: tuple[str, ...] | None = None  # the files of `root`, where they have been listed already
     in_place: bool = False  # a local job runs in `root` itself
+    original: Path | None = None  # the user's folder, if `root` is a copy of it
+    linked_files: Path | None = None  # the list of those that are links to the user's
+
+
+@dataclass(frozen=True)
+class Delays:
+    """How long children are held back before they run, to learn what depends on timing alone."""
+
+    seconds: tuple[float, ...] = ()  # for each in turn
+    children: int = 0  # of each parent
 
 
 @dataclass(frozen=True)
@@ -33,3 +44,6 @@ class Job:
     timeout: float | None = None
     override_pins: bool = False
     own_packages: tuple[str, ...] = ()  # top-level names that are own code even where they are installed
+    patience: float | None = None  # how long it may stand still after a failure
+    stdin: Path | None = None  # a PipedInput's folder
+    delays: Delays = Delays()

@@ -74,6 +74,8 @@ class Cell:
     rerun: str | None = None  # the command that runs exactly this cell
     measured: str | None = None  # ISO 8601, UTC
     races: tuple[Outcome, ...] = ()  # its scenario says that the platform gives any of these
+    hazards: tuple[Finding, ...] = ()  # differences in inheritance that had no effect that was seen
+    notes: tuple[str, ...] = ()  # what the verdict rests on, or leaves out
     faults: tuple[str, ...] = ()  # spawnlab's own, which leave a gap in the evidence
 
     @property
@@ -91,8 +93,9 @@ class Cell:
     @property
     def tested_a_fresh_child(self) -> bool:
         """Whether a process that is not a fork did the program's work, by this method or by one it pins."""
-        others = set(self.methods_used) - {"fork"}
-        return self.outcome.is_verdict and bool(others)
+        if self.start_method in self.methods_used and self.outcome is Outcome.UNTESTED:
+            return False  # it started only an idle pool, or a Manager
+        return self.outcome.is_verdict and bool(set(self.methods_used) - {"fork"})
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ class CauseGroup:
     """One cause, however many start methods and tests it showed in."""
 
     cause: Finding
+    is_hazard: bool = False
     cells: list[Cell] = field(default_factory=list)
     tests: dict[str, None] = field(default_factory=dict)
     symptoms: dict[str, Finding] = field(default_factory=dict)
@@ -26,9 +27,10 @@ class CauseGroup:
         facts += [
             (label, text + more if label == "test" else text) for label, text in wording.details(self.cause)
         ]
-        facts += [("output", first.reason)] if first.outcome is Outcome.DIVERGED and first.reason else []
-        hung = next((cell for cell in self.cells if cell.stacks), first)
-        facts += [("waits", place) for place in wording.waiting_places(hung.stacks)[:4]]
+        is_worded = first.outcome is Outcome.DIVERGED and not self.cause.differences  # as in older results
+        facts += [("output", first.reason)] if is_worded and first.reason else []
+        hung = next((cell for cell in self.cells if cell.hang), first)
+        facts += [("waits", place) for place in wording.waiting_places(hung.stacks)[:4] if not self.is_hazard]
         return facts + [
             ("symptom", f"{name}: {wording.error_line(one)}") for name, one in self.symptoms.items()
         ]
@@ -47,6 +49,28 @@ def grouped(cells: Sequence[Cell]) -> list[CauseGroup]:
                 if symptom.role is Role.SYMPTOM and symptom.test == cause.test:
                     group.symptoms.setdefault(symptom.signature, symptom)
     return sorted(groups.values(), key=lambda group: any(cell.start_method == "fork" for cell in group.cells))
+
+
+def hazards(cells: Sequence[Cell]) -> list[CauseGroup]:
+    """Without those that are the cause of a finding in any cell."""
+    causes = {one.name for cell in cells for finding in cell.findings for one in finding.inherited}
+    groups: dict[FindingKey, CauseGroup] = {}
+    for cell in cells:
+        for hazard in (
+            one for one in cell.hazards if causes.isdisjoint(thing.name for thing in one.inherited)
+        ):
+            group = groups.setdefault(hazard.key.in_any_test(), CauseGroup(hazard, is_hazard=True))
+            group.cells.append(cell)
+            group.tests.update({hazard.test: None} if hazard.test else {})
+    return list(groups.values())
+
+
+def notes(cells: Sequence[Cell]) -> list[str]:
+    methods: dict[str, dict[str, None]] = {}
+    for cell in cells:
+        for note in cell.notes:
+            methods.setdefault(note, {})[cell.start_method] = None
+    return [f"Under {wording.listed(names)}: {note}." for note, names in methods.items()]
 
 
 def advice(finding: Finding) -> list[tuple[str, str]]:

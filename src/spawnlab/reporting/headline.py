@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from spawnlab.model import START_METHODS, Cell, Outcome, Results, Role
+from spawnlab.reporting.diagnoses import hazards
 from spawnlab.reporting.wording import count, listed
 
 _BREAKAGES = {
@@ -15,7 +16,11 @@ _BREAKAGES = {
     "fork": "break{s} only under fork",
     "unknown": "break{s} where fork was not tried",
 }
-_WHERE = {"spawn": "Windows and macOS", "forkserver": "Linux from Python 3.14"}
+_WHERE = {
+    "fork": "Linux up to Python 3.13",
+    "spawn": "Windows and macOS",
+    "forkserver": "Linux from Python 3.14",
+}
 
 
 def is_check(cells: Sequence[Cell]) -> bool:
@@ -47,7 +52,7 @@ def _check_headline(cells: Sequence[Cell]) -> str:
         untested = next((cell for cell in cells if cell.outcome is Outcome.UNTESTED), None)
         if untested and not any(cell.tested_a_fresh_child for cell in cells):
             return f"Nothing failed, but nothing was tested: {untested.reason}."
-        return f"Works under {listed(passed)}." if passed else "Works, with a launcher of its own choice."
+        return _nothing_broke(cells, passed)
     under_fork = {finding.key for cell in cells if cell.start_method == "fork" for finding in cell.findings}
     alike = all(one.key in under_fork for cell in cells for one in cell.findings if one.role is Role.CAUSE)
     if "fork" in broken and len(broken) > 1 and not passed:
@@ -59,6 +64,18 @@ def _check_headline(cells: Sequence[Cell]) -> str:
         f", the default on {', and on '.join(where)}." if where else "."
     )
     return f"Works under {listed(passed)}. B{breaks}" if passed else f"B{breaks}"
+
+
+def _nothing_broke(cells: Sequence[Cell], passed: Sequence[str]) -> str:
+    """The word "Works" is kept for a run that leaves no doubt."""
+    where = f"under {listed(passed)}" if passed else "with a launcher of its own choice"
+    statuses = {cell.exit_code for cell in cells}
+    is_compared = "fork" in passed and len(passed) > 1
+    found = len(hazards(cells))
+    if found and not is_compared:
+        return f"Nothing failed {where}, but with nothing to compare it with, {count(found, 'hazard')} may do harm."
+    verdict = f"Works {where}" if statuses == {0} else f"Behaves the same {where}"
+    return f"{verdict}, with {count(found, 'hazard')} that had no effect here." if found else f"{verdict}."
 
 
 def _catalogue_headline(cells: Sequence[Cell]) -> str:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from spawnlab.codec import map_text
 from spawnlab.diagnosis.signatures import signature_data, signatures, squeezed_pattern
-from spawnlab.model import Cell, Outcome, Results, Role
+from spawnlab.model import Cell, Finding, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, wording
 from spawnlab.reporting.escaping import printable
 from spawnlab.reporting.grid import Grid, Row, arrange, environments
@@ -26,8 +26,8 @@ _MEANINGS = {
     Outcome.PASS: "ran clean under this method",
     Outcome.FAIL: "the program, a child or a thread failed",
     Outcome.HANG: "never ended",
-    Outcome.DIVERGED: "ran clean, but printed something else than under fork",
-    Outcome.UNTESTED: "ran clean, but started no process by this method",
+    Outcome.DIVERGED: "ran clean, but did something else because of this method",
+    Outcome.UNTESTED: "ran clean, but no process of this method did any work",
     Outcome.UNSUPPORTED: "the platform or the scenario rules it out",
     Outcome.NOT_RUN: "unknown: nobody ran it",
     Outcome.ERROR: "unknown: the set-up failed, not the program",
@@ -85,6 +85,8 @@ def render(results: Results, changes: Sequence[Change] | None = None) -> str:
         regressions=sum(change.kind is ChangeKind.REGRESSION for change in changes or ()),
         surprises=[cell for cell in results.cells if cell.is_surprise],
         causes=diagnoses.grouped(ran) if is_check(results.cells) else [],
+        hazards=diagnoses.hazards(ran) if is_check(results.cells) else [],
+        notes=diagnoses.notes(ran) if is_check(results.cells) else [],
         unrun=wording.unmeasured(results.cells),
         ran_on=environments(ran),
         seen=sorted({finding.signature for cell in ran for finding in cell.findings}),
@@ -149,17 +151,6 @@ def _data(results: Results, changed: dict[tuple[str, str, str, str], Change]) ->
 
 
 def _cell_data(cell: Cell, change: Change | None, stdout: int, stderr: int) -> dict[str, Any]:
-    findings = [
-        {
-            "signature": finding.signature,
-            "cause": finding.role is Role.CAUSE,
-            "process": finding.process,
-            "inStart": finding.process == "parent" and finding.started_at is not None,
-            "count": finding.count,
-            "facts": wording.details(finding),
-        }
-        for finding in cell.findings
-    ]
     how_it_ended = {"proved": "hang proved", "timeout": "ended at its deadline"}.get(cell.hang or "")
     run = [
         how_it_ended or f"exit status {cell.exit_code}",
@@ -179,7 +170,9 @@ def _cell_data(cell: Cell, change: Change | None, stdout: int, stderr: int) -> d
         "reason": cell.reason if cell.cause != "deadlock" else None,  # there it is the finding's own message
         "faults": cell.faults if cell.outcome is not Outcome.ERROR else cell.faults[1:],
         "pins": [f"{pin.method} is asked for by name at {pin.location}" for pin in cell.pins],
-        "findings": findings,
+        "findings": list(map(_finding_data, cell.findings)),
+        "hazards": list(map(_finding_data, cell.hazards)),
+        "notes": cell.notes,
         "stacks": [
             [
                 f"{stack.process}, {stack.thread}",
@@ -190,6 +183,18 @@ def _cell_data(cell: Cell, change: Change | None, stdout: int, stderr: int) -> d
         "rerun": cell.rerun,
     }
     return {name: value for name, value in data.items() if value} | {"stdout": stdout, "stderr": stderr}
+
+
+def _finding_data(finding: Finding) -> dict[str, Any]:
+    return {
+        "signature": finding.signature,
+        "cause": finding.role is Role.CAUSE,
+        "process": finding.process,
+        "inStart": finding.process == "parent" and finding.started_at is not None,
+        "count": finding.count,
+        "facts": wording.details(finding),
+        "differences": [[one.effect, wording.side_by_side(one)] for one in finding.differences],
+    }
 
 
 def _embedded(data: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from spawnlab.model import Cell, Finding, Outcome, Results
+from spawnlab.model import Cell, Difference, Finding, Outcome, Results
 from spawnlab.reporting import diagnoses, wording
 from spawnlab.reporting.escaping import markdown, markdown_block, one_line
 from spawnlab.reporting.grid import arrange, environments
@@ -46,19 +46,32 @@ def bug_report(results: Results, command: str) -> str:
     parts.append("\n".join(_table(["Environment", "Start method", "Result", "Started"], rows)))
     for group in diagnoses.grouped(cells)[:20]:
         parts += finding_block(group.cause, group.facts(), diagnoses.advice(group.cause))
+    for group in diagnoses.hazards(cells)[:20]:
+        parts += finding_block(group.cause, group.facts(), [], kind="Hazard")
+    parts += map(markdown, diagnoses.notes(cells))
     return "\n\n".join([*parts, markdown(wording.measured(results))]) + "\n"
 
 
-def finding_block(finding: Finding, facts: wording.Facts, advice: wording.Facts) -> list[str]:
-    heading = (
-        f"### {wording.role(finding)}: {markdown(wording.title(finding.signature))} (`{finding.signature}`)"
-    )
+def finding_block(finding: Finding, facts: wording.Facts, advice: wording.Facts, kind: str = "") -> list[str]:
+    title = markdown(wording.title(finding.signature))
+    heading = f"### {kind or wording.role(finding)}: {title} (`{finding.signature}`)"
     block = markdown_block("\n".join(f"{label:<9}{one_line(text)}" for label, text in facts))
     return [
         heading,
         block,
+        *(markdown_block(_diff(difference), "diff") for difference in finding.differences),
         *(f"**{label[0].upper()}{label[1:]}:** {markdown(text)}" for label, text in advice),
     ]
+
+
+def _diff(difference: Difference) -> str:
+    lines = [
+        f"--- {difference.effect} under {difference.other_method}",
+        f"+++ {difference.effect} under {difference.method}",
+    ]
+    return "\n".join(
+        [*lines, *(f"-{line}" for line in difference.other_lines), *(f"+{line}" for line in difference.lines)]
+    )
 
 
 def _summary_lines(results: Results, changes: Sequence[Change] | None) -> Iterator[str]:

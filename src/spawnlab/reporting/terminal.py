@@ -5,10 +5,11 @@ from __future__ import annotations
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
-from spawnlab.model import Cell, Finding, Outcome, Results, Role
+from spawnlab.model import Cell, Difference, Finding, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, wording
-from spawnlab.reporting.escaping import one_line
+from spawnlab.reporting.escaping import one_line, printable
 from spawnlab.reporting.grid import Grid, Row, arrange, environments
 from spawnlab.reporting.headline import headline
 
@@ -17,6 +18,9 @@ _MAX_ROWS = 14
 _MAX_COLUMNS = 6
 _MAX_LISTED = 6
 _MAX_CAUSES = 3
+_MAX_HAZARDS = 2
+_MAX_DIFFERENCES = 3
+_INDENT = " " * 11
 _SHORT = {Outcome.UNSUPPORTED: "n/a"}
 
 
@@ -57,6 +61,8 @@ def check_report(results: Results) -> Iterator[str]:
         yield from table([["", cell.start_method, wording.result(cell), _remark(cell)] for cell in own])
     yield ""
     yield from textwrap.wrap(one_line(headline(results)), WIDTH)
+    for note in diagnoses.notes(cells):
+        yield from textwrap.wrap(one_line(note), WIDTH)
     groups = diagnoses.grouped([cell for cell in cells if cell.is_surprise])
     explained: set[str] = set()
     for group in groups[:_MAX_CAUSES]:
@@ -71,6 +77,12 @@ def check_report(results: Results) -> Iterator[str]:
         rest = Counter(group.cause.signature for group in groups[_MAX_CAUSES:])
         yield ""
         yield "More in the report: " + ", ".join(f"{number} {name}" for name, number in rest.items())
+    hazards = diagnoses.hazards(cells)
+    for group in hazards[:_MAX_HAZARDS]:
+        yield ""
+        yield from finding_block(group.cause, group.facts(), [], heading="Hazard")
+    if hazards[_MAX_HAZARDS:]:
+        yield from ("", f"More in the report: {wording.count(len(hazards) - _MAX_HAZARDS, 'hazard')}")
 
 
 def finding_report(findings: Sequence[Finding]) -> Iterator[str]:
@@ -79,14 +91,44 @@ def finding_report(findings: Sequence[Finding]) -> Iterator[str]:
         yield from finding_block(finding, wording.details(finding), advice)
 
 
-def finding_block(finding: Finding, facts: wording.Facts, advice: wording.Facts) -> Iterator[str]:
+def finding_block(
+    finding: Finding, facts: wording.Facts, advice: wording.Facts, heading: str = ""
+) -> Iterator[str]:
     repeats = f" (seen {finding.count} times)" if finding.count > 1 else ""
-    yield f"{wording.role(finding)}: {finding.signature}. {wording.title(finding.signature)}{repeats}"
-    for label, text in [*facts, *advice]:
+    yield f"{heading or wording.role(finding)}: {finding.signature}. {wording.title(finding.signature)}{repeats}"
+    yield from _labelled(facts)
+    for difference in finding.differences[:_MAX_DIFFERENCES]:
+        yield from _side_by_side(difference)
+    yield from _labelled(advice)
+
+
+def _labelled(facts: wording.Facts) -> Iterator[str]:
+    for label, text in facts:
         wrapper = textwrap.TextWrapper(
-            WIDTH, f"  {label:<9}", " " * 11, break_long_words=False, break_on_hyphens=False
+            WIDTH,
+            f"  {label:<9}" if label else f"{_INDENT}  ",
+            _INDENT,
+            break_long_words=False,
+            break_on_hyphens=False,
         )
         yield from wrapper.wrap(one_line(text, 600))
+
+
+def _side_by_side(difference: Difference) -> Iterator[str]:
+    """Spaces are kept, since they may be the difference."""
+    rows = [
+        [printable(text).expandtabs(4).replace("\n", " ") for text in row]
+        for row in wording.side_by_side(difference)
+    ]
+    most = (WIDTH - len(_INDENT) - 3) // 2
+    width = min(most, max(len(left) for left, _ in rows))
+    for number, (left, right) in enumerate(rows):
+        lefts, rights = (
+            [text[at : at + most] for at in range(0, min(len(text), 2 * most), most)]
+            for text in (left, right)
+        )
+        for one, other in zip_longest(lefts, rights, fillvalue=""):
+            yield f"{_INDENT if number else f'  {difference.effect:<9}'}{one:<{width}} | {other}".rstrip()
 
 
 def _remark(cell: Cell) -> str:

@@ -4,14 +4,28 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 
 from spawnlab.diagnosis.signatures import signatures
-from spawnlab.model import Cell, Culprit, Environment, Finding, Outcome, Results, Stack
+from spawnlab.model import (
+    Cell,
+    Culprit,
+    Difference,
+    Environment,
+    Finding,
+    Inherited,
+    Location,
+    Outcome,
+    Results,
+    Stack,
+)
 from spawnlab.results.compare import Change
 
 Facts = Sequence[tuple[str, str]]  # each with its label
 
 _MAX_CULPRITS = 12
+_MAX_INHERITED = 3
+_LEAD_IN = 16  # characters that are shown before two long lines part
 _PRIMITIVES = ("threading.py", "selectors.py", "synchronize.py", "connection.py")
 
 
@@ -124,20 +138,45 @@ def error_line(finding: Finding) -> str:
 
 
 def details(finding: Finding) -> list[tuple[str, str]]:
-    """Labelled facts, in the order that a reader needs them."""
+    """Labelled facts, in the order that a reader needs them. One with no label is a line of source."""
     started = finding.started_at if finding.started_at != finding.location else None
+    is_error = finding.error_type or not (finding.inherited or finding.differences)
     facts = [
-        ("error", error_line(finding)),
+        ("error" if is_error else "seen", error_line(finding)),
         ("likely", finding.likely),
         ("test", finding.test),
         ("object", finding.object if not finding.culprits else None),
-        ("globals", ", ".join(finding.globals)),
+        ("globals", "" if finding.inherited else ", ".join(finding.globals)),
         *(("culprit", line) for line in culprit_lines(finding.culprits)),
-        ("at", finding.location),
-        ("from", finding.called_from if finding.called_from != started else None),
+        *(fact for one in finding.inherited[:_MAX_INHERITED] for fact in _inherited(one)),
+        ("also", ", ".join(one.name for one in finding.inherited[_MAX_INHERITED:])),
+        *_place("at", finding.location),
+        *_place("from", finding.called_from if finding.called_from != started else None),
         ("started", started),
     ]
     return [(label, str(value)) for label, value in facts if value]
+
+
+def side_by_side(difference: Difference) -> list[tuple[str, str]]:
+    """A heading, then pairs of lines, with fork on the left."""
+    sides = [(difference.method, difference.lines), (difference.other_method, difference.other_lines)]
+    (left, lefts), (right, rights) = sides if difference.method.split()[0] == "fork" else sides[::-1]
+    rows = zip_longest(lefts or ["(no such line)"], rights or ["(no such line)"], fillvalue="")
+    return [(left, right), *(_around_the_difference(*row) for row in rows)]
+
+
+def _around_the_difference(one: str, other: str) -> tuple[str, str]:
+    same = next((n for n, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), 0)
+    start = same - _LEAD_IN if same > 2 * _LEAD_IN else 0
+    return (f"...{one[start:]}", f"...{other[start:]}") if start else (one, other)
+
+
+def _inherited(one: Inherited) -> list[tuple[str, object]]:
+    return [("name", one.name), ("parent", one.parent), ("child", one.child), *_place("set at", one.set_at)]
+
+
+def _place(label: str, place: Location | None) -> list[tuple[str, object]]:
+    return [(label, place), ("", place and place.source)]
 
 
 def culprit_lines(culprits: Sequence[Culprit]) -> list[str]:

@@ -42,5 +42,6 @@ def _kind(old: Cell, new: Cell | None) -> ChangeKind | None:
         return None if old.outcome is Outcome.UNTESTED else ChangeKind.MISSING
     if old.outcome.is_broken != new.outcome.is_broken:
         return ChangeKind.REGRESSION if new.outcome.is_broken else ChangeKind.FIX
-    differs = (old.outcome, old.cause) != (new.outcome, new.cause)
+    is_refined = any(finding.refines == old.cause for finding in new.findings[:1])
+    differs = old.outcome is not new.outcome or (old.cause != new.cause and not is_refined)
     return ChangeKind.CAUSE if new.outcome.is_broken and differs else None

@@ -8,14 +8,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from spawnlab.codec import decode, encode, map_text
-from spawnlab.model import Cell, Finding, Results
+from spawnlab.guest.protocol import MISSING
+from spawnlab.model import Cell, Finding, Inherited, Results
 
 _SECRET_NAME = re.compile(
     r"TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|(?:^|_)(?:KEY|PASS|AUTH|PAT|DSN|COOKIE)(?:_|$)|._PWD$",
     re.IGNORECASE,
 )
-_FREE_TEXT = ("stdout", "stderr", "stacks", "pins", "reason", "rerun", "faults")
+_FREE_TEXT = ("stdout", "stderr", "stacks", "pins", "reason", "rerun", "faults", "notes")
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
+_NAMED_SECRET = re.compile(
+    r"""(?P<lead>\b(?P<name>\w{1,60})['"\]]{0,2} ?[:=] ?)(?:'[^'\n]{6,}'|"[^"\n]{6,}")"""
+)
 _SHORTEST_SECRET = 6  # shorter values, such as 1 or true, would mask ordinary text
 _SEPARATOR = r"(?:\\{1,2}|/)"
 _DRIVE = r"(?<![\w.~/\\-])(?:[A-Za-z]:)?"
@@ -56,12 +60,39 @@ def masked(results: Results, environ: Mapping[str, str] = os.environ) -> Results
 
 
 def masked_cell(cell: Cell, mask: Callable[[str], str]) -> Cell:
-    document = encode(replace(cell, findings=()))
+    document = encode(replace(cell, findings=(), hazards=()))
     document.update({name: map_text(document[name], mask) for name in _FREE_TEXT})
-    return replace(decode(Cell, document), findings=tuple(masked_finding(one, mask) for one in cell.findings))
+    findings, hazards = (
+        tuple(masked_finding(one, mask) for one in own) for own in (cell.findings, cell.hazards)
+    )
+    return replace(decode(Cell, document), findings=findings, hazards=hazards)
 
 
 def masked_finding(finding: Finding, mask: Callable[[str], str]) -> Finding:
-    return decode(
-        Finding, map_text(encode(finding), mask) | {"signature": finding.signature, "role": finding.role}
+    """A program's own secrets are in no environment variable, so the values of secret-looking names go too."""
+    hidden = [one for one in finding.inherited if _SECRET_NAME.search(re.sub(r"\W+", "_", one.name))]
+    inherited = tuple(_without_values(one) if one in hidden else one for one in finding.inherited)
+    secrets = [
+        value.strip("'\"") for one in hidden for value in (one.parent, one.child) if value[:1] in "'\""
+    ]
+
+    def also_masked(text: str) -> str:
+        for secret in secrets:
+            text = text.replace(secret, "***") if len(secret) >= _SHORTEST_SECRET else text
+        return _URL_PASSWORD.sub(
+            lambda url: url[0].replace(f":{url[1]}@", ":***@"), _NAMED_SECRET.sub(_hide_value, mask(text))
+        )
+
+    names = {name: getattr(finding, name) for name in ("signature", "role", "refines")}
+    return decode(Finding, map_text(encode(replace(finding, inherited=inherited)), also_masked) | names)
+
+
+def _without_values(inherited: Inherited) -> Inherited:
+    parent, child = (
+        value if value in (MISSING, "None", "''") else "***" for value in (inherited.parent, inherited.child)
     )
+    return replace(inherited, parent=parent, child=child)
+
+
+def _hide_value(pair: re.Match[str]) -> str:
+    return f"{pair['lead']}'***'" if _SECRET_NAME.search(pair["name"]) else pair[0]

@@ -36,6 +36,8 @@ def with_verdict(cell: Cell, verdict: Verdict) -> Cell:
         pins=pins(evidence),
         reason=verdict.reason,
         faults=faults(evidence),
+        hazards=verdict.hazards,
+        notes=(*verdict.notes, *_reached_the_original(answer)),
     )
     if cell.faults and not cell.outcome.is_broken:  # what the probe missed may have been a failure
         return replace(cell, outcome=Outcome.ERROR, reason=cell.faults[0])
@@ -53,14 +55,20 @@ def harness_status(cells: Sequence[Cell], required: Collection[str]) -> ExitStat
 
 
 def rerun_options(cell: Cell, methods: Sequence[str]) -> list[str]:
-    """What picks this one cell, and the fork cell too where its verdict comes from comparing the two."""
-    compared = cell.outcome is Outcome.DIVERGED or cell.cause == "state-not-inherited"
-    chosen = ["fork", cell.start_method] if compared and "fork" in methods else [cell.start_method]
+    """What picks this one cell, and the other kind too where its verdict comes from comparing the two."""
+    compared = cell.outcome is Outcome.DIVERGED or any(finding.refines for finding in cell.findings)
+    other = "spawn" if cell.start_method == "fork" else "fork"
+    chosen = [method for method in methods if method == cell.start_method or (compared and method == other)]
     return [
         "--on",
         cell.environment.name,
         *(word for method in chosen for word in ("--start-method", method)),
     ]
+
+
+def _reached_the_original(answer: protocol.Answer) -> list[str]:
+    names = ", ".join(answer.changed_original[:3]) + (", ..." if answer.changed_original[3:] else "")
+    return [f"it ran in a copy, yet your own folder changed meanwhile: {names}"] if names else []
 
 
 def _clipped(text: str) -> str:

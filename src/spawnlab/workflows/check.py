@@ -5,14 +5,18 @@ from __future__ import annotations
 import shlex
 import shutil
 from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from spawnlab import __version__
 from spawnlab.config import allow_list
+from spawnlab.diagnosis.refinement import names_of
 from spawnlab.diagnosis.signatures import signatures
 from spawnlab.errors import ExitStatus, UsageError
+from spawnlab.execution.piped_input import PipedInput
 from spawnlab.files import write_atomically
 from spawnlab.model import (
     CHECK,
@@ -35,6 +39,7 @@ from spawnlab.runners.interpreters import interpreter_of
 from spawnlab.workflows import inputs, output
 from spawnlab.workflows.cells import harness_status, rerun_options
 from spawnlab.workflows.debugging import start_logging
+from spawnlab.workflows.folders import Folders
 from spawnlab.workflows.inputs import PathLike
 from spawnlab.workflows.progress import Interrupted, Observer
 from spawnlab.workflows.trial import Subject, try_all
@@ -53,13 +58,15 @@ def check(
     allow: PathLike | None = None,
     timeout: float | None = None,
     network: bool = False,
+    stdin: bytes | BinaryIO | None = None,
     out: PathLike | None = None,
     observer: Observer | None = None,
 ) -> Results:
     """Runs a command in `cwd` under each start method, several times, as `spawnlab check` does.
 
     The keywords are that command's options, with `requirements` for `--with`; relative paths start at `cwd`.
-    It prints nothing, and writes a report only to `out`. Raises UsageError for bad input, and Interrupted on Ctrl-C.
+    Every run is given all of `stdin`. It prints nothing, and writes a report only to `out`.
+    Raises UsageError for bad input, and Interrupted on Ctrl-C.
     """
     start_logging()
     here = inputs.folder(cwd)
@@ -75,8 +82,18 @@ def check(
     if out is not None:
         output.prepare(here / out)
 
-    subjects = [Subject(*CHECK, job, spec, methods, assess) for spec in specs]
-    cells, interrupted = try_all(subjects, observer or Observer(), command_python=python)
+    with ExitStack() as stack:
+        folders = stack.enter_context(closing(Folders(here, specs)))
+        if stdin is not None:
+            job = replace(job, stdin=stack.enter_context(closing(PipedInput(stdin))).folder)
+        # Those that have a fork come first, so that the others can be compared with it.
+        in_order = sorted(specs, key=lambda spec: spec.os == "windows")
+        subjects = [
+            Subject(*CHECK, job, one, methods, assess, files_for_run=partial(folders.for_run, one))
+            for one in in_order
+        ]
+        cells, interrupted = try_all(subjects, observer or Observer(), command_python=python)
+        cells = _noting(folders.spoilt_files(), cells)
 
     status = ExitStatus.INTERRUPTED if interrupted else _status(cells)
     results = Results(cells, (_info(job),), __version__, interrupted, status)
@@ -100,7 +117,7 @@ def _job(command: tuple[str, ...], packages: Packages, timeout: float | None, ov
         raise UsageError("the command is empty")
     return Job(
         command,
-        Files(packages.base, in_place=True),
+        Files(packages.base),
         packages,
         timeout=timeout,
         override_pins=override_pins,
@@ -128,9 +145,16 @@ def _assess(
     if not cell.outcome.is_verdict:
         return cell
     causes = [finding for finding in cell.findings if finding.role is Role.CAUSE]
-    if causes and all(map(allowed.allows, causes)):
+    if causes and all(allowed.allows(cause, names_of(cause)) for cause in causes):
         return replace(cell, expected=True, expectation="only findings on the allow-list")
     return replace(cell, expected=not cell.outcome.is_broken, expectation="pass")
+
+
+def _noting(spoilt: Sequence[str], cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
+    note = masker()(
+        f"a run wrote to {', '.join(spoilt[:3])}, too large to copy, so later runs began with that change"
+    )
+    return tuple(replace(cell, notes=(*cell.notes, note)) for cell in cells) if spoilt else cells
 
 
 def _status(cells: Sequence[Cell]) -> ExitStatus:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from spawnlab.config.versions import fits
+from spawnlab.diagnosis.refinement import names_of
 from spawnlab.model import Cell, Environment, Role, Rule, Scenario, Variant
 
 
@@ -40,8 +41,14 @@ def _meets(cell: Cell, rule: Rule) -> bool:
         return False
     if not cell.outcome.is_broken:
         return True  # where a rule allows a race between pass and fail, its cause is the failure's
-    symptoms = {finding.signature for finding in cell.findings if finding.role is Role.SYMPTOM}
-    return (not rule.causes or cell.cause in rule.causes) and symptoms.issuperset(rule.symptoms)
+    causes = [finding for finding in cell.findings if finding.role is Role.CAUSE]
+    symptoms = {
+        name for finding in cell.findings if finding.role is Role.SYMPTOM for name in names_of(finding)
+    }
+    fits_cause = not rule.causes or any(
+        name in rule.causes for cause in causes[:1] for name in names_of(cause)
+    )
+    return fits_cause and symptoms.issuperset(rule.symptoms)
 
 
 def _describe(rule: Rule) -> str:

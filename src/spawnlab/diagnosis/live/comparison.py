@@ -1,154 +1,176 @@
-"""What shows only when a variant's start methods are held against each other."""
+"""The verdicts of a command's start methods, once they have been held against each other. No method is the truth."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import partial
 
+from spawnlab.diagnosis.live import start_up
+from spawnlab.diagnosis.live.divergence import Divergence, Pair
+from spawnlab.diagnosis.live.effects.comparing import vary
 from spawnlab.diagnosis.live.evidence import Run
-from spawnlab.diagnosis.live.output import Difference, difference
-from spawnlab.diagnosis.live.verdict import Verdict, why_untested
-from spawnlab.guest import protocol
-from spawnlab.model import ORDINARY, Finding, Outcome, Role
-
-NOT_INHERITED = "state-not-inherited"
-# A worker that raises only under spawn is the root, even if its exception then gets lost on the way back.
-_MAY_HIDE_STATE = (ORDINARY, "exception-not-picklable")
-
-_QUICK, _QUICK_ROUNDS = 4.0, 3  # seconds, and repeats of each method
-_MAX_GLOBALS = 8
-
-Repeat = Callable[[str], Verdict | None]
-NumberedRepeat = Callable[[str, int], Verdict | None]  # the same, with each numbered repeat made only once
+from spawnlab.diagnosis.live.explanation import UNEXPLAINED, explained
+from spawnlab.diagnosis.live.fork_faults import fork_faults, was_written_twice
+from spawnlab.diagnosis.live.intent import only_chose_its_status, without_handled_failures
+from spawnlab.diagnosis.live.lost_state import LostState
+from spawnlab.diagnosis.live.verdict import Verdict, without_failures
+from spawnlab.model import ORDINARY, Delays, Finding, Outcome
 
 
-def compare(
-    verdicts: Mapping[str, Verdict], repeat: Repeat, shared_folder: bool = False
-) -> dict[str, Verdict]:
-    """`repeat` runs a method once more; it is asked only when that can settle something.
+class Runs:
+    """The first run of each method in one environment, and the repeats that have been asked for."""
 
-    With a `shared_folder`, one run can spoil the next, so fork must pass a second time to be trusted.
-    """
-    again: NumberedRepeat = cache(lambda method, number: repeat(method))
-    verdicts = _without_provoked_crashes(verdicts)
+    def __init__(
+        self,
+        first: Mapping[str, Verdict],
+        run_again: Callable[[str, Delays], Verdict | None] = lambda method, delays: None,
+        name: str = "",
+    ) -> None:
+        self.first = dict(first)
+        self.name = name
+        self._run_again = run_again
+        self._repeats: dict[tuple[str, object], Verdict | None] = {}
+
+    def repeat(self, method: str, label: object, delays: Delays) -> Verdict | None:
+        """Made only once for each label."""
+        if (method, label) not in self._repeats:
+            self._repeats[method, label] = self._run_again(method, delays)
+        return self._repeats[method, label]
+
+    def alike_repeat(self, method: str, number: int, delays: Delays) -> Run | None:
+        """One that ends another way says nothing about noise."""
+        again, first = self.repeat(method, number, delays), self.first[method]
+        is_alike = again and {one.key for one in again.findings} <= {one.key for one in first.findings}
+        return again.run if again and (is_alike or only_chose_its_status(again)) else None
+
+
+@dataclass(frozen=True)
+class Terms:
+    status_may_be_an_answer: bool = (
+        False  # a status that the program chooses under every method is no failure
+    )
+    repeats_may_differ: bool = False  # one run can change the world for the next
+    reference: Runs | None = None  # of another environment, whose fork stands in where this one has none
+    agreed_there: frozenset[str] = frozenset()  # the methods that passed beside fork there
+
+
+def compare(runs: Runs, terms: Terms) -> dict[str, Verdict]:
+    home = runs if "fork" in runs.first or terms.reference is None else terms.reference
+    judged = {method: verdict for method, verdict in runs.first.items() if verdict.outcome.is_verdict}
+    if "fork" in home.first and home.first["fork"].outcome.is_verdict:
+        judged.setdefault("fork", home.first["fork"])
+
+    def repeat_fork(delays: Delays) -> Verdict | None:
+        return home.repeat("fork", bool(delays.seconds) and "slowed", delays) if "fork" in judged else None
+
+    verdicts = {
+        method: explained(verdict, _counterparts(method, judged), repeat_fork, terms.repeats_may_differ)
+        if verdict.outcome.is_broken and not only_chose_its_status(verdict)
+        else verdict
+        for method, verdict in judged.items()
+    }
+    verdicts = without_handled_failures(verdicts)
     fork = verdicts.get("fork")
-    compared = dict(verdicts)
+    blamed: dict[str, tuple[Finding, ...]] = {}
     for method, verdict in verdicts.items():
-        if method == "fork" or not verdict.run.evidence.starts.get(method):
-            continue
-        if verdict.outcome.is_broken:
-            compared[method] = _explain_failure(
-                verdict, fork, (lambda: again("fork", 0)) if shared_folder else None
-            )
-        elif verdict.outcome is Outcome.PASS and fork and fork.outcome is Outcome.PASS:
-            compared[method] = _compare_output(verdict, fork, method, again)
-    return compared
+        if fork and method != "fork" and _are_comparable(fork, verdict):
+            found = _divergence(runs, home, fork, verdict, terms)
+            blamed.update({"fork": blamed.get("fork") or found.of_fork, method: found.of_fresh})
+            verdicts[method] = replace(verdict, hazards=found.hazards)
+    if fork and not blamed and home is runs and not fork.outcome.is_broken:
+        blamed["fork"] = _faults_that_show_alone(runs, fork)
+    concluded = {method: _concluded(method, verdicts, blamed, terms, repeat_fork) for method in verdicts}
+    return {method: concluded.get(method, verdict) for method, verdict in runs.first.items()}
 
 
-def _without_provoked_crashes(verdicts: Mapping[str, Verdict]) -> dict[str, Verdict]:
-    """A test that passes, and whose child fails under every method, is testing just that."""
-
-    if len(verdicts) < 2 or "fork" not in verdicts or verdicts["fork"].run.answer.exit_code != 0:
-        return dict(verdicts)
-    excused = set.intersection(*map(_tests_with_plain_crashes, verdicts.values()))
-    cleared = {}
-    for method, verdict in verdicts.items():
-        findings = tuple(finding for finding in verdict.findings if finding.test not in excused)
-        cleared[method] = replace(verdict, findings=findings)
-        if excused and not findings and verdict.run.answer.exit_code == 0:
-            untested = why_untested(verdict.run)
-            note = f"a child fails under every method in {len(excused)} passing test(s), which counts as intended"
-            cleared[method] = Verdict(
-                verdict.run, Outcome.UNTESTED if untested else Outcome.PASS, reason=untested or note
-            )
-    return cleared
+def _counterparts(method: str, verdicts: Mapping[str, Verdict]) -> list[Verdict]:
+    """The runs whose children are of the other kind."""
+    others = [one for name, one in verdicts.items() if (name == "fork") != (method == "fork")]
+    own = verdicts[method].run.evidence.starts
+    return [one for one in others if one.run.evidence.starts or not own]
 
 
-def _tests_with_plain_crashes(verdict: Verdict) -> set[str]:
-    causes = [finding for finding in verdict.findings if finding.role is Role.CAUSE]
-    failed = {error.test for error in verdict.run.evidence.errors if error.fate == "test"}
-    specific = {cause.test for cause in causes if cause.signature not in (ORDINARY, "worker-died")}
-    return {cause.test for cause in causes if cause.test and cause.test not in failed | specific}
+def _are_comparable(fork: Verdict, fresh: Verdict) -> bool:
+    ran_to_the_end = all(not one.outcome.is_broken or only_chose_its_status(one) for one in (fork, fresh))
+    tried_the_method = fresh.run.evidence.starts.get(fresh.run.method) or fresh.handled
+    return ran_to_the_end and bool(tried_the_method and fork.run.evidence.starts.get("fork"))
 
 
-def _explain_failure(
-    verdict: Verdict, fork: Verdict | None, confirm: Callable[[], Verdict | None] | None
+def _divergence(runs: Runs, home: Runs, fork: Verdict, fresh: Verdict, terms: Terms) -> Divergence:
+    method = fresh.run.method
+    if home is not runs and method in terms.agreed_there:
+        return Divergence()  # a difference here is the platform's
+    name = "fork" if home is runs else f"fork on {home.name}"
+    found = Pair(
+        fork, fresh, partial(home.alike_repeat, "fork"), partial(runs.alike_repeat, method), name
+    ).divergence()
+    if (
+        home is not runs
+        and method not in home.first
+        and [one.signature for one in found.of_fresh] == [UNEXPLAINED]
+    ):
+        return Divergence(hazards=found.of_fresh)  # the platform is as likely a reason as the method
+    return found
+
+
+def _faults_that_show_alone(runs: Runs, fork: Verdict) -> tuple[Finding, ...]:
+    """With no fresh child to compare with, as where the program forks by itself."""
+    faults = []
+    for fault in fork_faults(fork.run.evidence):
+        again = runs.alike_repeat("fork", 1, Delays()) if fault.kind == "generator" else None
+        if was_written_twice(fault, fork.run) or (again and vary([fork.run, again])):
+            faults.append(fault.finding)
+    return tuple(faults)
+
+
+def _concluded(
+    method: str,
+    verdicts: Mapping[str, Verdict],
+    blamed: Mapping[str, tuple[Finding, ...]],
+    terms: Terms,
+    repeat_fork: Callable[[Delays], Verdict | None],
 ) -> Verdict:
-    findings = []
-    for finding in verdict.findings:
-        missing = verdict.missing_globals.get(finding.key, ())
-        if finding.role is not Role.CAUSE or finding.signature not in _MAY_HIDE_STATE:
-            findings.append(finding)
-        elif missing and not (fork and finding.key in [other.key for other in fork.findings]):
-            findings.append(replace(finding, signature=NOT_INHERITED, globals=missing))
-        elif fork and _passes(finding, fork) and (confirm is None or _passes(finding, confirm())):
-            caught = _caught_only_here(verdict, fork, finding.test) if finding.signature == ORDINARY else []
-            findings += caught or [_blame_the_fresh_start(finding, verdict.run)]
+    verdict, findings = verdicts[method], blamed.get(method)
+    if only_chose_its_status(verdict):
+        status, others = verdict.run.answer.exit_code, _counterparts(method, verdicts)
+        is_shared = any(other.run.answer.exit_code == status for other in others)
+        if (
+            terms.status_may_be_an_answer
+            and method in blamed
+            and (is_shared or (method == "fork" and any(blamed.values())))
+        ):
+            verdict = without_failures(
+                verdict, f"it exits with status {status}, which is taken for its answer"
+            )
+        elif findings:
+            verdict = replace(
+                verdict, findings=tuple(replace(one, refines=one.refines or ORDINARY) for one in findings)
+            )
         else:
-            findings.append(finding)
-    findings.sort(key=lambda finding: (finding.role is Role.SYMPTOM, finding.signature == ORDINARY))
-    changed = set(findings) != set(verdict.findings)
-    return replace(verdict, findings=tuple(findings)) if changed else verdict
+            verdict = explained(verdict, others, repeat_fork, terms.repeats_may_differ)
+    if findings and not verdict.outcome.is_broken:
+        verdict = replace(verdict, outcome=Outcome.DIVERGED, findings=findings, reason=None)
+    return replace(verdict, hazards=_hazards(verdict))
 
 
-def _blame_the_fresh_start(finding: Finding, run: Run) -> Finding:
-    if finding.process == "child" and finding.error_type in ("ImportError", "ModuleNotFoundError"):
-        return replace(finding, signature="child-import-error")
-    return replace(finding, signature=NOT_INHERITED, globals=_changed([run]))
-
-
-def _passes(finding: Finding, fork: Verdict | None) -> bool:
-    """Whether fork got through what failed here: the whole program, or that one test."""
-    if fork is None or not fork.run.evidence.starts.get("fork"):
-        return False
-    failed_tests = {other.test for other in fork.findings if other.role is Role.CAUSE}
-    by_test = fork.outcome is Outcome.FAIL and finding.test and not {finding.test, None} & failed_tests
-    return fork.outcome is Outcome.PASS or bool(by_test)
-
-
-def _caught_only_here(verdict: Verdict, fork: Verdict, test: str | None) -> list[Finding]:
-    under_fork = {(finding.signature, finding.test) for finding in fork.handled}
-    return [f for f in verdict.handled if f.test == test and (f.signature, f.test) not in under_fork]
-
-
-def _compare_output(verdict: Verdict, fork: Verdict, method: str, again: NumberedRepeat) -> Verdict:
-    # A test suite judges itself, and its summary counts warnings that only fork gives.
-    if verdict.run.evidence.all(protocol.TestsBegan):
-        return verdict
-    runs = {"fork": [fork.run], method: [verdict.run]}
-    # Two runs can agree by chance, so a quick program is asked more often.
-    rounds = _QUICK_ROUNDS if verdict.run.answer.duration + fork.run.answer.duration < _QUICK else 1
-    repeats = ((name, number) for number in range(rounds) for name in runs)
-    while found := difference(runs["fork"], runs[method], state_differs=bool(_changed(runs[method]))):
-        if (repeat := next(repeats, None)) is None:
-            findings = _caught_only_here(verdict, fork, None) or [_divergence(found, runs[method])]
-            return replace(
-                verdict, outcome=Outcome.DIVERGED, findings=tuple(findings), reason=found.describe(method)
-            )
-        another = again(*repeat)
-        if another is None or another.outcome is not Outcome.PASS:
-            return replace(
-                verdict, reason=f"its output differs from fork's, but a repeat of {repeat[0]} did not pass"
-            )
-        runs[repeat[0]].append(another.run)
-    return verdict
-
-
-def _divergence(found: Difference, runs: Sequence[Run]) -> Finding:
-    if found.only_repeats:
-        message = f"printed again by a child: {found.extra[0]}"
-        return Finding("import-side-effect", Role.CAUSE, message, process="child")
-    return Finding(NOT_INHERITED, Role.CAUSE, "the output differs from fork's", globals=_changed(runs))
-
-
-def _changed(runs: Sequence[Run]) -> tuple[str, ...]:
-    """The globals that differ between parent and child, and in the same way in every run."""
-    differences = []
-    for run in runs:
-        parent = {k: v for start in run.evidence.all(protocol.Started) for k, v in start.globals.items()}
-        child = next((one.globals for one in run.evidence.all(protocol.Running) if one.globals), {})
-        differences.append(
-            {(name, own, child[name]) for name, own in parent.items() if child.get(name, own) != own}
-        )
-    return tuple(sorted(name for name, _, _ in set.intersection(*differences)))[:_MAX_GLOBALS]
+def _hazards(verdict: Verdict) -> tuple[Finding, ...]:
+    """Differences in inheritance that explain none of the run's findings."""
+    evidence = verdict.run.evidence
+    found: Sequence[Finding] = [
+        *verdict.hazards,
+        *LostState(evidence).hazards(),
+        *(fault.finding for fault in fork_faults(evidence)),
+        *(
+            finding
+            for action, finding in start_up.import_actions(evidence)
+            if action.action != "opened for writing"
+        ),
+    ]
+    named = {one.name for finding in verdict.findings for one in finding.inherited}
+    said = {finding.message for finding in verdict.findings if not finding.inherited}
+    return tuple(
+        one
+        for one in found
+        if one.message not in said and named.isdisjoint(thing.name for thing in one.inherited)
+    )

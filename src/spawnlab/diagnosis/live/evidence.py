@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -18,10 +18,12 @@ _SIGTERM = -15
 
 @dataclass(eq=False)
 class Child:
-    """A process that multiprocessing started."""
+    """A process that multiprocessing started, or a direct fork."""
 
     start: protocol.Started
     running: protocol.Running | None = None
+    got_task: protocol.GotTask | None = None
+    crashed: protocol.Crashed | None = None
     finished: protocol.Finished | None = None
     exit_code: int | None = None
     signalled_at: float | None = None
@@ -38,9 +40,21 @@ class Child:
         return terminated or (self.signalled_at is not None and self.exit_code not in CRASHES)
 
     @property
+    def ready_at(self) -> float:
+        """When it could begin its work."""
+        sign = self.got_task or self.running
+        return sign.time if sign else float("inf")
+
+    @property
+    def did_work(self) -> bool:
+        if self.start.purpose in ("pool", "executor"):
+            return bool(self.got_task or self.start.has_initializer)
+        return self.start.purpose != "manager"
+
+    @property
     def vanished(self) -> bool:
         """Gone without a word, whatever its status."""
-        if self.alive or not self.running or self.raised:
+        if self.alive or not self.running or self.raised or self.start.purpose == "fork":
             return False
         if self.start.purpose == "pool":  # leaving its loop in any way but by returning loses its task
             return not (self.finished and self.finished.returned)
@@ -78,6 +92,9 @@ class Evidence:
     def all(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
 
+    def child(self, pid: int) -> Child | None:
+        return next((child for child in reversed(self.children) if child.start.child == pid), None)
+
     @property
     def root(self) -> protocol.Hello | None:
         """The first process that the probe loaded into."""
@@ -92,6 +109,18 @@ class Run:
     answer: protocol.Answer
     evidence: Evidence
     under_wine: bool = False
+    long_effect: Callable[[str], Iterator[str]] | None = (
+        None  # the lines of one that is not inside the answer
+    )
+
+    def effect(self, name: str) -> protocol.Effect | None:
+        return next((effect for effect in self.answer.effects if effect.name == name), None)
+
+    def lines(self, name: str) -> Iterator[str]:
+        effect = self.effect(name)
+        if effect and effect.text is None and self.long_effect:
+            return (line.removesuffix("\n") for line in self.long_effect(name))
+        return iter(effect.text.removesuffix("\n").split("\n") if effect and effect.text else ())
 
     @property
     def ended_badly(self) -> bool:
@@ -118,16 +147,28 @@ def gather(testimony: protocol.Testimony) -> Evidence:
                 ),
                 evidence,
             )
+        elif (
+            isinstance(event, protocol.Hello)
+            and event.pid in latest
+            and latest[event.pid].start.purpose == "fork"
+        ):
+            evidence.children.remove(latest.pop(event.pid))  # it only forked to run another program
         elif child := latest.get(getattr(event, "child", event.pid)):
             _note(event, child)
     for pid in testimony.alive:
         if pid in latest:
             latest[pid].alive = True
+    if direct := sum(child.start.purpose == "fork" for child in evidence.children):
+        evidence.starts["fork"] = evidence.starts.get("fork", 0) + direct
     return evidence
 
 
 def location(place: protocol.Place | None) -> Location | None:
-    return Location(place.file, place.line, place.package, place.version, place.function) if place else None
+    return (
+        Location(place.file, place.line, place.package, place.version, place.function, place.source or None)
+        if place
+        else None
+    )
 
 
 def _add(sighting: Sighting, evidence: Evidence) -> None:
@@ -143,6 +184,10 @@ def _note(event: protocol.Event, child: Child) -> None:
     match event:
         case protocol.Running():
             child.running = event
+        case protocol.GotTask():
+            child.got_task = event
+        case protocol.Crashed():
+            child.crashed = event
         case protocol.Finished():
             child.finished = event
         case protocol.Exited():

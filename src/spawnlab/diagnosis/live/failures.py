@@ -82,13 +82,16 @@ def _kind(error_type: str, message: str) -> tuple[str, str]:
 
 
 def _death(child: Child) -> Finding:
-    start = child.start
+    start, frames = child.start, child.crashed.frames if child.crashed else ()
+    at = next((place for place in reversed(frames) if place.origin != "machinery"), None)
+    own = next((place for place in reversed(frames) if place.origin == "own"), start.site)
     return Finding(
         "worker-died",
         Role.SYMPTOM,
         f"{start.name} {ending(child.exit_code)}",
+        location=location(at),
         test=start.test,
         process="child",
         started_at=location(start.place),
-        called_from=location(start.site) if start.site != start.place else None,
+        called_from=location(own) if own != (at or start.place) else None,
     )

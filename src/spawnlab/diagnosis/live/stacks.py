@@ -1,13 +1,13 @@
-"""Where the threads of a hung run wait."""
+"""Where the threads of a hung run wait, and where a child crashed."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from spawnlab.diagnosis.live.evidence import Evidence, location
+from spawnlab.diagnosis.live.evidence import Evidence
 from spawnlab.guest import protocol
 from spawnlab.guest.probe import cpython
-from spawnlab.model import Stack
+from spawnlab.model import Location, Stack
 
 _MAX_THREADS, _MAX_FRAMES = 12, 25
 
@@ -20,7 +20,7 @@ def stacks(evidence: Evidence) -> tuple[Stack, ...]:
         Stack(
             names.get(process.pid, f"process {process.pid}"),
             "main" if thread.is_main else f"thread {number}",
-            tuple(filter(None, map(location, own_frames(thread)[-_MAX_FRAMES:]))),
+            _locations(own_frames(thread)),
         )
         for process in sorted(evidence.all(protocol.Stacks), key=lambda process: order[process.pid])
         # The resource tracker and the fork server always wait, which says nothing.
@@ -31,11 +31,31 @@ def stacks(evidence: Evidence) -> tuple[Stack, ...]:
             sorted(process.threads, key=lambda one: not one.is_main)[:_MAX_THREADS]
         )
         if thread.frames
+    ) + tuple(
+        Stack(
+            child.start.name,
+            "crashed",
+            _locations(cpython.since_bootstrap(child.crashed.frames, _file_and_function)),
+        )
+        for child in evidence.children[:_MAX_THREADS]
+        if child.crashed and child.exit_code
     )
+
+
+def waiting_at(evidence: Evidence, pid: int) -> Sequence[protocol.Place]:
+    """The frames of a process's main thread, when the run was ended."""
+    threads = (thread for one in evidence.all(protocol.Stacks) if one.pid == pid for thread in one.threads)
+    return next((own_frames(thread) for thread in threads if thread.is_main), ())
 
 
 def own_frames(thread: protocol.Thread) -> Sequence[protocol.Place]:
     return cpython.since_bootstrap(thread.frames, _file_and_function)
+
+
+def _locations(places: Sequence[protocol.Place]) -> tuple[Location, ...]:
+    return tuple(
+        Location(one.file, one.line, one.package, one.version, one.function) for one in places[-_MAX_FRAMES:]
+    )
 
 
 def _file_and_function(place: protocol.Place) -> tuple[str, str]:

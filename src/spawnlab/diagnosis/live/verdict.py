@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from spawnlab.diagnosis.live.evidence import Evidence, Run, location
 from spawnlab.diagnosis.live.failures import Failures, ending
 from spawnlab.diagnosis.live.ranking import rank
 from spawnlab.guest import protocol
-from spawnlab.model import ORDINARY, Finding, FindingKey, Outcome, Role
+from spawnlab.model import ORDINARY, Finding, Outcome, Role
 
+_ONLY_PRINTED = ("fork-unsafe-runtime", "frozen-without-freeze-support")
 _WINE_STUB = 0x80000100  # the exit status after a call to an unimplemented function
 _WINE_GAP = re.compile(r"DLL load failed.*|Call not implemented|Could not find module .*\.dll.*")
 
@@ -23,8 +24,8 @@ class Verdict:
     findings: tuple[Finding, ...] = ()
     reason: str | None = None
     handled: tuple[Finding, ...] = ()  # recognised errors that the program caught
-    # For a failing child's finding, the globals that its parent had and it did not.
-    missing_globals: dict[FindingKey, tuple[str, ...]] = field(default_factory=dict)
+    hazards: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 def judge(run: Run) -> Verdict:
@@ -36,40 +37,40 @@ def judge(run: Run) -> Verdict:
     if run.under_wine and (gap := _wine_gap(run, findings)):
         return Verdict(run, Outcome.ERROR, reason=f"Wine cannot run this, though Windows may: {gap}")
     outcome = Outcome.HANG if run.answer.hang else Outcome.FAIL
-    return Verdict(run, outcome, findings, run.answer.proof, handled, missing_globals(failures))
+    return Verdict(run, outcome, findings, run.answer.proof, handled)
 
 
 def faults(evidence: Evidence) -> tuple[str, ...]:
     return tuple(f"the probe failed while {one.doing}: {one.error}" for one in evidence.all(protocol.Fault))
 
 
-def missing_globals(failures: Failures) -> dict[FindingKey, tuple[str, ...]]:
-    parent = {k: v for start in failures.evidence.all(protocol.Started) for k, v in start.globals.items()}
-    found = {}
-    for sighting in failures.fatal(reported=True):
-        finding, read = (
-            failures.recogniser.finding(sighting),
-            failures.recogniser.origin(sighting).error.globals,
-        )
-        names = tuple(sorted(name for name, own in read.items() if _is_less(own, parent.get(name))))
-        if names and finding.process == "child":
-            found[finding.key] = names
-    return found
+def without_failures(verdict: Verdict, note: str) -> Verdict:
+    reason = why_untested(verdict.run)
+    outcome = Outcome.UNTESTED if reason else Outcome.PASS
+    return replace(verdict, outcome=outcome, findings=(), reason=reason, notes=(*verdict.notes, note))
 
 
 def why_untested(run: Run) -> str | None:
     evidence = run.evidence
-    if evidence.starts.get(run.method):
+    purposes = {child.start.purpose for child in evidence.children if child.start.method == run.method}
+    workers = {child.start.method for child in evidence.children if child.did_work}
+    is_only_a_manager = purposes == {"manager"} and set(evidence.starts) == {run.method}
+    if run.method in workers or is_only_a_manager:
         return None
     if evidence.root is None:
         return "the probe never loaded: the command runs no Python 3.6+, or uses -I, -E, -S or a cleared environment"
     if not evidence.starts:
-        return "no process was started through multiprocessing"
-    used = " and ".join(sorted(evidence.starts))
-    pin = next((pin for pin in evidence.all(protocol.Pinned) if pin.method in evidence.starts), None)
-    return (
-        f"{pin.method} is pinned at {location(pin.place)}" if pin else f"every process was started by {used}"
-    )
+        asked = next(iter(evidence.all(protocol.AskedForMethod)), None)
+        return "no process was started" + (
+            f"; {location(asked.place)} calls get_start_method()" if asked else ""
+        )
+    if not workers:
+        return "a pool was started, but it got no task"
+    if pin := next((pin for pin in evidence.all(protocol.Pinned) if pin.method in workers), None):
+        return f"{pin.method} is pinned at {location(pin.place)}"
+    if direct := next((child for child in evidence.children if child.start.purpose == "fork"), None):
+        return f"{location(direct.start.place)} calls os.fork()"
+    return f"all the work was done by processes of {' and '.join(sorted(workers))}"
 
 
 def _findings(run: Run, failures: Failures) -> tuple[Finding, ...]:
@@ -83,7 +84,7 @@ def _findings(run: Run, failures: Failures) -> tuple[Finding, ...]:
 
 
 def _from_output(run: Run) -> list[Finding]:
-    """Native runtimes only print, and so does a program that the probe never loaded into."""
+    """Native runtimes and frozen programs only print, and so does a program that the probe never loaded into."""
     answer, is_probed = run.answer, run.evidence.root is not None
     if not answer.stderr and is_probed:
         return []
@@ -92,14 +93,22 @@ def _from_output(run: Run) -> list[Finding]:
     if not is_probed:
         return list(diagnose_log(f"{answer.stdout}\n{answer.stderr}").findings)
     printed = diagnose_log(answer.stderr).findings
-    return [one for one in printed if one.signature == "fork-unsafe-runtime" and not one.error_type]
+    return [
+        one
+        for one in printed
+        if one.signature in _ONLY_PRINTED
+        and not one.likely
+        and (not one.error_type or one.signature != "fork-unsafe-runtime")
+    ]
 
 
 def _last_resort(answer: protocol.Answer) -> Finding:
     if answer.hang == "proved":
         return Finding("deadlock", Role.CAUSE, answer.proof or "")
     if answer.hang:
-        return Finding("timed-out", Role.CAUSE, f"still running after {answer.duration:.0f} s")
+        return Finding(
+            "timed-out", Role.CAUSE, answer.proof or f"still running after {answer.duration:.0f} s"
+        )
     last_words = answer.stderr.strip().rpartition("\n")[2][:300]
     message = f"the program {ending(answer.exit_code)}" + (f": {last_words}" if last_words else "")
     return Finding(ORDINARY, Role.CAUSE, message)
@@ -112,13 +121,6 @@ def _root_failure(run: Run, failures: Failures) -> Finding | None:
         return None
     first = failures.findings(run.ended_badly)[0]
     return first if first.signature == ORDINARY else None
-
-
-def _is_less(own: str, parents: str | None) -> bool:
-    """Compares two of the probe's summaries of a global: `missing`, `empty`, or `SIZE:HASH`."""
-    if parents is None or parents in ("empty", "missing"):
-        return own == "missing" and parents == "empty"
-    return own in ("missing", "empty") or int(own.partition(":")[0]) < int(parents.partition(":")[0])
 
 
 def _wine_gap(run: Run, findings: Sequence[Finding]) -> str | None:

@@ -13,30 +13,49 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 PRIVATE_NAMES = {
-    "sys": "_getframe _current_frames",
+    "_csv": "field_size_limit",
+    "_io": "_IOBase",
     "_json": "encode_basestring_ascii",
-    "_signal": "signal",
-    "_thread": "get_ident start_new_thread",
-    "threading": "_make_invoke_excepthook>=3.8 _format_exc<3.8 _shutdown Thread._wait_for_tstate_lock<3.13",
+    "_locale": "setlocale",
+    "_random": "Random",
+    "_signal": "signal getsignal",
+    "_thread": "get_ident start_new_thread _local RLock._is_owned",
     "collections": "~_fields",
     "concurrent.futures.process": (
-        "_base _CallItem _ResultItem _ExceptionWithTraceback _process_chunk _process_worker _WorkItem _rebuild_exc"
+        "_base _CallItem _ResultItem _ExceptionWithTraceback _process_chunk _process_worker _WorkItem "
+        "_rebuild_exc ~_mp_context>=3.7"
     ),
-    "multiprocessing.connection": "Connection._recv_bytes Connection._send_bytes ~_exhaustive_wait",
-    "multiprocessing.context": "_concrete_contexts _default_context._default_context DefaultContext",
+    "enum": "~_name_",
+    "logging": "~_fmt",
+    "multiprocessing.connection": (
+        "_ConnectionBase Connection._recv_bytes Connection._send_bytes ~_exhaustive_wait"
+    ),
+    "multiprocessing.context": (
+        "_concrete_contexts _default_context._default_context ~_actual_context ~_name ~_start_method"
+    ),
     "multiprocessing.forkserver": "_serve_one",
     "multiprocessing.managers": (
-        "Server.serve_forever Server.serve_client Server.accepter BaseManager._run_server BaseProxy._callmethod"
+        "Server.serve_forever Server.serve_client Server.accepter BaseManager._run_server "
+        "BaseProxy._callmethod"
     ),
     "multiprocessing.pool": (
-        "ExceptionWithTraceback ApplyResult._set MapResult._set Pool._handle_results Pool._handle_tasks "
-        "Pool._handle_workers worker mapstar ~_error_callback rebuild_exc ~_value"
+        "ExceptionWithTraceback ApplyResult._set MapResult._set IMapIterator._set "
+        "IMapUnorderedIterator._set Pool._handle_results Pool._handle_tasks Pool._handle_workers worker "
+        "mapstar starmapstar ~_error_callback ~_ctx rebuild_exc ~_value"
     ),
     "multiprocessing.popen_fork": "Popen._launch Popen.poll",
-    "multiprocessing.process": "BaseProcess._bootstrap ~_popen ~_target ~_args",
+    "multiprocessing.process": (
+        "BaseProcess._bootstrap ~_popen ~_target ~_args ~_identity ~_parent_pid ~_config"
+    ),
     "multiprocessing.queues": "Queue._feed ~onerror>=3.7",
     "multiprocessing.reduction": "ForkingPickler._extra_reducers dump",
+    "multiprocessing.spawn": "_fixup_main_from_name _fixup_main_from_path",
     "multiprocessing.synchronize": "SemLock.__getstate__ ~_semlock",
+    "opcode": "opmap EXTENDED_ARG",
+    "os": "_exit",
+    "random": "_inst",
+    "sys": "_getframe _current_frames",
+    "threading": ("_make_invoke_excepthook>=3.8 _format_exc<3.8 _shutdown Thread._wait_for_tstate_lock<3.13"),
 }
 
 

@@ -4,7 +4,6 @@ import sys
 
 from .. import origins, protocol
 from . import frames, hooks, journal
-from .inspect import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +15,7 @@ _MAX_FRAMES = 60
 _MAX_MESSAGE = 4000
 _MAX_REPEATS = 20  # of one error that the program may be handling in a loop
 _repeats: "Dict[Tuple[Any, ...], int]" = {}
+listeners: "List[Callable[[protocol.Fate, List[FrameType]], Any]]" = []  # hear of each one that is recorded
 _next_number = iter(range(1, sys.maxsize)).__next__
 
 
@@ -49,9 +49,10 @@ def record(
             marks=marks,
             test=test,
             sent_from=sent_from,
-            globals=state.read_by(frame for frame, _ in inner) or {},
         )
     )
+    for listener in listeners:
+        listener(fate, [frame for frame, _ in inner])
     return number
 
 

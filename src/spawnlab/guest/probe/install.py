@@ -4,8 +4,8 @@ import sys
 
 from .. import origins, protocol
 from . import hooks, journal, watch
-from .adapters import futures, interpreter, pickling, pools, processes, suites
-from .policy import buffering, method
+from .adapters import forks, futures, imports, interpreter, pickling, pools, processes, suites, timeouts
+from .policy import buffering, linked_files, method
 
 _installed = False
 
@@ -21,21 +21,28 @@ def install(supervised: bool) -> None:
     journal.record(protocol.Hello(python="%d.%d.%d" % sys.version_info[:3], encoding=encoding))
     for library in ("multiprocessing", *origins.COPIES_OF_MULTIPROCESSING):
         hooks.after_import(library + ".context", method.patch_context)
-        hooks.after_import(library + ".process", processes.patch_process)
-        hooks.after_import(library + ".synchronize", processes.patch_synchronize)
+        hooks.after_import(library + ".process", processes.patch_process, timeouts.patch_process)
+        hooks.after_import(library + ".synchronize", processes.patch_synchronize, timeouts.patch_synchronize)
         for launcher in ("popen_fork", "popen_forkserver", "popen_spawn_win32"):
             hooks.after_import(library + "." + launcher, processes.patch_launcher)
         hooks.after_import(library + ".reduction", pickling.patch_reduction)
-        hooks.after_import(library + ".queues", pickling.patch_queues)
+        hooks.after_import(library + ".queues", pickling.patch_queues, timeouts.patch_queues)
+        hooks.after_import(library + ".connection", timeouts.patch_connection)
+        hooks.after_import(library + ".spawn", imports.patch_spawn)
         hooks.after_import(library + ".managers", pools.patch_managers)
         if library != "billiard":  # its pool is its own design
             hooks.after_import(library + ".pool", pools.patch_pool)
+            hooks.after_import(library + ".util", pools.patch_util)
     hooks.after_import("concurrent.futures.process", futures.patch_executor)
+    for loky in ("loky", "joblib.externals.loky"):
+        hooks.after_import(loky + ".process_executor", futures.patch_loky)
     hooks.after_import("threading", interpreter.patch_threading)
     hooks.after_import("resource", interpreter.patch_resource)
     hooks.after_import("_pytest.runner", suites.patch_pytest)
     hooks.after_import("unittest.result", suites.patch_unittest)
     interpreter.patch_sys()
+    forks.install()
+    linked_files.install()
     if supervised:
         watch.install()
         buffering.by_line()

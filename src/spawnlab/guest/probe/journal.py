@@ -18,13 +18,14 @@ except ImportError:
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Optional
+    from typing import Any, Callable, List, Optional
 
 _SPARE_BYTES = 4 * 1024 * 1024
 _MAX_FAULTS = 10
+_APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 folder = os.environ.get(protocol.JOURNAL, "")
-_open = os.open
+_open, _open_file = os.open, open
 _descriptor = -1
 _inode = -1
 _spare: "Any" = None
@@ -37,8 +38,7 @@ def now(clock: "Callable[[], float]" = time.time) -> float:
 
 
 def open_for_append(name: str) -> int:
-    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
-    return _open(folder + os.sep + name, flags, 0o666)
+    return _out_of_the_way(_open(folder + os.sep + name, _APPEND, 0o666))
 
 
 def record(event: protocol.Event) -> None:
@@ -54,6 +54,26 @@ def record(event: protocol.Event) -> None:
         _leave_word_of_loss(error)
 
 
+def append(name: str, text: str) -> None:
+    """To a file of its own, for what is too much to be events."""
+    try:
+        descriptor = _open(folder + os.sep + name, _APPEND, 0o666)
+        try:
+            write(descriptor, text.encode("utf-8", "backslashreplace"))
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        _leave_word_of_loss(error)
+
+
+def read(name: str) -> "List[str]":
+    """The lines that any process has appended."""
+    if not os.access(folder + os.sep + name, os.R_OK):
+        return []
+    with _open_file(folder + os.sep + name, encoding="utf-8") as file:
+        return file.read().splitlines()
+
+
 def fault(doing: str, error: "Optional[str]" = None) -> None:
     """Reports a failure of the probe's own: by default, the exception that is being handled."""
     global _faults
@@ -62,15 +82,39 @@ def fault(doing: str, error: "Optional[str]" = None) -> None:
         record(protocol.Fault(doing=doing, error=error or _describe_exception()))
 
 
+def is_limited() -> bool:
+    return _spare is not None
+
+
 def switch_to_memory() -> None:
     """For a process that is about to lose the right to grow a file or to open one."""
     global _spare
     if _spare is None:
         import mmap
 
-        with open("%s%sevents-mapped-%d" % (folder, os.sep, getpid()), "w+b") as file:
+        with _open_file("%s%sevents-mapped-%d" % (folder, os.sep, getpid()), "w+b") as file:
             file.truncate(_SPARE_BYTES)
             _spare = mmap.mmap(file.fileno(), _SPARE_BYTES)
+
+
+def _out_of_the_way(descriptor: int) -> int:
+    """A low number may be one that the program takes to be its parent's file."""
+    for number in range(200, 250) if os.name != "nt" else ():
+        if not _is_open(number):
+            try:
+                os.dup2(descriptor, number, inheritable=False)
+            except OSError:
+                break  # the limit on descriptors is lower than this
+            os.close(descriptor)
+            return number
+    return descriptor
+
+
+def _is_open(descriptor: int, inode: "Optional[int]" = None) -> bool:
+    try:
+        return inode in (fstat(descriptor).st_ino, None)
+    except OSError:
+        return False
 
 
 def _describe_exception() -> str:
@@ -94,11 +138,7 @@ def _leave_word_of_loss(error: Exception) -> None:
 def _file() -> int:
     """Stays open, so that running out of descriptors can be recorded. The program may have closed it."""
     global _descriptor, _inode
-    try:
-        is_open = fstat(_descriptor).st_ino == _inode
-    except OSError:
-        is_open = False
-    if not is_open:
+    if not _is_open(_descriptor, _inode):
         # Appending is atomic on POSIX only.
         descriptor = open_for_append("events-%d" % getpid() if os.name == "nt" else "events")
         _inode, _descriptor = fstat(descriptor).st_ino, descriptor

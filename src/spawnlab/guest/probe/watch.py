@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 
 _TICK = 0.1
 _main_thread = get_ident()
-_started = False
+_started = _is_supervised = _reports_crashes = False
 
 
 def install() -> None:
+    global _is_supervised
+    _is_supervised = True
     if os.name == "nt":
         hooks.after_import("multiprocessing.connection", _patch_connection)
         start()
@@ -42,11 +44,22 @@ def start() -> None:
         start_new_thread(_watch, ())
 
 
-def forget_parent() -> None:
-    """A fork keeps only the thread that called it."""
+@hooks.contained("watching for a crash")
+def begin_child() -> None:
     global _main_thread, _started
+    import faulthandler
+
+    # A fork keeps only the thread that called it.
     _main_thread = get_ident()
     _started = _started and os.name == "nt"
+    if _is_supervised and (_reports_crashes or not faulthandler.is_enabled()) and not journal.is_limited():
+        _report_crashes(faulthandler)
+
+
+def _report_crashes(faulthandler: "Any") -> None:
+    global _reports_crashes
+    _reports_crashes = True
+    faulthandler.enable(journal.open_for_append("crash-%d" % os.getpid()))
 
 
 def declare_housekeeper() -> None:

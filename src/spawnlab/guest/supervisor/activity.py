@@ -24,6 +24,9 @@ class Activity:
         self.results_lost: "Set[int]" = set()
         self.waiting: "Dict[int, protocol.Waiting]" = {}
         self.waiting_since: "Dict[Tuple[int, str], Optional[float]]" = {}
+        self.running: "Set[int]" = set()
+        self.made_folders: "List[str]" = []
+        self._troubles: "Dict[int, float]" = {}  # when each process met a failure that nobody has dealt with
         self.sent_stacks: "Set[int]" = set()
 
     def hear(self, event: protocol.Event) -> None:
@@ -31,14 +34,27 @@ class Activity:
             self.probed[event.pid] = None
             if isinstance(event, protocol.Hello):
                 self.hello = self.hello or event
+            else:
+                self.running.add(event.pid)
         elif isinstance(event, protocol.Started):
             if self.started.pop(event.child, None):  # Windows reuses ids quickly
                 self.last_errors.pop(event.child, None)
+                self.running.discard(event.child)
             self.started[event.child] = event
         elif isinstance(event, protocol.Error):
             self.has_failed |= event.fate in ("uncaught", "thread", "dropped")
+            if event.fate in ("thread", "dropped") or (
+                event.fate == "uncaught" and event.pid in self.started
+            ):
+                self._troubles.setdefault(event.pid, event.time)
             if event.fate == "uncaught":
                 self.last_errors[event.pid] = event.chain[0]
+        elif isinstance(event, protocol.StatusRead):
+            self._troubles.pop(event.child, None)
+        elif isinstance(event, (protocol.TestEnded, protocol.GotTask)):
+            self.moved_on()
+        elif isinstance(event, protocol.MadeFolder):
+            self.made_folders.append(event.path)
         elif isinstance(event, protocol.Housekeeper):
             self.housekeepers.add(event.thread)
         elif isinstance(event, protocol.Alarm):
@@ -51,6 +67,19 @@ class Activity:
             self._hear_waiting(event)
         elif isinstance(event, protocol.Stacks):
             self.sent_stacks.add(event.pid)
+
+    def troubled_since(self) -> "Optional[float]":
+        return min(self._troubles.values(), default=None)
+
+    def moved_on(self) -> None:
+        self._troubles.clear()
+
+    def postpone(self) -> None:
+        self._troubles = dict.fromkeys(self._troubles, time.time())
+
+    def is_respawning(self) -> bool:
+        workers = [self.started[pid] for pid in self._troubles if pid in self.started]
+        return len(workers) > 3 and any(self.is_waiting(worker.pid, "on_pool") for worker in workers[-1:])
 
     def pool_workers(self, parent: int) -> "List[protocol.Started]":
         return [start for start in self.started.values() if start.pid == parent and start.purpose == "pool"]

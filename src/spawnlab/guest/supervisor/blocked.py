@@ -31,9 +31,9 @@ _NETLINK_SOCK_DIAG = 4
 
 
 class Sampler:
-    def __init__(self, own_pipes: "Sequence[int]", temporary: str) -> None:
+    def __init__(self, own_pipes: "Sequence[int]", made_folders: "Sequence[str]") -> None:
         self._own_pipes = {"pipe:[%d]" % inode for inode in own_pipes}
-        self._temporary = os.fsencode(temporary)
+        self._made_folders = made_folders
 
     def sample(self, pids: "Set[int]", housekeepers: "Set[int]") -> "Optional[Dict[int, Optional[str]]]":
         """Each thread's count of context switches, or None if any thread could go on by itself.
@@ -70,14 +70,16 @@ class Sampler:
     def _is_internal(self, pid: int, descriptor: int, pids: "Set[int]") -> bool:
         target = os.readlink("/proc/%d/fd/%d" % (pid, descriptor))
         if target.startswith("pipe:"):
-            # A cell inherits no pipe but its output, so it made all the others.
+            # A cell inherits no pipe but its input and output, so it made all the others.
             return target not in self._own_pipes
         if target.startswith("socket:"):
             details = _unix_socket(int(target[8:-1]))
             if "peer" in details:
                 return "socket:[%d]" % struct.unpack("I", details["peer"])[0] in _open_files(pids)
             # A listener counts only at an address that multiprocessing made up.
-            return details.get("name", b"").startswith((self._temporary, b"\0listener-"))
+            return details.get("name", b"").startswith(
+                (*map(os.fsencode, self._made_folders), b"\0listener-")
+            )
         return target == "anon_inode:[eventfd]"
 
 

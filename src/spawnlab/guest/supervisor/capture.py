@@ -1,4 +1,4 @@
-"""Drains a pipe, and keeps only the head and the tail of what came through."""
+"""Drains a pipe, to a spool for comparing. It keeps the head and the tail for showing."""
 
 import os
 import threading
@@ -7,16 +7,20 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import IO
 
-_KEEP = 128 * 1024  # bytes, at each end
+    from .effects import Spool
+
+_KEEP = 64 * 1024  # bytes, at each end
 
 
 class Capture:
-    def __init__(self, pipe: "IO[bytes]") -> None:
+    def __init__(self, pipe: "IO[bytes]", spool: "Spool") -> None:
+        self.spool = spool
         self.inode = os.fstat(pipe.fileno()).st_ino
         self._pipe = pipe
         self._head = bytearray()
         self._tail = bytearray()
-        self._size = 0
+        self.size = 0
+        self._writing, self._is_over = threading.Lock(), False
         self._thread = threading.Thread(target=self._drain, daemon=True)
         self._thread.start()
 
@@ -25,9 +29,15 @@ class Capture:
         self._thread.join(seconds)
         return not self._thread.is_alive()
 
+    def close(self) -> None:
+        """An orphan that could not be ended may still be writing."""
+        with self._writing:
+            self._is_over = True
+            self.spool.close()
+
     def text(self, encoding: str) -> str:
         tail = self._tail[-_KEEP:]
-        left_out = self._size - len(self._head) - len(tail)
+        left_out = self.size - len(self._head) - len(tail)
         gap = b"\n[... %d bytes left out ...]\n" % left_out if left_out else b""
         return (self._head + gap + tail).decode(encoding, "replace").replace(os.linesep, "\n")
 
@@ -37,7 +47,10 @@ class Capture:
                 chunk = os.read(self._pipe.fileno(), 65536)
                 if not chunk:
                     return
-                self._size += len(chunk)
+                self.size += len(chunk)
+                with self._writing:
+                    if not self._is_over:
+                        self.spool.write(chunk)
                 room = _KEEP - len(self._head)
                 self._head += chunk[:room]
                 self._tail += chunk[room:]

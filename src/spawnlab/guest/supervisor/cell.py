@@ -1,4 +1,4 @@
-"""Runs one cell to its end, its deadline or a proved hang, and leaves nothing of it behind."""
+"""Makes one run, to its end, its deadline or a proved hang, and leaves nothing of it behind."""
 
 import os
 import subprocess
@@ -6,88 +6,136 @@ import threading
 import time
 
 from .. import origins, protocol
-from . import hangs, stacks, workspace
+from . import effects, hangs, stacks, workspace
 from .activity import Activity
 from .capture import Capture
+from .changes import Watched
+from .feeding import Feeder
+from .stalls import StallWatch
 from .testimony import JournalReader
 from .trees import Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Literal, Optional, Tuple
+    from typing import Callable, List, Literal, Optional, Tuple
 
-_FIRST_LOOK = 0.3  # most cells are over by then, and cost nothing to watch
+    Send = Callable[[protocol.Record], None]
+    Ending = Tuple[Optional[Literal["proved", "timeout"]], Optional[str]]
+
+_FIRST_LOOK = 0.3  # most runs are over by then, and cost nothing to watch
 _LOOK_EVERY = 0.055
 _LONGEST_PAUSE = 0.5
 # For what the program leaves running. On Windows a child of a failed start reports after its parent's exit.
 _GRACE = 3.0 if os.name == "nt" else 1.0
 
 
-def run(request: protocol.Request, folder: str, stop: threading.Event) -> protocol.Answer:
-    try:
-        return _run(request, workspace.Workspace(request, folder), folder, stop)
-    finally:
-        workspace.remove(folder)
-
-
-def _run(
-    request: protocol.Request, space: workspace.Workspace, folder: str, stop: threading.Event
-) -> protocol.Answer:
+def run(request: protocol.Request, folder: str, stop: threading.Event, send: "Send") -> protocol.Answer:
     activity = Activity()
-    reader = JournalReader(space.journal, space.work, activity.hear)
-    variables, ledger, began = space.environment(), reader.ledger, time.monotonic()
-    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    tree = Tree(space.command(variables), cwd=space.work, env=variables, **pipes)
     try:
-        assert tree.process.stdout and tree.process.stderr
-        stdout, stderr = Capture(tree.process.stdout), Capture(tree.process.stderr)
-        prover = hangs.Prover(tree, ledger, activity, (stdout.inode, stderr.inode), space.temporary)
-        hang, proof = _wait(tree, prover, began + (request.timeout or float("inf")), stop)
-        duration = time.monotonic() - began
-        if not hang and not stop.is_set():
-            stderr.wait(_GRACE)
-        # Nothing later is read: what the processes say while they are being ended is not evidence.
-        alive = tree.alive()
-        ledger.read()
-        if hang:
-            stacks.collect(ledger, activity, alive, origins.Origins(request.probe.own_packages))
-        recorded = reader.testimony(alive)
-        # On Windows, Python writes to a pipe in the ANSI code page unless it is told otherwise.
-        encoding = activity.hello.encoding if activity.hello and os.name == "nt" else "utf-8"
-        output = (stdout.text(encoding), stderr.text(encoding))
+        return _Run(request, workspace.Workspace(request, folder), activity).answer(stop, send)
     finally:
-        tree.end()
-    stdout.wait(1)
-    stderr.wait(1)
-    if not hang:
-        output = (stdout.text(encoding), stderr.text(encoding))
-    return protocol.Answer(
-        testimony=recorded,
-        exit_code=None if hang else tree.process.returncode,
-        duration=round(duration, 3),
-        hang=hang,
-        proof=proof,
-        stdout=output[0],
-        stderr=output[1],
-        folder=folder,
-        journal=ledger.whole_journal() if request.keep_journal else None,
-    )
+        for path in (folder, *(made for made in activity.made_folders if "pymp-" in os.path.basename(made))):
+            workspace.remove(path)
 
 
-def _wait(
-    tree: Tree, prover: hangs.Prover, deadline: float, stop: threading.Event
-) -> "Tuple[Optional[Literal['proved', 'timeout']], Optional[str]]":
-    """Waits for the process, not for its pipes, which an orphan can hold open."""
-    waiter = threading.Thread(target=tree.process.wait, daemon=True)
-    waiter.start()
-    began, pause = time.monotonic(), _FIRST_LOOK
-    while True:
-        waiter.join(max(0, min(pause, deadline - time.monotonic())))
-        if not waiter.is_alive() or stop.is_set():
-            return None, None
-        looked, cpu = time.monotonic(), time.process_time()
-        proof = prover.proof()
-        if waiter.is_alive() and (proof or looked >= deadline):
-            return "proved" if proof else "timeout", proof
-        # Looking must take little of the machine, and a program that has run for long can wait a little longer.
-        pause = min(max(_LOOK_EVERY, 50 * (time.process_time() - cpu), (looked - began) / 8), _LONGEST_PAUSE)
+class _Run:
+    def __init__(self, request: protocol.Request, space: workspace.Workspace, activity: Activity) -> None:
+        self._request, self._space, self._activity = request, space, activity
+        self._reader = JournalReader(space.journal, space.work, activity.hear)
+        self._folders = [Watched(path) for path in (space.work, request.original) if path]
+        self._feeder: "Optional[Feeder]" = None
+
+    def answer(self, stop: threading.Event, send: "Send") -> protocol.Answer:
+        request, space, ledger = self._request, self._space, self._reader.ledger
+        variables, began, clock = space.environment(), time.monotonic(), time.time()
+        pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+        pipes["stdin"] = subprocess.PIPE if request.stdin else subprocess.DEVNULL
+        tree = Tree(space.command(variables), cwd=space.work, env=variables, **pipes)
+        try:
+            self._connect(tree.process)
+            hang, proof = self._wait(tree, began + (request.timeout or float("inf")), stop)
+            duration = time.monotonic() - began
+            if not hang and not stop.is_set():
+                self._stderr.wait(_GRACE)
+            # Nothing later is read: what the processes say while they are being ended is not evidence.
+            alive, whose = tree.alive(), origins.Origins(request.probe.own_packages)
+            ledger.read()
+            if hang:
+                stacks.collect(ledger, self._activity, alive, whose)
+            stacks.add_crashes(ledger, whose)
+            testimony, output = self._reader.testimony(alive), self._output()
+        finally:
+            tree.end()
+            if self._feeder:
+                self._feeder.stop()
+        for capture in (self._stdout, self._stderr):
+            capture.wait(1)
+            capture.close()
+        if self._feeder and self._feeder.reached_the_cut:
+            raise OSError("the program read all the input that spawnlab keeps, and there was more")
+        stdout, stderr = output if hang else self._output()
+        changes = [folder.changes() for folder in self._folders]
+        return protocol.Answer(
+            testimony=testimony,
+            exit_code=None if hang else tree.process.returncode,
+            duration=round(duration, 3),
+            hang=hang,
+            proof=proof,
+            stdout=stdout,
+            stderr=stderr,
+            work=space.work,
+            temporary=space.temporary,
+            began=clock,
+            utc_offset=time.localtime().tm_gmtoff,
+            effects=() if hang or stop.is_set() else self._effects(changes, send),
+            changed_original=[name for found in changes[1:] for name, _ in found][:20],
+            journal=ledger.whole_journal() if request.keep_journal else None,
+        )
+
+    def _connect(self, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdout and process.stderr
+        self._stdout = Capture(process.stdout, effects.Spool(self._space.folder, "stdout"))
+        self._stderr = Capture(process.stderr, effects.Spool(self._space.folder, "stderr"))
+        if self._request.stdin and process.stdin:
+            self._feeder = Feeder(self._request.stdin, process.stdin)
+
+    def _wait(self, tree: Tree, deadline: float, stop: threading.Event) -> "Ending":
+        """Waits for the process, not for its pipes, which an orphan can hold open."""
+        pipes = [pipe.inode for pipe in (self._stdout, self._stderr, self._feeder) if pipe]
+        prover = hangs.Prover(tree, self._reader.ledger, self._activity, pipes)
+        patience = self._request.patience
+        stalls = StallWatch(tree, self._activity, lambda: self._stdout.size, patience) if patience else None
+        waiter = threading.Thread(target=tree.process.wait, daemon=True)
+        waiter.start()
+        began, pause = time.monotonic(), _FIRST_LOOK
+        while True:
+            waiter.join(max(0, min(pause, deadline - time.monotonic())))
+            if not waiter.is_alive() or stop.is_set():
+                return None, None
+            looked, cpu = time.monotonic(), time.process_time()
+            proof, stall = prover.proof(), stalls.reason() if stalls else None
+            if waiter.is_alive() and (proof or stall or looked >= deadline):
+                return "proved" if proof else "timeout", proof or stall
+            # Looking must take little of the machine, and a program that has run for long can wait a little longer.
+            pause = min(
+                max(_LOOK_EVERY, 50 * (time.process_time() - cpu), (looked - began) / 8), _LONGEST_PAUSE
+            )
+
+    def _encoding(self) -> str:
+        """On Windows, Python writes to a pipe in the ANSI code page unless it is told otherwise."""
+        hello = self._activity.hello
+        return hello.encoding if hello and os.name == "nt" else "utf-8"
+
+    def _output(self) -> "Tuple[str, str]":
+        return self._stdout.text(self._encoding()), self._stderr.text(self._encoding())
+
+    def _effects(self, changes: "List[List[Tuple[str, str]]]", send: "Send") -> "List[protocol.Effect]":
+        files = effects.Spool(self._space.folder, "files")
+        for folder, found in zip(self._folders, changes):
+            folder.describe(found, files)
+        return [
+            self._stdout.spool.deliver(self._encoding(), send),
+            self._stderr.spool.deliver(self._encoding(), send),
+            effects.tasks(self._space.folder, self._space.journal).deliver("utf-8", send),
+            files.deliver("utf-8", send),
+        ]

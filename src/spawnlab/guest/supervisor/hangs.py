@@ -20,16 +20,17 @@ _QUIET_WITH_HOUSEKEEPERS = 0.3  # several rounds of a Pool's worker handler
 _QUIET_BY_REPORT = 0.5
 _RESPAWN_ROUNDS = 2
 _FEWEST_DEATHS = 4
+_ERRORS_OF_NAMES = ("AttributeError", "NameError", "ImportError", "ModuleNotFoundError")
 
 
 class Prover:
     def __init__(
-        self, tree: "Tree", ledger: "Ledger", activity: "Activity", own_pipes: "Sequence[int]", temporary: str
+        self, tree: "Tree", ledger: "Ledger", activity: "Activity", own_pipes: "Sequence[int]"
     ) -> None:
         self._tree = tree
         self._ledger = ledger
         self._activity = activity
-        self._sampler = blocked.Sampler(own_pipes, temporary) if blocked.SUPPORTED else None
+        self._sampler = blocked.Sampler(own_pipes, activity.made_folders) if blocked.SUPPORTED else None
         self._sample: "Any" = None
         self._sampled = 0.0
 
@@ -53,7 +54,7 @@ class Prover:
             if pid in activity.results_lost and self._are_resting(workers, alive):
                 return "the Pool's result thread has died, and the program waits for a result with no timeout"
             if _respawns_for_ever(workers, alive, activity):
-                return "the Pool replaces workers that die the same way each time, and the program waits for them"
+                return "the Pool replaces workers that cannot start, and the program waits for them"
         return None
 
     def _are_resting(self, workers: "Sequence[Started]", alive: "Set[int]") -> bool:
@@ -103,9 +104,15 @@ def _respawns_for_ever(workers: "Sequence[Started]", alive: "Set[int]", activity
     if len(recent) < enough:
         return False
     ways = {(error.type, *((place.function, place.line) for place in error.frames[-3:])) for error in recent}
-    # One that dies while reading a task takes that task with it, and its successors may well work.
+    # An error that depends on the world, such as a server that is not up yet, may pass. So only one counts that
+    # comes before the worker runs at all, from finding a name or from multiprocessing itself.
+    last = recent[-1]
+    is_settled = last.type in _ERRORS_OF_NAMES or (
+        last.type == "RuntimeError" and last.frames[-1].origin == "machinery"
+    )
     return (
         len(ways) == 1
-        and not any(place.function == "get" for place in recent[0].frames[-3:])
+        and is_settled
+        and dead[-1].child not in activity.running
         and all(worker.time > dead[-enough].time for worker in living)
     )

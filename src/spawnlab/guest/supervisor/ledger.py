@@ -7,20 +7,26 @@ from .. import protocol
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
+    from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Set, Tuple
 
 _MAX_ERRORS = {"raised": 500, "stored": 100, "ignored": 50}  # distinct ones; the program may handle these
 _MAX_FATAL_ERRORS = 1000
 _MAX_STARTS = 5000  # beyond these, a child that ends well is only counted
-_MAX_OF_A_KIND = {protocol.Pinned: 20, protocol.Fault: 20}
+_MAX_DISTINCT = {
+    protocol.Pinned: 20,
+    protocol.Fault: 20,
+    protocol.AskedForMethod: 20,
+    protocol.ActedAtImport: 50,
+}
+_MAX_WITH_REPEATS = {protocol.Shared: 2000, protocol.WaitRanOut: 500}
 
 
 class Ledger:
-    def __init__(self, folder: str, listener: "Optional[Callable[[protocol.Event], None]]" = None) -> None:
-        """`listener` hears every event, also those that are not kept."""
+    def __init__(self, folder: str, listeners: "Sequence[Callable[[protocol.Event], None]]" = ()) -> None:
+        """The listeners hear every event, also those that are not kept."""
         self.folder = folder
         self.starts: "Dict[str, int]" = {}
-        self._listener = listener
+        self._listeners = listeners
         self._events: "Dict[int, List[protocol.Event]]" = {}  # by the process that they are about
         self._offsets: "Dict[str, int]" = {}
         self._counts: "Dict[Any, int]" = {}
@@ -32,8 +38,8 @@ class Ledger:
     def read(self) -> None:
         events = self._new_events()
         for event in sorted(events, key=lambda event: event.time) if os.name == "nt" else events:
-            if self._listener:
-                self._listener(event)
+            for listener in self._listeners:
+                listener(event)
             self.add(event)
 
     def add(self, event: protocol.Event) -> None:
@@ -42,7 +48,7 @@ class Ledger:
             return
         subject = getattr(kept, "child", kept.pid)
         self._events.setdefault(subject, []).append(kept)
-        if isinstance(kept, protocol.Started):
+        if isinstance(kept, protocol.Started) and kept.purpose != "fork":
             self.starts[kept.method] = self.starts.get(kept.method, 0) + 1
         elif isinstance(kept, (protocol.Error, protocol.ErrorRepeated, protocol.Fault)):
             self._troubled.add(subject)
@@ -63,11 +69,13 @@ class Ledger:
             return self._first_or_repeat(event)
         if isinstance(event, protocol.CulpritsFound):
             return event if (event.pid, event.error) in self._kept_errors else None
-        if type(event) in _MAX_OF_A_KIND:
+        if type(event) in _MAX_DISTINCT:
             said = json.dumps(dict(vars(event), pid=0, time=0), default=protocol.to_json, sort_keys=True)
-            if said in self._said or not self._count(type(event), _MAX_OF_A_KIND[type(event)]):
+            if said in self._said or not self._count(type(event), _MAX_DISTINCT[type(event)]):
                 return None
             self._said.add(said)
+        if type(event) in _MAX_WITH_REPEATS and not self._count(type(event), _MAX_WITH_REPEATS[type(event)]):
+            return None
         return event
 
     def _first_or_repeat(self, error: protocol.Error) -> "Optional[protocol.Event]":

@@ -52,7 +52,7 @@ def _serve(home: str) -> None:
     for number, request in enumerate(iter(requests.get, None)):
         answer: "Union[protocol.Answer, protocol.Refusal]"
         try:
-            answer = cell.run(request, os.path.join(home, str(number)), stop)
+            answer = cell.run(request, os.path.join(home, str(number)), stop, _send)
         except OSError as error:
             answer = protocol.Refusal(reason=str(error))
         if stop.is_set():
@@ -67,7 +67,7 @@ def _with_native_paths(request: protocol.Request) -> protocol.Request:
         return os.fsdecode(text.encode("utf-8", "surrogateescape"))
 
     if os.name != "nt":
-        for name in ("root", "in_place", "python", "overlay"):
+        for name in ("root", "in_place", "python", "overlay", "stdin", "original"):
             setattr(request, name, getattr(request, name) and native(getattr(request, name)))
         request.files, request.command = list(map(native, request.files)), list(map(native, request.command))
         for file in request.enclosed:

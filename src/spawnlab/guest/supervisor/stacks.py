@@ -1,4 +1,4 @@
-"""Asks the processes of a hung run where they wait. The answers join the ledger."""
+"""Asks the processes of a hung run where they wait, and reads where others crashed. The answers join the ledger."""
 
 import os
 import re
@@ -27,7 +27,17 @@ def collect(ledger: "Ledger", activity: "Activity", alive: "Set[int]", whose: or
         _by_signal(ledger, pids, whose)
 
 
-def parse(text: str, whose: origins.Origins) -> "List[protocol.Thread]":
+def add_crashes(ledger: "Ledger", whose: origins.Origins) -> None:
+    """A child has faulthandler write to a file of its own when a signal such as SIGSEGV ends it."""
+    for entry in os.scandir(ledger.folder):
+        if entry.name.startswith("crash-") and os.path.getsize(entry.path):
+            with open(entry.path, encoding="ascii", errors="replace") as file:
+                thread = file.read(65536).rpartition("Current thread")[2].partition("\n\n")[0]
+            pid, when = int(entry.name[len("crash-") :]), time.time()
+            ledger.add(protocol.Crashed(pid=pid, time=when, frames=_frames(thread, whose)))
+
+
+def _threads(text: str, whose: origins.Origins) -> "List[protocol.Thread]":
     """faulthandler's report, in which the main thread is the last."""
     threads = _THREAD.split(text)[1:]
     return [
@@ -51,7 +61,7 @@ def _by_signal(ledger: "Ledger", pids: "List[int]", whose: origins.Origins) -> N
                 if text and not more:
                     break
                 text += more
-            ledger.add(protocol.Stacks(pid=pid, time=time.time(), threads=parse(text, whose)))
+            ledger.add(protocol.Stacks(pid=pid, time=time.time(), threads=_threads(text, whose)))
 
 
 def _by_request(ledger: "Ledger", activity: "Activity", pids: "List[int]") -> None:

@@ -1,6 +1,7 @@
 """The journal's events, made ready for the host."""
 
 from .. import protocol
+from .differences import Differences
 from .ledger import Ledger
 from .places import Locator
 
@@ -14,13 +15,14 @@ class JournalReader:
         self, journal: str, work: str, listener: "Optional[Callable[[protocol.Event], None]]" = None
     ) -> None:
         """`work` is the folder that the program runs in. `listener` hears each event as it is read."""
-        self.ledger = Ledger(journal, listener)
+        self._differences = Differences(work)
+        self.ledger = Ledger(journal, [self._differences.hear, *([listener] if listener else [])])
         self._locator = Locator(work)
 
     def testimony(self, alive: "Optional[Iterable[int]]" = None) -> protocol.Testimony:
         """Without `alive`, every child that has not been seen to exit is taken to be."""
         self.ledger.read()
-        events = self.ledger.events()
+        events = sorted(self.ledger.events() + self._differences.events(), key=lambda event: event.time)
         if alive is None:
             exited = {event.child for event in events if isinstance(event, protocol.Exited)}
             alive = {event.child for event in events if isinstance(event, protocol.Started)} - exited

@@ -14,7 +14,7 @@ from ..probe import cpython
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, List, Set, Tuple
+    from typing import Any, Callable, List, Optional, Set, Tuple
 
 _PR_SET_CHILD_SUBREAPER = 36
 _is_subreaper = False
@@ -51,6 +51,13 @@ class Tree:
         if self.process.returncode is not None and not _reap():
             return set()
         return _descendants({os.getpid()})
+
+    def cpu_seconds(self) -> "Optional[float]":
+        """Of the processes that are alive, and of the children that they have waited for."""
+        if not os.path.exists("/proc/self/stat"):
+            return None
+        ticks = sum(int(field) for pid in self.alive() for field in _status(str(pid))[11:15])
+        return ticks / os.sysconf("SC_CLK_TCK")
 
     def end(self) -> None:
         _end_all(self.alive)
@@ -125,13 +132,18 @@ def _process_table() -> "List[Tuple[int, int, int, bool]]":
         return [(int(r[0]), int(r[1]), int(r[2]), r[3].startswith(b"Z")) for r in rows if int(r[0]) != ps.pid]
     table = []
     for name in filter(str.isdigit, os.listdir("/proc")):
-        try:
-            with open("/proc/%s/stat" % name, "rb", 0) as file:
-                fields = file.read(1024).rpartition(b")")[2].split()
+        fields = _status(name)
+        if fields:
             # A leader that has exited shows as a zombie while its other threads run.
             table.append(
                 (int(name), int(fields[1]), int(fields[2]), fields[0] == b"Z" and fields[17] == b"1")
             )
-        except (OSError, IndexError):
-            continue  # it has just ended
     return table
+
+
+def _status(pid: str) -> "List[bytes]":
+    try:
+        with open("/proc/%s/stat" % pid, "rb", 0) as file:
+            return file.read(1024).rpartition(b")")[2].split()
+    except OSError:
+        return []  # it has just ended

@@ -8,13 +8,14 @@ from ctypes import wintypes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, List, Set
+    from typing import Any, List, Optional, Set
 
 assert sys.platform == "win32"
 
 _CREATE_SUSPENDED = 0x4
 _KILL_ON_JOB_CLOSE = 0x2000
 _DIE_ON_UNHANDLED_EXCEPTION = 0x400  # a crash ends the process, where it would wait on a dialog
+_ACCOUNTING = 1
 _PROCESS_ID_LIST = 3
 _EXTENDED_LIMITS = 9
 
@@ -73,6 +74,11 @@ class Tree:
             self._job, _PROCESS_ID_LIST, ctypes.byref(ids), ctypes.sizeof(ids), None
         )
         return set(ids.ids[: ids.listed])
+
+    def cpu_seconds(self) -> "Optional[float]":
+        times = (ctypes.c_int64 * 6)()  # the first two are user and kernel time, in 100 ns
+        _kernel32.QueryInformationJobObject(self._job, _ACCOUNTING, times, ctypes.sizeof(times), None)
+        return float(times[0] + times[1]) / 1e7 or None  # Wine does not count
 
     def end(self) -> None:
         deadline = time.monotonic() + 10

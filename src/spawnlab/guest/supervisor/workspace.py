@@ -1,6 +1,7 @@
 """A cell's folders, environment variables and command line."""
 
 import os
+import re
 import shutil
 import stat
 import sys
@@ -11,12 +12,15 @@ from .. import origins, protocol
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Dict, List, Optional, Sequence
+    from typing import Any, Dict, List, Optional, Sequence
+
+_TEMPORARY = ("TMPDIR", "TEMP", "TMP")
 
 
 class Workspace:
     def __init__(self, request: protocol.Request, folder: str) -> None:
         self._request = request
+        self.folder = folder
         self._python = request.python or sys.executable
         self.journal = os.path.join(folder, "journal")
         self.temporary = os.path.join(folder, "tmp")
@@ -39,12 +43,14 @@ class Workspace:
     def environment(self) -> "Dict[str, str]":
         request = self._request
         variables = dict(os.environ, **protocol.probe_variables(request.probe, self.journal))
-        variables.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self.temporary))
+        if not (request.keep_temporary and any(map(variables.get, _TEMPORARY))):
+            variables.update(dict.fromkeys(_TEMPORARY, self.temporary))
         variables.pop("PYTEST_CURRENT_TEST", None)
         if request.in_place:
             variables["PYTHONDONTWRITEBYTECODE"] = "1"
-        else:
-            variables["PWD"] = self.work
+        variables["PWD"] = self.work
+        if request.original:
+            variables = {name: self._in_the_copy(value) for name, value in variables.items()}
         _prepend(variables, "PYTHONPATH", [origins.BOOT, request.overlay])
         _prepend(variables, "PATH", self._script_folders())
         if request.overlay:
@@ -52,7 +58,7 @@ class Workspace:
         return variables
 
     def command(self, variables: "Dict[str, str]") -> "List[str]":
-        name, arguments = self._request.command[0], self._request.command[1:]
+        name, *arguments = map(self._in_the_copy, self._request.command)
         if name in ("python", "python3") and not self._request.command_as_given:
             return [self._python, *arguments]
         if os.path.dirname(name):
@@ -65,6 +71,27 @@ class Workspace:
         if found is None:
             raise OSError("the command %r is not on this environment's PATH" % name)
         return [found, *arguments]
+
+    def _in_the_copy(self, text: str) -> str:
+        """Paths into the user's folder lead into the copy. A virtual environment stays where it is."""
+        original = self._request.original
+        if not original or original == os.path.dirname(original):
+            return text
+
+        def moved(found: "Any") -> str:
+            steps = (found.group(1) or "").split(os.sep)
+            above = [original + os.sep.join(steps[:end]) for end in range(2, len(steps) + 1)]
+            return str(
+                found.group()
+                if any(map(origins.is_tool_folder, above))
+                else self.work + (found.group(1) or "")
+            )
+
+        return re.sub(
+            r"(?<![\w.~/-])%s(%s[^\s:;'\"]*)?(?![^\s:;'\"])" % (re.escape(original), re.escape(os.sep)),
+            moved,
+            text,
+        )
 
     def _script_folders(self) -> "List[str]":
         overlay, home = self._request.overlay, os.path.dirname(self._python)

@@ -24,16 +24,23 @@ const block = (...children) => html("pre", { tabindex: 0 }, ...children);
 const folded = (label, text, open) =>
   text && html("details", open ? { open: "" } : {}, html("summary", {}, label), block(text));
 
-function findingCard(finding) {
+function sideBySide([effect, [heads, ...rows]]) {
+  const row = (tag, texts) => html("tr", {}, texts.map((text) => html(tag, {}, html("code", {}, text))));
+  return [html("dt", {}, effect), html("dd", {},
+    html("table", { class: "sides" }, row("th", heads), rows.map((texts) => row("td", texts))))];
+}
+
+function findingCard(finding, kind = finding.cause ? "Cause" : "Symptom") {
   const signature = data().signatures.get(finding.signature);
-  const advice = signature && finding.cause
+  const advice = signature && kind === "Cause"
     ? [["why", signature.why], ["on Linux", signature.hidden], ["fix", signature.fix]] : [];
   const repeats = finding.count > 1 ? `, ${finding.count} times` : "";
-  return html("article", { class: finding.cause ? "finding" : "finding symptom" },
-    html("h3", {}, `${finding.cause ? "Cause" : "Symptom"}: ${signature?.title ?? finding.signature} `,
+  return html("article", { class: `finding ${kind.toLowerCase()}` },
+    html("h3", {}, `${kind}: ${signature?.title ?? finding.signature} `,
       html("code", {}, finding.signature + repeats)),
     html("dl", {},
-      finding.facts.map(([label, text]) => [html("dt", {}, label), html("dd", {}, html("code", {}, text))]),
+      finding.facts.map(([label, text]) => [html("dt", {}, label), html("dd", label ? {} : { class: "source" }, html("code", {}, text))]),
+      finding.differences.flatMap(sideBySide),
       advice.map(([label, text]) => [html("dt", {}, label), html("dd", {}, text)])));
 }
 
@@ -113,12 +120,13 @@ function drawDetail(dialog, cell, siblings) {
       note("bad", "surprise", cell.surprise),
       note("unsure", "baseline", cell.change),
       note("unsure", "Wine", cell.wine && "Windows CPython under Wine on Linux, not real Windows."),
-      [cell.reason, ...(cell.faults ?? []), ...(cell.pins ?? [])].map((text) => text && html("p", {}, html("code", {}, text))),
+      [cell.reason, ...(cell.faults ?? []), ...(cell.notes ?? []), ...(cell.pins ?? [])].map((text) => text && html("p", {}, html("code", {}, text))),
       scenario.summary && html("p", { class: "quiet" }, scenario.summary),
       diagram(cell),
-      (cell.findings ?? []).map(findingCard),
-      cell.stacks && [html("h3", {}, "Where each thread waits"),
-        cell.stacks.map(([label, text]) => folded(label, text, label.endsWith("main")))],
+      (cell.findings ?? []).map((finding) => findingCard(finding)),
+      (cell.hazards ?? []).map((hazard) => findingCard(hazard, "Hazard")),
+      cell.stacks && [html("h3", {}, cell.outcome === "hang" ? "Where each thread waits" : "Where it crashed"),
+        cell.stacks.map(([label, text]) => folded(label, text, /(main|crashed)$/.test(label)))],
       (stdout || stderr) && [html("h3", {}, "Output"), folded("Standard output", stdout), folded("Standard error", stderr)],
       programs(scenario.listings),
       cell.rerun && [html("h3", {}, "Run this cell again"), block(cell.rerun)],

@@ -2,7 +2,7 @@
 
 const form = document.getElementById("filters");
 const dialog = document.getElementById("detail");
-const table = document.querySelector("table");
+const table = document.querySelector("#matrix table");
 const [platformHeads, bandHeads, methodHeads] = [...table.tHead.rows].map((row) =>
   [...row.cells].filter((head) => !head.classList.contains("corner")));
 const spans = new Map([...platformHeads, ...bandHeads].map((head) => [head, head.colSpan]));

@@ -3,7 +3,7 @@
 import sys
 
 from .. import errors, hooks
-from . import tasks
+from . import results, tasks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ def patch_executor(process: "Any") -> None:
     def setting(original: "Any") -> "Any":
         def set_exception(self: "Any", exception: BaseException) -> "Any":
             if sys._getframe(1).f_globals is vars(process):
+                results.raised(getattr(self, "_spawnlab_task", "a task"), exception)
                 tasks.record_stored(exception, self)
             return original(self, exception)
 
@@ -29,17 +30,49 @@ def patch_executor(process: "Any") -> None:
     logger.critical = critical
     hooks.wrap(process._ExceptionWithTraceback, "__init__", tasks.failing_in_worker)
     hooks.wrap(process._WorkItem, "__init__", _giving)
+    hooks.wrap(future, "set_result", _setting_result)
     hooks.wrap(future, "set_exception", setting)
     hooks.wrap(future, "result", tasks.fetching)
     hooks.wrap(future, "exception", _asking_for_exception)
 
 
+def patch_loky(process: "Any") -> None:
+    """Its executor is a copy of the standard one, as joblib ships it or on its own."""
+    hooks.wrap(process._ExceptionWithTraceback, "__init__", _failing_in_loky)
+    hooks.wrap(process._WorkItem, "__init__", _giving)
+
+
+def _failing_in_loky(original: "Any") -> "Any":
+    def init(self: "Any", exc: BaseException, *args: "Any") -> None:
+        errors.record(exc, "raised", ["child", "task"])
+        original(self, exc, *args)
+
+    return init
+
+
 def _giving(original: "Any") -> "Any":
     def init(self: "Any", future: "Any", fn: "Any", args: "Any", kwargs: "Any") -> None:
-        future._spawnlab_line = tasks.calling_line()
+        _note_task(future, sys._getframe(1).f_locals.get("self"), fn, (args, kwargs))
         original(self, future, fn, args, kwargs)
 
     return init
+
+
+@hooks.contained("noting a task")
+def _note_task(future: "Any", executor: "Any", function: "Any", arguments: "Any") -> None:
+    is_partial = type(function).__name__ == "partial"
+    future._spawnlab_chunked = is_partial and getattr(function.func, "__name__", "") == "_process_chunk"
+    tasks.note_task(future, executor, function, arguments)
+
+
+def _setting_result(original: "Any") -> "Any":
+    def set_result(self: "Any", result: "Any") -> "Any":
+        task = getattr(self, "_spawnlab_task", None)  # the futures of threads have none
+        for value in () if not task else result if self._spawnlab_chunked else [result]:
+            results.returned(task or "", value)
+        return original(self, result)
+
+    return set_result
 
 
 def _asking_for_exception(original: "Any") -> "Any":

@@ -3,7 +3,7 @@
 import sys
 
 from ... import protocol
-from .. import errors, frames, hooks, journal
+from .. import errors, frames, hooks, inheritance, journal
 from . import tasks
 
 TYPE_CHECKING = False
@@ -21,6 +21,8 @@ def patch_reduction(reduction: "Any") -> None:
 
     # These two run for every message, and a call with * or ** costs several times a plain one.
     def dumps(cls: "Any", obj: "Any", protocol: "Any" = None, *args: "Any", **kwargs: "Any") -> "Any":
+        if inheritance.watches_sent:
+            inheritance.sending(obj)
         try:
             if args or kwargs:
                 return original_dumps(cls, obj, protocol, *args, **kwargs)
@@ -46,11 +48,14 @@ def patch_reduction(reduction: "Any") -> None:
 
     def loads(data: "Any", **kwargs: "Any") -> "Any":
         try:
-            return original_loads(data, **kwargs) if kwargs else original_loads(data)
+            message = original_loads(data, **kwargs) if kwargs else original_loads(data)
         except Exception as error:
             hooks.hide_frame(error)
             errors.record(error, "raised", ["unpickling"] + (["exception"] if _holds_exception(data) else []))
             raise
+        if inheritance.watches_received:
+            inheritance.received(message)
+        return message
 
     pickler.dumps = classmethod(hooks.disguise(dumps, original_dumps))
     pickler.loads = staticmethod(loads)

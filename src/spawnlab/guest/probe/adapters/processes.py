@@ -4,19 +4,19 @@ import os
 import sys
 
 from ... import protocol
-from .. import errors, frames, hooks, journal, watch
-from ..inspect import naming, state
+from .. import errors, frames, hooks, inheritance, journal, watch
+from ..inspect import naming
+from ..policy import delays
+from . import results
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Set
 
-_SNAPSHOTS = 3  # of globals, per process; more would slow a program that starts thousands
 _ENDING_SIGNALS = (1, 2, 3, 9, 15)  # HUP, INT, QUIT, KILL, TERM
 _BILLIARD_RECYCLED = 155  # how its workers exit after their last task
 _statuses_read: "Set[int]" = set()
 _watches_signals = False
-_starts = 0
 
 
 def patch_process(process: "Any") -> None:
@@ -43,6 +43,8 @@ def patch_launcher(module: "Any") -> None:
             if known is None and code is not None:
                 recycled = code == _BILLIARD_RECYCLED and module.__name__.startswith("billiard")
                 journal.record(protocol.Exited(child=self.pid, code=0 if recycled else code))
+                if code:
+                    inheritance.child_may_have_failed()
                 if code and any(f.f_code.co_name == "_handle_workers" for f in frames.stack(sys._getframe())):
                     watch.start()  # a Pool is about to replace a worker that died
             return code
@@ -84,23 +86,25 @@ def patch_synchronize(synchronize: "Any") -> None:
 
 def _start(original: "Any") -> "Any":
     def start(self: "Any") -> "Any":
-        when, purpose = journal.now(), naming.purpose_of(self)  # start() deletes the target
+        purpose, has_initializer = naming.purpose_of(self)  # start() deletes the target
+        inheritance.before_start(self)
+        when = journal.now()
         try:
             result = original(self)
         except Exception as error:
             hooks.hide_frame(error)
             errors.record(error, "raised")
             raise
-        _record_start(self, when, purpose)
+        finally:
+            inheritance.after_start()
+        _record_start(self, when, purpose, has_initializer)
         return result
 
     return start
 
 
 @hooks.contained("recording a start")
-def _record_start(process: "Any", when: float, purpose: "protocol.Purpose") -> None:
-    global _starts
-    _starts += 1
+def _record_start(process: "Any", when: float, purpose: "protocol.Purpose", has_initializer: bool) -> None:
     method = getattr(process._popen, "method", None) or "other"
     journal.record(
         protocol.Started(
@@ -112,7 +116,7 @@ def _record_start(process: "Any", when: float, purpose: "protocol.Purpose") -> N
             place=frames.innermost(sys._getframe(), "own", "dependency"),
             site=frames.innermost(sys._getframe(), "own"),
             test=frames.current_test(),
-            globals=(state.snapshot() or {}) if method != "fork" and _starts <= _SNAPSHOTS else {},
+            has_initializer=has_initializer,
         )
     )
 
@@ -120,8 +124,11 @@ def _record_start(process: "Any", when: float, purpose: "protocol.Purpose") -> N
 def _bootstrap(original: "Any") -> "Any":
     def bootstrap(self: "Any", *args: "Any", **kwargs: "Any") -> "Any":
         forked = any(frame.f_code.co_name == "_launch" for frame in frames.stack(sys._getframe()))
-        watch.forget_parent()
-        journal.record(protocol.Running(globals={} if forked else state.snapshot() or {}))
+        watch.begin_child()
+        results.forget_parent()
+        inheritance.begin_child(self, forked)
+        delays.hold_back(self)
+        journal.record(protocol.Running())
         own_run, is_attribute, returned = self.run, "run" in vars(self), []
 
         def run() -> None:
@@ -138,6 +145,8 @@ def _bootstrap(original: "Any") -> "Any":
 
         self.run = run
         code = original(self, *args, **kwargs)
+        results.flush()
+        inheritance.review(is_last=True)
         journal.record(protocol.Finished(returned=bool(returned)))
         return code
 

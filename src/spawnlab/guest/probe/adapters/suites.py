@@ -22,6 +22,8 @@ def patch_pytest(runner: "Any") -> None:
             _announce()
             if report.failed and call.excinfo is not None:
                 record_failure(report.nodeid, call.excinfo.value)
+            if report.when == "teardown":
+                journal.record(protocol.TestEnded())
             return original(call, report)
 
         return check
@@ -40,6 +42,7 @@ def patch_unittest(result: "Any") -> None:
     def starting(original: "Any") -> "Any":
         def start(self: "Any", test: "Any") -> "Any":
             _announce()
+            journal.record(protocol.TestEnded())  # the one before
             return original(self, test)
 
         return start

@@ -3,7 +3,8 @@
 import sys
 
 from ... import protocol
-from .. import errors, frames, hooks, journal
+from .. import errors, frames, hooks, inheritance, journal
+from . import results, timeouts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     Line = Tuple[CodeType, int]
 
 _MAX_FETCHED = 1000
+_MAX_FUNCTIONS = 50  # of one pool, whose state is looked at
 _fetched: "Set[Tuple[str, str]]" = set()
 
 
@@ -22,6 +24,17 @@ def calling_line() -> "Optional[Line]":
     while frame is not None and frames.origin(frame.f_code.co_filename) == "machinery":
         frame = frame.f_back
     return (frame.f_code, frame.f_lineno) if frame else None
+
+
+def note_task(handle: "Any", pool: "Any", function: "Any", arguments: "Any") -> None:
+    """Marks a task's AsyncResult or Future with its function's name and the line that gave it."""
+    code = inheritance.code_of(function)
+    handle._spawnlab_task, handle._spawnlab_line = getattr(code, "co_name", code), calling_line()
+    known = getattr(pool, "__dict__", {}).setdefault("_spawnlab_functions", set())
+    if code not in known and len(known) < _MAX_FUNCTIONS:
+        known.add(code)
+        results.prepare()
+        inheritance.giving_task(pool, function, arguments)
 
 
 def record_stored(error: BaseException, handle: "Any") -> None:
@@ -52,6 +65,7 @@ def fetching(original: "Any") -> "Any":
         except BaseException as error:
             hooks.hide_frame(error)
             record_fetched(error)
+            timeouts.note_exception(error, original.__name__, timeout)
             del self  # as Future.result does, to break the cycle through the traceback
             raise
 

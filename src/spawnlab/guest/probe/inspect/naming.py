@@ -31,9 +31,12 @@ _MESSAGES: "Dict[str, Renames]" = {
 }
 
 
-def purpose_of(process: "Any") -> "protocol.Purpose":
+def purpose_of(process: "Any") -> "Tuple[protocol.Purpose, bool]":
+    """And whether it is a worker that has an initializer."""
     worker = _worker_of(process)
-    return worker[0] if worker else "process"
+    if worker is None:
+        return "process", False
+    return worker[0], any(argument is not None for argument in process._args[worker[2] :][:1])
 
 
 def renames(root: "Any") -> "Renames":

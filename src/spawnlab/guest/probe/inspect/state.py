@@ -1,103 +1,161 @@
-"""Short summaries of the program's globals, to tell what a parent had that its child lacks.
+"""What a hand-off can reach, as text that a parent's and a child's can be compared by."""
 
-Only built-in types are looked into, so none of the program's code runs. Values are hashed, not kept.
-"""
-
+import os
+import stat
 import sys
 
-from .. import frames, hooks
+from ... import protocol
+from .. import frames
+from . import reach, rendering, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import FrameType
-    from typing import Any, Dict, Iterable, Set
+    from typing import Any, Dict, Iterator, List, Optional
 
-_Function = type(frames.stack)
-_Code = type(frames.stack.__code__)
-_Module = type(sys)
-_MAX_ITEMS = 50
-_MAX_MODULES = 30
-
-
-@hooks.contained("summarising globals")
-def snapshot() -> "Dict[str, str]":
-    """The globals that functions of the program's own modules read."""
-    summaries: "Dict[str, str]" = {}
-    modules = [vars(module) for module in list(sys.modules.values()) if type(module) is _Module]
-    own = [namespace for namespace in modules if _is_own(namespace)][:_MAX_MODULES]
-    names: "Set[str]" = set()
-    for namespace in own:
-        _collect_names(list(namespace.values()), namespace, names)
-    for namespace in own:
-        summaries.update(_summarise(namespace, names.intersection(namespace), names))
-    return summaries
-
-
-@hooks.contained("summarising globals")
-def read_by(failed: "Iterable[FrameType]") -> "Dict[str, str]":
-    summaries: "Dict[str, str]" = {}
-    for frame in failed:
-        if _is_own(frame.f_globals):
-            names = set(frame.f_code.co_names)
-            summaries.update(_summarise(frame.f_globals, names, names))
-    return summaries
+_DESCRIPTOR_CALLS = frozenset(
+    [
+        "os.read",
+        "os.write",
+        "os.pread",
+        "os.pwrite",
+        "os.fstat",
+        "os.lseek",
+        "os.close",
+        "os.dup",
+        "os.dup2",
+        "os.fsync",
+        "fdopen",
+        "fromfd",
+        "closefd",
+        "flock",
+        "lockf",
+        "mmap",
+    ]
+)
+_CUSTOM_PICKLING = ("__getstate__", "__reduce__", "__reduce_ex__")
 
 
-def _is_own(namespace: "Dict[str, Any]") -> bool:
-    file = namespace.get("__file__")
-    return type(file) is str and frames.origin(file) == "own"
+def variables(found: reach.Reach, in_parent: bool) -> "List[protocol.Variable]":
+    return [
+        *(_variable(root, in_parent) for root in found.roots.values()),
+        *_descriptors(found, in_parent),
+        *_pickled_attributes(found),
+    ]
 
 
-def _collect_names(values: "Iterable[Any]", namespace: "Dict[str, Any]", names: "Set[str]") -> None:
-    for value in values:
-        if type(value) is _Function and value.__globals__.get("__file__") == namespace["__file__"]:
-            value = value.__code__
-        if type(value) is _Code:
-            names.update(value.co_names)
-            _collect_names(value.co_consts, namespace, names)
-        elif _is_class_of(value, namespace):
-            methods = [method for method in vars(value).values() if type(method) is _Function]
-            _collect_names(methods, namespace, names)
+def process_wide(found: reach.Reach) -> "Iterator[protocol.Variable]":
+    for variable, is_felt in settings.variables(found.names):
+        variable.read_at = _somewhere_in(found) if is_felt else None
+        yield variable
 
 
-def _is_class_of(value: "Any", namespace: "Dict[str, Any]") -> bool:
-    return issubclass(type(value), type) and vars(value).get("__module__") == namespace.get("__name__")
+def environment(found: reach.Reach, at_start: "Optional[Dict[str, str]]") -> protocol.Variable:
+    variable = settings.environment(at_start)
+    variable.read_at = _somewhere_in(found)
+    return variable
 
 
-def _summarise(namespace: "Dict[str, Any]", names: "Set[str]", attributes: "Set[str]") -> "Dict[str, str]":
-    module = namespace.get("__name__")
-    prefix = "" if module in ("__main__", "__mp_main__") else "%s." % module
-    summaries = {}
-    for name in names:
-        if name.startswith("__"):
+def own_modules() -> "Dict[str, str]":
+    files = {
+        name: rendering.namespace_of(module).get("__file__") for name, module in list(sys.modules.items())
+    }
+    return {name: file for name, file in files.items() if type(file) is str and frames.origin(file) == "own"}
+
+
+def _variable(root: reach.Root, in_parent: bool) -> protocol.Variable:
+    values = [node.value for node in root.nodes]
+    kind: "protocol.StateKind" = "variable"
+    if any(map(reach.is_primitive, values)):
+        kind = "primitive"
+    elif any(rendering.generator_state(value) is not None for value in values):
+        kind = "generator"
+    home = root.file and protocol.Place(
+        file=root.file, line=None, function=None, origin=frames.origin(root.file)
+    )
+    parts = [_part(node, in_parent) for node in root.nodes]
+    return protocol.Variable(
+        name=root.name, kind=kind, parts=parts, home=home or None, read_at=root.read_at()
+    )
+
+
+def _part(node: reach.Node, in_parent: bool) -> protocol.Part:
+    value, within = node.value, node.holder.label if node.holder else None
+    part = protocol.Part(label=node.label, within=within, text=protocol.MISSING, needs=node.needs)
+    if reach.is_primitive(value):
+        part.text = ("its %s" if in_parent else "another %s, of its own") % type(value).__name__
+        part.identity = "%d:%d" % (os.getpid(), id(value))
+    elif value is not reach.ABSENT:
+        part.text = rendering.render(value)
+        if node.is_expanded:
+            is_definition = callable(value) and part.text.startswith(
+                ("function ", "class ", "method ", "built-in ")
+            )
+            part.shape = part.text if is_definition else type(value).__name__
+    return part
+
+
+def _descriptors(found: reach.Reach, in_parent: bool) -> "Iterator[protocol.Variable]":
+    """Any small number may be one. It matters only if the code uses descriptors, or fails for want of one."""
+    values = found.handed + [node.value for root in found.roots.values() for node in root.nodes]
+    read_at = None if found.names.isdisjoint(_DESCRIPTOR_CALLS) else _somewhere_in(found)
+    for number in sorted({value for value in values if type(value) is int and 2 < value < 4096})[:30]:
+        part = _open_file(number)
+        if not in_parent or part.identity:
+            yield protocol.Variable(
+                name="descriptor %d" % number, kind="descriptor", parts=[part], read_at=read_at
+            )
+
+
+def _open_file(descriptor: int) -> protocol.Part:
+    try:
+        status = os.fstat(descriptor)
+    except OSError:
+        return protocol.Part(label="", within=None, text="not open")
+    link = "/proc/self/fd/%d" % descriptor
+    text = (
+        "a pipe"
+        if stat.S_ISFIFO(status.st_mode)
+        else "a socket"
+        if stat.S_ISSOCK(status.st_mode)
+        else "a file"
+    )
+    if text == "a file" and os.name != "nt" and os.path.islink(link):
+        text = "the file %s" % os.path.basename(os.readlink(link))
+    return protocol.Part(label="", within=None, text=text, identity="%d:%d" % (status.st_dev, status.st_ino))
+
+
+def _pickled_attributes(found: reach.Reach) -> "Iterator[protocol.Variable]":
+    """Which attributes are set, on the first object of each class that decides for itself what is pickled."""
+    done = set()
+    for value in found.handed:
+        kind = type(value)
+        if kind in rendering.ATOMS or rendering.is_class(value) or id(kind) in done:
             continue
-        summaries[prefix + name] = _summary(namespace[name]) if name in namespace else "missing"
-        if _is_class_of(namespace.get(name), namespace):
-            for attribute in attributes.intersection(vars(namespace[name])):
-                summaries[prefix + name + "." + attribute] = _summary(vars(namespace[name])[attribute])
-    return summaries
+        done.add(id(kind))
+        method = _pickling_method(kind) if rendering.origin_of(kind) != "machinery" else None
+        if method:
+            parts = [
+                protocol.Part(label="." + name, within="", text="set", needs=[name])
+                for name, item in sorted(rendering.attributes(value).items(), key=lambda pair: pair[0])[:100]
+                if item is not None
+            ]
+            whole = protocol.Part(label="", within=None, text=method, shape=kind.__name__)
+            yield protocol.Variable(
+                name="%s()" % kind.__name__,
+                kind="attribute",
+                parts=[whole, *parts],
+                read_at=_somewhere_in(found),
+            )
 
 
-def _summary(value: "Any") -> str:
-    """`empty`, or the size and a hash."""
-    if value is None or (type(value) in (dict, list, set, tuple, str) and not value):
-        return "empty"
-    size = len(value) if type(value) in (dict, list, set, tuple) else 0
-    digest = int.from_bytes(_shape(value, 2).encode("utf-8", "replace"), "big") % 2147483647
-    return "%d:%x" % (size, digest)
+def _pickling_method(kind: "Any") -> "Optional[str]":
+    for base in kind.__mro__[:-1]:
+        for name in _CUSTOM_PICKLING:
+            if name in vars(base):
+                return "%s.%s" % (base.__name__, name)
+    return None
 
 
-def _shape(value: "Any", depth: int) -> str:
-    kind = type(value)
-    if kind in (str, bytes):
-        return repr(value[:200])
-    if kind is int:
-        return hex(value & 0xFFFFFFFFFFFFFFFF)
-    if kind in (float, bool):
-        return repr(value)
-    if kind is dict and depth:
-        pairs = zip(range(_MAX_ITEMS), list(value.items()))
-        return ",".join(_shape(key, 0) + ":" + _shape(item, depth - 1) for _, (key, item) in pairs)
-    if kind in (list, tuple) and depth:
-        return ",".join(_shape(item, depth - 1) for item in value[:_MAX_ITEMS])
-    return str(kind.__name__)
+def _somewhere_in(found: reach.Reach) -> "Optional[protocol.Place]":
+    """For what no single line is known to read: the hand-off's first function."""
+    return frames.place_in(found.entry, found.entry.co_firstlineno) if found.entry else None

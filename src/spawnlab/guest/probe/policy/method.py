@@ -40,5 +40,16 @@ def patch_context(context: "Any") -> None:
 
         return choose
 
+    def asking(original: "Any") -> "Any":
+        def get_start_method(self: "Any", allow_none: bool = False) -> "Any":
+            caller = sys._getframe(1)
+            if not frames.is_machinery(caller) and (caller.f_code, caller.f_lineno) not in _recorded:
+                _recorded.add((caller.f_code, caller.f_lineno))
+                journal.record(protocol.AskedForMethod(place=frames.place_of(caller)))
+            return original(self, allow_none)
+
+        return get_start_method
+
+    hooks.wrap(context.DefaultContext, "get_start_method", asking)
     hooks.wrap(context.DefaultContext, "get_context", pinning)
     hooks.wrap(context.DefaultContext, "set_start_method", pinning)

@@ -1,0 +1,1 @@
+"""Whether two start methods did different things, once noise is set aside."""

@@ -1,0 +1,84 @@
+"""What follows from a fresh child's start itself: the time that it takes, and the import that it repeats."""
+
+from __future__ import annotations
+
+from spawnlab.diagnosis.live.evidence import Evidence, Run, location
+from spawnlab.guest import protocol
+from spawnlab.model import Delays, Finding, Role
+
+SLOW_START = "slow-start"
+_LONGEST_DELAY = 10.0
+_HELD_BACK = 16  # children of each parent, in a repeat that looks for noise
+_SHARE_OF_WAIT = 0.4
+
+
+def latency(evidence: Evidence) -> float:
+    """The longest that a child took to start."""
+    taken = [child.running.time - child.start.time for child in evidence.children if child.running]
+    never_ran = [
+        evidence.events[-1].time - child.start.time for child in evidence.children if not child.running
+    ]
+    return min(max([*taken, *never_ran, 0.0]), _LONGEST_DELAY)
+
+
+def other_timing(number: int, run: Run) -> Delays:
+    """For a repeat: children start later than any did in this run, and one after another. Then as usual."""
+    late = 1.3 * latency(run.evidence) + 0.1
+    gap = max(0.06, late / 3)
+    seconds = [tuple(late + gap * n for n in range(4)), (), tuple(late / 2 + gap * (3 - n) for n in range(4))]
+    return Delays(tuple(round(one, 3) for one in seconds[number % 3]), _HELD_BACK)
+
+
+def as_slow_as(run: Run) -> Delays:
+    return Delays((round(1.2 * latency(run.evidence) + 0.02, 3),), 10_000)
+
+
+def wait_that_ran_out(run: Run, test: str | None = None) -> Finding | None:
+    """One of which a fresh child spent much in starting. Or a child that was ended before it had started."""
+    fresh = [child for child in run.evidence.children if child.start.method != "fork" and not child.raised]
+    for wait in run.evidence.all(protocol.WaitRanOut):
+        for child in fresh if test in (None, wait.test) else ():
+            ready = child.running.time if child.running else wait.time
+            starting = min(ready, wait.time) - max(child.start.time, wait.time - wait.seconds)
+            if starting >= _SHARE_OF_WAIT * wait.seconds:
+                took = (
+                    f"took {ready - child.start.time:.2f} s to start"
+                    if child.running
+                    else "had not started yet"
+                )
+                message = f"{wait.call}() gave up after {wait.seconds:g} s, and {child.start.name} {took}"
+                return Finding(
+                    SLOW_START,
+                    Role.CAUSE,
+                    message,
+                    location=location(wait.place),
+                    started_at=location(child.start.site),
+                )
+    for child in fresh:
+        if (
+            child.start.purpose == "process"
+            and child.was_ended
+            and not child.running
+            and test in (None, child.start.test)
+        ):
+            message = f"{child.start.name} was ended before it had started"
+            return Finding(
+                SLOW_START, Role.CAUSE, message, started_at=location(child.start.site or child.start.place)
+            )
+    return None
+
+
+def import_actions(evidence: Evidence) -> list[tuple[protocol.ActedAtImport, Finding]]:
+    return [
+        (
+            action,
+            Finding(
+                "import-side-effect",
+                Role.CAUSE,
+                f"importing the main module in the child {action.action} {action.path} again",
+                location=location(action.place),
+                process="child",
+            ),
+        )
+        for action in evidence.all(protocol.ActedAtImport)
+    ]

@@ -1,0 +1,113 @@
+"""Records which processes use a socket that was open at a fork."""
+
+import os
+import stat
+import sys
+
+from ... import protocol
+from .. import frames, hooks, journal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Dict, Optional, Set, Tuple
+
+_USES = {"recv": "reads", "recv_into": "reads", "read": "reads", "shutdown": "shuts down"}
+_USES.update(dict.fromkeys(("send", "sendall", "write"), "writes"))
+_MAX_SEARCHED = 30000
+_at_fork: "Dict[int, int]" = {}  # the inode of each descriptor
+_forker = 0
+_patched: "Set[type]" = set()
+_said: "Set[Tuple[int, int, str]]" = set()
+
+
+def before_fork() -> None:
+    global _forker
+    if "socket" not in sys.modules or not os.path.isdir("/dev/fd"):
+        return
+    _forker = _forker or os.getpid()
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        inode = _socket_inode(descriptor)
+        if inode is not None:
+            _at_fork[descriptor] = inode
+    for module, name in (("socket", "socket"), ("ssl", "SSLSocket")):
+        kind = getattr(sys.modules.get(module), name, None)
+        if _at_fork and isinstance(kind, type) and kind not in _patched:
+            _patched.add(kind)
+            _patch(kind)
+
+
+def _patch(kind: type) -> None:
+    def using(original: "Any", use: str) -> "Any":
+        def method(self: "Any", *args: "Any", **kwargs: "Any") -> "Any":
+            descriptor = self.fileno()
+            if descriptor in _at_fork and (os.getpid(), descriptor, use) not in _said:
+                _record(self, descriptor, use)
+            try:
+                return original(self, *args, **kwargs)
+            except BaseException as error:
+                hooks.hide_frame(error)
+                raise
+
+        return hooks.disguise(method, original)
+
+    for name, use in _USES.items():
+        if hasattr(kind, name):
+            setattr(kind, name, using(getattr(kind, name), use))
+
+
+@hooks.contained("recording the use of a socket")
+def _record(socket: "Any", descriptor: int, use: str) -> None:
+    _said.add((os.getpid(), descriptor, use))
+    if _socket_inode(descriptor) == _at_fork[descriptor]:  # else the number has been used anew
+        in_child = os.getpid() != _forker
+        journal.record(
+            protocol.Shared(
+                kind="socket",
+                name=(in_child and _holder(socket)) or "",
+                identity=str(_at_fork[descriptor]),
+                detail=use,
+                place=frames.innermost(sys._getframe(), "own"),
+                test=frames.current_test(),
+                in_child=in_child,
+            )
+        )
+
+
+def _socket_inode(descriptor: int) -> "Optional[int]":
+    try:
+        status = os.fstat(descriptor)
+    except OSError:
+        return None  # the listing's own descriptor
+    return status.st_ino if stat.S_ISSOCK(status.st_mode) else None
+
+
+def _holder(socket: "Any") -> "Optional[str]":
+    """The variable of own code through which this thread came to the socket."""
+    import gc
+
+    own = [
+        frame for frame in frames.stack(sys._getframe()) if frames.origin(frame.f_code.co_filename) == "own"
+    ][::-1]
+    pending = [
+        (name, frame.f_globals[name])
+        for frame in own
+        for name in frame.f_code.co_names
+        if name in frame.f_globals
+    ]
+    pending += [pair for frame in own for pair in frame.f_globals.items()]
+    # A connection that is in use has often left its pool; then an object further up the stack stands for it.
+    users = [
+        frame.f_locals.get("self")
+        for frame in frames.since_bootstrap(frames.stack(sys._getframe()))
+        if not frames.is_machinery(frame)
+    ]
+    wanted = {id(socket), *(id(user) for user in users if user is not None)}
+    seen: "Set[int]" = set()
+    for name, value in pending:
+        if id(value) in wanted:
+            return name
+        is_code = callable(value) or issubclass(type(value), type(sys))
+        if id(value) not in seen and not is_code and len(pending) < _MAX_SEARCHED:
+            seen.add(id(value))
+            pending += [(name, held) for held in gc.get_referents(value)[:200]]
+    return next((name for frame in own for name, value in frame.f_locals.items() if value is socket), None)

@@ -1,0 +1,178 @@
+"""Finds in the source the line that most likely gave a variable the value that the parent had."""
+
+import ast
+import linecache
+import os
+import re
+
+from .. import protocol
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Dict, Iterable, Iterator, List, Optional, Sequence, Set, Tuple
+
+_MAX_FILES = 300
+_PATCHING = frozenset(
+    ("setattr", "delattr", "setitem", "setenv", "delenv", "patch", "object", "dict", "putenv")
+)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+class _Statement:
+    """One that assigns, deletes, or calls something for its effect."""
+
+    def __init__(self, node: "Any", function: "Optional[Any]", is_guarded: bool) -> None:
+        self.line: int = node.lineno
+        self.function: str = function.name if function else "<module>"
+        self.runs_at_import = function is None and not is_guarded
+        calls = [one for one in _calls(node) if isinstance(one, ast.Call)]
+        self.called = {word for call in calls for word in _words(call.func)[-1:]}
+        targets = _targets(node) + [call.func.value for call in calls if isinstance(call.func, ast.Attribute)]
+        targets += [
+            part
+            for call in calls
+            if _words(call.func)[-1:] and _words(call.func)[-1] in _PATCHING
+            for part in call.args[:2]
+        ]
+        is_global = _globals_of(function) if function else None
+        self.changed = {
+            word
+            for target in targets
+            for word in _words(target)
+            if is_global is None or not isinstance(target, ast.Name) or calls or word in is_global
+        }
+        self.changed.update(
+            keyword.arg for call in calls for keyword in call.keywords if keyword.arg and self.changed
+        )
+
+
+class SetterFinder:
+    def __init__(self, work: str) -> None:
+        self._work = work
+        self._parsed: "Dict[str, List[_Statement]]" = {}
+        self._found: "Dict[Any, Tuple[Optional[protocol.Place], bool]]" = {}
+
+    def find(
+        self,
+        variable: protocol.Variable,
+        label: str,
+        stack: "Sequence[protocol.Place]",
+        own_files: "Iterable[str]",
+        imported_by_child: "Set[str]",
+    ) -> "Tuple[Optional[protocol.Place], bool]":
+        """The line, and whether it is one that the child's import does not run."""
+        key = (variable.name, label, tuple((place.file, place.line) for place in stack))
+        if key not in self._found:
+            files = list(dict.fromkeys([*(place.file for place in stack), *own_files]))[:_MAX_FILES]
+            ranked = list(self._candidates(variable, label, stack, files, imported_by_child))
+            self._found[key] = (None, False)
+            if ranked:
+                (is_later, *_), file, statement = max(ranked, key=lambda candidate: candidate[0])
+                place = protocol.Place(
+                    file=file, line=statement.line, function=statement.function, origin="own"
+                )
+                self._found[key] = (place, bool(is_later))
+        return self._found[key]
+
+    def _candidates(
+        self,
+        variable: protocol.Variable,
+        label: str,
+        stack: "Sequence[protocol.Place]",
+        files: "List[str]",
+        imported_by_child: "Set[str]",
+    ) -> "Iterator[Tuple[Tuple[int, ...], str, _Statement]]":
+        name, members = variable.name.rpartition(".")[2], re.findall(r"\w+", label)[-1:]
+        calls = set(variable.setters) or self._setters_in_dependency(variable, name)
+        words = {name, *members, *calls}
+        for file in files:
+            for statement in self._statements(file, words):
+                by_name = name in statement.changed and variable.kind != "environment"
+                by_member = not statement.changed.isdisjoint(members) and not variable.setters
+                by_call = not statement.called.isdisjoint(calls)
+                if statement.function == "__init__" and not by_name:
+                    continue
+                if by_name or by_member or by_call:
+                    is_later = not statement.runs_at_import or file not in imported_by_child
+                    callers = [one for one in stack if (one.file, one.function) == (file, statement.function)]
+                    has_run = any(statement.line <= (caller.line or 0) for caller in callers)
+                    if not callers or has_run:
+                        yield (
+                            (is_later, by_member, by_name or by_call, has_run, statement.line),
+                            file,
+                            statement,
+                        )
+
+    def _setters_in_dependency(self, variable: protocol.Variable, name: str) -> "Set[str]":
+        """Its module's functions that use the variable, such as set_config."""
+        if variable.home is None or variable.home.origin == "own":
+            return set()
+        tree = self._parse(variable.home.file)
+        functions = [node for node in tree.body if isinstance(node, _FUNCTIONS)] if tree else []
+        users = {
+            one.name for one in functions if any(getattr(node, "id", None) == name for node in ast.walk(one))
+        }
+        # A helper often stands between the two.
+        return users | {
+            one.name for one in functions if any(getattr(node, "id", None) in users for node in ast.walk(one))
+        }
+
+    def _statements(self, file: str, words: "Set[str]") -> "List[_Statement]":
+        if file not in self._parsed:
+            text = "".join(linecache.getlines(os.path.join(self._work, file)))
+            if not any(word in text for word in words):
+                return []
+            tree = self._parse(file)
+            self._parsed[file] = list(_walk(tree, None, False)) if tree else []
+        return self._parsed[file]
+
+    def _parse(self, file: str) -> "Optional[ast.Module]":
+        try:
+            return ast.parse("".join(linecache.getlines(os.path.join(self._work, file))))
+        except (SyntaxError, ValueError, RecursionError):
+            return None  # it is for a newer Python than the supervisor's, and no line is named
+
+
+def _walk(node: "Any", function: "Optional[Any]", is_guarded: bool) -> "Iterator[_Statement]":
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.expr):
+            continue
+        if isinstance(child, ast.stmt) and (_targets(child) or _calls(child)):
+            yield _Statement(
+                child, child if isinstance(child, _FUNCTIONS) and function else function, is_guarded
+            )
+        is_guard = isinstance(child, ast.If) and any(
+            getattr(one, "id", "") == "__name__" for one in ast.walk(child.test)
+        )
+        yield from _walk(child, child if isinstance(child, _FUNCTIONS) else function, is_guarded or is_guard)
+
+
+def _targets(node: "Any") -> "List[Any]":
+    found = [*getattr(node, "targets", []), getattr(node, "target", None)]
+    found += [item.optional_vars for item in getattr(node, "items", ())]
+    found += [ast.Name(id=node.name)] if isinstance(node, (ast.ClassDef, *_FUNCTIONS)) else []
+    return [part for target in found if target is not None for part in getattr(target, "elts", [target])]
+
+
+def _calls(node: "Any") -> "List[Any]":
+    found = [item.context_expr for item in getattr(node, "items", ())] + getattr(node, "decorator_list", [])
+    return [*found, node.value] if isinstance(node, ast.Expr) else found
+
+
+def _words(node: "Any") -> "List[str]":
+    """The names along `a.b['c']`, or the last of a string such as 'a.b.c'."""
+    if isinstance(node, ast.Name):
+        return [node.id]
+    if isinstance(node, ast.Attribute):
+        return [*_words(node.value), node.attr]
+    if isinstance(node, ast.Subscript):
+        index = node.slice.value if type(node.slice).__name__ == "Index" else node.slice  # type: ignore[attr-defined]
+        return _words(node.value) + (_words(index) if not isinstance(index, ast.Name) else [])
+    if isinstance(node, ast.Call):
+        return _words(node.func)
+    text = getattr(node, "s" if type(node).__name__ == "Str" else "value", None)
+    return text.split(".") if isinstance(text, str) else []
+
+
+def _globals_of(function: "Any") -> "Set[str]":
+    return {name for node in ast.walk(function) if isinstance(node, ast.Global) for name in node.names}
