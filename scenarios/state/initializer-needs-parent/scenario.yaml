@@ -1,7 +1,9 @@
 title: A Pool initializer that needs the parent's state
 summary: >-
-  The initializer fails in every fresh worker, and the Pool replaces them for ever.
+  The initializer fails in every fresh worker, and the Pool replaces them for ever. An initializer's
+  error might pass, so this one waits for its deadline.
 tags: [pool, hang]
+timeout: 6
 variants:
   broken:
     program: broken.py

@@ -8,11 +8,7 @@ variants:
     expect:
       - when: {start_method: fork}
         outcome: pass
-      # A deadlock cannot be proved on macOS.
-      - when: {os: macos}
-        outcome: hang
-        cause: timed-out
       - outcome: hang
-        cause: deadlock
+        cause: state-not-inherited
   fixed:
     program: fixed.py

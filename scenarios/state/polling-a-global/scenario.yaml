@@ -3,7 +3,7 @@ summary: >-
   A fresh child makes an Event of its own when it imports the script, and polls it for ever. Polling
   cannot be proved to hang, so this one waits for its deadline.
 tags: [process, hang]
-timeout: 4
+timeout: 6
 variants:
   broken:
     program: broken.py
@@ -11,6 +11,6 @@ variants:
       - when: {start_method: fork}
         outcome: pass
       - outcome: hang
-        cause: timed-out
+        cause: state-not-inherited
   fixed:
     program: fixed.py

@@ -9,7 +9,7 @@ variants:
     expect:
       - when: {start_method: fork}
         outcome: pass
-      # With no fork cell to compare with, the wrong output goes unnoticed.
+      # With no fork cell to compare with, the lost setting is only a hazard.
       - when: {os: windows}
         outcome: pass
       - outcome: diverged

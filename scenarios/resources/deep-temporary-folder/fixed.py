@@ -1,0 +1,9 @@
+import multiprocessing
+import os
+import tempfile
+
+if __name__ == "__main__":
+    os.environ["TMPDIR"] = tempfile.mkdtemp(prefix="build-")
+    tempfile.tempdir = None
+    with multiprocessing.Manager() as manager:
+        print(manager.list(["built"]))
