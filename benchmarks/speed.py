@@ -4,6 +4,7 @@ Times are medians of alternating repeats. Nothing else should be running.
 """
 
 import argparse
+import contextlib
 import json
 import os
 import shutil
@@ -28,6 +29,7 @@ from spawnlab.workflows.planning import select
 PLAIN = Path(__file__).with_name("plain.py").absolute()
 IMAGE = os.environ.get("SPAWNLAB_TEST_IMAGE", "spawnlab-test:bookworm")
 JOBS = 2
+NOT_PROVABLE = {"polling-a-global", "polling-for-a-file", "initializer-needs-parent"}
 SHORT = """\
 import multiprocessing
 if __name__ == "__main__":
@@ -40,6 +42,18 @@ import multiprocessing
 if __name__ == "__main__":
     with multiprocessing.Pool(2) as pool:
         print(sum(pool.imap(abs, range(100_000))))
+"""
+HEALTHY = """\
+import multiprocessing, sys
+PRICES = {n: n % 97 for n in range(300_000)}
+def price(n):
+    return PRICES[n % 300_000] * 2
+if __name__ == "__main__":
+    tasks, lines = map(int, sys.argv[1:] or (60_000, 0))
+    with multiprocessing.Pool(2) as pool:
+        print(sum(sum(pool.imap(price, range(n, n + 10_000))) for n in range(0, tasks, 10_000)))
+    for n in range(0, lines, 1000):
+        print("\\n".join(f"row {row} of the report is in order" for row in range(n, n + 1000)))
 """
 SCAN = """\
 import re, sys
@@ -183,7 +197,7 @@ def hangs(programs: Path | None) -> Iterator[Figure]:
         run(Path("hangs"), "--timeout", 30)
     else:
         tagged = select(load_scenarios(shipped("scenarios"), signatures()))
-        names = {one.id for one, _ in tagged if "hang" in one.tags} - {"polling-a-global"}
+        names = {one.id for one, _ in tagged if "hang" in one.tags} - NOT_PROVABLE
         run(shipped("scenarios"), "--timeout", 30, *names)
     hung = [cell for cell in read_results(Path("out/results.json")).cells if cell.outcome is Outcome.HANG]
     total = sum(cell.duration for cell in hung)
@@ -203,6 +217,32 @@ def probe() -> Iterator[Figure]:
     yield Figure(
         "100,000 tasks under the probe, against bare", ours / bare, 1.05, f"{ours:.2f} s, {bare:.2f} s"
     )
+
+
+def healthy() -> Iterator[Figure]:
+    """`check` of a program that works: what comparing effects and looking at state cost."""
+    folder = copies(HEALTHY, 1) / "s0"
+    cells = cell_list([(folder, "main.py", method) for method in START_METHODS])
+
+    def check(*sizes: int) -> tuple[float, float]:
+        with contextlib.chdir(folder):
+            measured = spawnlab("check", "--out", "../out", "--", sys.executable, "main.py", *sizes)
+            if read_results(Path("../out/results.json")).cells[1].outcome is not Outcome.PASS:
+                raise SystemExit("the healthy program did not pass")
+            return measured
+
+    ours, bare = medians(
+        7,
+        lambda: check()[0],
+        lambda: float(subprocess.check_output([sys.executable, PLAIN, "1", "120", cells])),
+    )
+    yield Figure("check of 60,000 tasks, against bare", ours / bare, 1.15, f"{ours:.2f} s, {bare:.2f} s")
+    low = check(60_000, 100_000)[1]
+    for name, sizes in (("tasks", (600_000, 100_000)), ("output", (60_000, 1_000_000))):
+        high = check(*sizes)[1]
+        yield Figure(
+            f"  its memory, for ten times the {name}", high / low, 1.1, f"{high:.0f} MB, {low:.0f} MB"
+        )
 
 
 def explain() -> Iterator[Figure]:
@@ -293,7 +333,8 @@ def main() -> int:
     )
     arguments = parser.parse_args()
     benchmarks = {
-        one.__name__: one for one in (overhead, container, wine, catalogue, probe, explain, scale, page)
+        one.__name__: one
+        for one in (overhead, container, wine, catalogue, probe, healthy, explain, scale, page)
     }
     benchmarks["hangs"] = lambda: hangs(arguments.programs)
     # As on most machines: these would make both sides compile or write more than they need to.

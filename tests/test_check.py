@@ -63,7 +63,7 @@ def test_it_runs_in_place_and_leaves_nothing_outside_out(lab):
     lab.write("helper.py", "")
     run = lab.check("import helper, os" + STARTS_A_CHILD + "    print(os.getcwd())")
     assert (run.status, run.verdicts()) == (0, both(PASS))
-    assert run.cell()["stdout"].strip().endswith("project")
+    assert run.cell("fork")["stdout"].strip() == str(lab.folder)
     assert sorted(path.name for path in lab.folder.iterdir()) == ["helper.py", "program.py", "reports"]
 
 
@@ -127,7 +127,9 @@ def test_state_that_is_not_inherited_is_named(lab, methods):
 
 
 def test_a_program_that_cannot_run_twice_is_not_blamed_on_spawn(lab):
-    assert lab.check(STARTS_A_CHILD + "    open('once', 'x')").cell()["cause"] == "ordinary-error"
+    cell = lab.check(STARTS_A_CHILD + f"    open({str(lab.folder.parent / 'once')!r}, 'x')").cell()
+    assert cell["cause"] == "ordinary-error"
+    assert "cannot be repeated" in cell["notes"][0]
 
 
 NOISY = """
@@ -152,28 +154,6 @@ def test_noise_is_learnt_and_a_real_difference_still_shows(lab):
     run = lab.check((NOISY % 7).replace("list(pool", "sorted(pool"))
     assert run.verdicts() == both(("diverged", "state-not-inherited"))
     assert run.cell()["findings"][0]["globals"] == ["OPTIONS"]
-
-
-@pytest.mark.parametrize(
-    ("shown", "outcome"),
-    [
-        ("'finished after', round(time.time() - began, 1)", "pass"),
-        ("'retry in %d s' % LIMIT", "diverged"),
-        ("sorted([2, 1, 3], reverse=LIMIT > 10)", "diverged"),
-        ("'rate', LIMIT / 1000", "diverged"),
-    ],
-)
-def test_a_timing_is_noise_and_a_setting_is_not(lab, shown, outcome):
-    source = f"""
-        import multiprocessing, time
-        LIMIT = 9
-        def show(began):
-            print({shown})
-        if __name__ == "__main__":
-            LIMIT = 30
-            multiprocessing.Process(target=show, args=(time.time(),)).start()
-    """
-    assert lab.check(source).cell()["outcome"] == outcome
 
 
 @pytest.mark.parametrize("workers", [[], ["-n", "2"]], ids=["plain", "xdist"])

@@ -82,6 +82,8 @@ import importlib, inspect, sys
 sys.path.insert(0, sys.argv[1])
 import cpython
 for name in cpython.PRIVATE_NAMES:
+    if name == '_contextvars' and sys.version_info < (3, 7):
+        continue
     module = importlib.import_module(name)
     absent = [n for n in cpython.names_here(name) if n[0] == "~" and n[1:] not in inspect.getsource(module)]
     for missing in cpython.missing_from(module) + absent:
@@ -110,4 +112,6 @@ def test_the_table_has_every_private_name_that_the_probe_uses():
     private = {
         name for name in used if re.fullmatch(r"_[A-Za-z]\w*", name) and not name.startswith("_spawnlab")
     }
-    assert private - own - listed == set()
+    # Those of NumPy, pytest and loky; a prefix; and a type that no module exports.
+    elsewhere = {"_rand", "_pytest", "_context", "_abc_", "_lru_list_elem"}
+    assert private - own - listed == elsewhere

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from recorded.cases import CASES
 
-from spawnlab.diagnosis.live.comparison import compare
+from spawnlab.diagnosis.live.comparison import Runs, Terms, compare
 from spawnlab.diagnosis.live.evidence import Run, gather
 from spawnlab.diagnosis.live.verdict import judge
 from spawnlab.errors import HarnessError
@@ -21,13 +21,14 @@ ANSWERS = dict(map(json.loads, (Path(__file__).parent / "recorded/answers.jsonl"
 def replay(name, methods=("fork", "spawn")):
     left = {method: [one["answer"] for one in ANSWERS[name] if one["method"] == method] for method in methods}
 
-    def run(method):
+    def run(method, delays=None):
         if not left[method]:
             return None
         answer = wire.from_json(left[method].pop(0))
         return judge(Run(method, answer, gather(answer.testimony)))
 
-    return compare({method: run(method) for method in methods}, run)
+    runs = Runs({method: run(method) for method in methods}, run)
+    return compare(runs, Terms(status_may_be_an_answer=True, repeats_may_differ=True))
 
 
 def spelt(verdict):

@@ -20,9 +20,9 @@ def record(source):
     answers, run = [], Session.run
 
     def recording(self, job):
-        answer = run(self, job)
-        answers.append({"method": job.method, "answer": json.loads(wire.to_line(answer))})
-        return answer
+        reply = run(self, job)
+        answers.append({"method": job.method, "answer": json.loads(wire.to_line(reply.answer))})
+        return reply
 
     with tempfile.TemporaryDirectory() as scratch, mock.patch.object(Session, "run", recording):
         Path(scratch, "project").mkdir()

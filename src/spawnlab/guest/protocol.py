@@ -113,6 +113,7 @@ class Variable(Record):
     home: "Optional[Place]" = None  # the module that holds it
     read_at: "Optional[Place]" = None
     setters: "Sequence[str]" = ()  # the functions that would set it
+    known_as: "Optional[str]" = None  # the program's own name for a descriptor
 
 
 # Events: from the probe to the supervisor, which passes most of them on
@@ -264,6 +265,7 @@ class Shared(Event):
     place: "Optional[Place]"
     test: "Optional[str]"
     made_at: "Optional[Place]" = None
+    file_name: str = ""
     in_child: bool = True
     seen_in_use: bool = True  # otherwise the child's code can only reach it
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from spawnlab.diagnosis.live import start_up
-from spawnlab.diagnosis.live.effects.comparing import EffectDifference, differences, vary
+from spawnlab.diagnosis.live.effects.comparing import Comparer, EffectDifference, vary
 from spawnlab.diagnosis.live.evidence import Run
 from spawnlab.diagnosis.live.explanation import UNEXPLAINED, caught_only_here
 from spawnlab.diagnosis.live.fork_faults import ForkFault, fork_faults
@@ -51,6 +51,7 @@ class Pair:
         self._forks, self._others = [fork.run], [fresh.run]
         self._lost = LostState(fresh.run.evidence)
         self._certain = self._lost.certain()
+        self._comparer = Comparer(masks_durations=not self._certain)
         self._faults = fork_faults(fork.run.evidence)
         self._rounds = 3 if fork.run.answer.duration + fresh.run.answer.duration < _QUICK else 1
 
@@ -84,7 +85,7 @@ class Pair:
     def _differences(
         self, forks: Sequence[Run] | None = None, others: Sequence[Run] | None = None
     ) -> list[EffectDifference]:
-        found = differences(forks or self._forks, others or self._others, masks_durations=not self._certain)
+        found = self._comparer.differences(forks or self._forks, others or self._others)
         return [one for one in found if self._certain or not one.needs_evidence]
 
     def _steady(self, find: Callable[[], list[EffectDifference]]) -> list[EffectDifference]:

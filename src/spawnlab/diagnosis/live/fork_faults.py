@@ -130,21 +130,21 @@ def _described(uses: Sequence[protocol.Shared]) -> Iterator[tuple[str, str, str,
             yield (
                 _SHARED,
                 f"the child moved the offset of {name}, which all the processes share",
-                "an open file",
+                f"the open file {first.file_name}",
                 "the same file, with the same offset",
             )
         case "buffer" if any(use.detail for use in uses):
             yield (
                 _SHARED,
                 f"{name} held unwritten data at the fork",
-                "unwritten data",
+                f"unwritten data for {first.file_name}",
                 "a copy of it, to write again",
             )
         case "buffer":
             yield (
                 _SHARED,
                 f"the child ended with unwritten data in {name}",
-                "an open file",
+                f"the open file {first.file_name}",
                 "a buffer that is never written",
             )
         case "generator" if processes > 1:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from spawnlab.diagnosis.live.evidence import Child, Evidence
+from spawnlab.diagnosis.live.evidence import Child, Evidence, Run
 from spawnlab.diagnosis.live.explanation import has_too
 from spawnlab.diagnosis.live.failures import Failures
 from spawnlab.diagnosis.live.verdict import Verdict, without_failures
@@ -48,9 +49,7 @@ def only_chose_its_status(verdict: Verdict) -> bool:
         return False
     first = verdict.findings[0]
     has_worked = any(child.did_work for child in run.evidence.children)
-    is_quiet = "Traceback (most recent call last)" not in run.answer.stderr and not run.evidence.all(
-        protocol.TestsBegan
-    )
+    is_quiet = not run.evidence.all(protocol.TestsBegan) and _prints_only_handled_failures(run)
     return (
         len(verdict.findings) == 1
         and first.signature == ORDINARY
@@ -58,6 +57,16 @@ def only_chose_its_status(verdict: Verdict) -> bool:
         and has_worked
         and is_quiet
     )
+
+
+def _prints_only_handled_failures(run: Run) -> bool:
+    """A traceback means a crash that was dressed up, unless it is a task's and other tasks returned."""
+    tracebacks = run.answer.stderr.split("Traceback (most recent call last)")[1:]
+    if not tracebacks:
+        return True
+    fetched = "|".join(re.escape(one.type) for one in run.evidence.all(protocol.FailureFetched))
+    are_of_tasks = fetched and all(re.search(rf"(?m)^(\w+\.)*({fetched})\b", one) for one in tracebacks)
+    return bool(are_of_tasks) and any("() returned " in line for line in run.lines("tasks"))
 
 
 def _is_dealt_with(cause: Finding, verdict: Verdict, is_compared: bool) -> bool:

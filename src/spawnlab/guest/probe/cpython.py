@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 PRIVATE_NAMES = {
+    "_contextvars": "ContextVar",
     "_csv": "field_size_limit",
+    "_functools": "_lru_cache_wrapper",
     "_io": "_IOBase",
     "_json": "encode_basestring_ascii",
     "_locale": "setlocale",

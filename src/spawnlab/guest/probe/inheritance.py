@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _FREE_MESSAGES = 8  # of those whose kind says nothing of their code, so many are looked at
 _MAX_TASK_KINDS = 50
 _MAX_FAILURES = 5
+_CONTEXT_ATTRIBUTES = ("_ctx", "_mp_context", "_context")  # of a Pool, an executor, and loky's executor
 _environ = dict(os.environ)
 _method = os.environ.get(protocol.METHOD)
 
@@ -115,7 +116,7 @@ def giving_task(pool: "Any", function: "Any", arguments: "Any") -> None:
     """The caller has seen to it that this is the pool's first task with this function."""
     from .inspect import looks
 
-    context = getattr(pool, "_ctx", None) or getattr(pool, "_mp_context", None)
+    context = next(filter(None, (getattr(pool, name, None) for name in _CONTEXT_ATTRIBUTES)), None)
     if not _is_fork(getattr(context, "_name", None)):
         looks.in_parent("task", [function, arguments], None, _environ)
 

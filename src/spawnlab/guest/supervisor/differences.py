@@ -119,7 +119,7 @@ class Differences:
                 event = protocol.Differed(
                     pid=look.pid,
                     time=look.time,
-                    name=variable.name + label,
+                    name=variable.name + label + (" (%s)" % seen[0].known_as if seen[0].known_as else ""),
                     variable=variable.name,
                     kind=seen[0].kind if seen[0].kind != "variable" else variable.kind,
                     parent_value=parents.text if parents else protocol.MISSING,
@@ -127,9 +127,7 @@ class Differences:
                     test=seen[1].test,
                     in_own_code=variable.home is not None and variable.home.origin == "own",
                 )
-                if variable.kind == "attribute":
-                    event.child_value = "left out by " + variable.parts[0].text
-                if variable.kind != "attribute" or own is None:
+                if variable.kind != "attribute" or _is_lost_in_pickle(event, variable, own, parents, look):
                     child.found[variable.name, label] = _Difference(event, seen, part)
             known_now = child.found.get((variable.name, label))
             if known_now:
@@ -178,6 +176,20 @@ class Differences:
                     test=None,
                     in_own_code=True,
                 )
+
+
+def _is_lost_in_pickle(
+    event: protocol.Differed,
+    variable: protocol.Variable,
+    own: "Optional[protocol.Part]",
+    parents: "Optional[protocol.Part]",
+    look: protocol.Looked,
+) -> bool:
+    """Also words the event. Only at a start are both sides sure to look at the same object."""
+    method = variable.parts[0].text
+    event.rewritten = own is not None  # unpickling may well mean to give it a new value
+    event.child_value = "%s, after %s" % (own.text, method) if own else "left out by " + method
+    return own is None or (parents is not None and look.moment == "start")
 
 
 def _differing(one: protocol.Variable, other: protocol.Variable) -> "Iterator[Tuple[str, Pair]]":

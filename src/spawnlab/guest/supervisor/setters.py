@@ -28,18 +28,17 @@ class _Statement:
         calls = [one for one in _calls(node) if isinstance(one, ast.Call)]
         self.called = {word for call in calls for word in _words(call.func)[-1:]}
         targets = _targets(node) + [call.func.value for call in calls if isinstance(call.func, ast.Attribute)]
-        targets += [
-            part
-            for call in calls
-            if _words(call.func)[-1:] and _words(call.func)[-1] in _PATCHING
-            for part in call.args[:2]
-        ]
+        targets += [part for call in _patches(node) for part in call.args[:2]]
         is_global = _globals_of(function) if function else None
         self.changed = {
             word
             for target in targets
             for word in _words(target)
-            if is_global is None or not isinstance(target, ast.Name) or calls or word in is_global
+            if is_global is None
+            or not isinstance(target, ast.Name)
+            or calls
+            or _patches(node)
+            or word in is_global
         }
         self.changed.update(
             keyword.arg for call in calls for keyword in call.keywords if keyword.arg and self.changed
@@ -157,6 +156,18 @@ def _targets(node: "Any") -> "List[Any]":
 def _calls(node: "Any") -> "List[Any]":
     found = [item.context_expr for item in getattr(node, "items", ())] + getattr(node, "decorator_list", [])
     return [*found, node.value] if isinstance(node, ast.Expr) else found
+
+
+def _patches(node: "Any") -> "List[ast.Call]":
+    """Also inside `patch(...).start()` and `patcher = patch(...)`."""
+    expressions = _calls(node) + ([node.value] if isinstance(node, ast.Assign) else [])
+    calls = [one for expression in expressions for one in ast.walk(expression) if isinstance(one, ast.Call)]
+    return [
+        call
+        for call in calls
+        if not _PATCHING.isdisjoint(_words(call.func)[-1:])
+        and getattr(call.func, "id", None) not in ("dict", "object")
+    ]
 
 
 def _words(node: "Any") -> "List[str]":

@@ -36,30 +36,29 @@ class EffectDifference:
         )
 
 
-def differences(
-    forks: Sequence[Run], others: Sequence[Run], masks_durations: bool = True
-) -> list[EffectDifference]:
-    runs, found = [*forks, *others], []
-    noise = KnownNoise(runs, masks_durations)
-    for effect in _compared(runs):
-        if _are_identical(effect, runs):
-            continue
-        lines = steady_difference(*([_lines(run, effect, noise) for run in side] for side in (forks, others)))
-        # Tasks end in any order, and a pool that is left early has run only some of them.
-        if lines and (
-            effect != "tasks" or (lines.left and lines.right and not _is_order_of_lines(effect, runs, noise))
-        ):
-            found.append(EffectDifference(effect, lines))
-    return found
+class Comparer:
+    """It is asked again after each repeat, and reads again only the effects in which that repeat was new."""
+
+    def __init__(self, masks_durations: bool) -> None:
+        self._masks_durations = masks_durations
+        self._known: dict[object, LineDifference | None] = {}
+
+    def differences(self, forks: Sequence[Run], others: Sequence[Run]) -> list[EffectDifference]:
+        found, noise = [], KnownNoise([*forks, *others], self._masks_durations)
+        for effect in _compared([*forks, *others]):
+            left, right = _distinct(effect, forks), _distinct(effect, others)
+            key = (effect, left, right)
+            if key not in self._known:
+                self._known[key] = _difference(effect, left, right, noise)
+            if lines := self._known[key]:
+                found.append(EffectDifference(effect, lines))
+        return found
 
 
 def vary(runs: Sequence[Run]) -> bool:
     """Whether any two of them differ in more than order and known noise."""
     noise = KnownNoise(runs, masks_durations=True)
-    return any(
-        not _are_identical(effect, runs) and not are_alike([_lines(run, effect, noise) for run in runs])
-        for effect in _compared(runs)
-    )
+    return not all(_are_alike(effect, runs, noise) for effect in _compared(runs))
 
 
 def _compared(runs: Sequence[Run]) -> Sequence[str]:
@@ -67,14 +66,32 @@ def _compared(runs: Sequence[Run]) -> Sequence[str]:
     return () if any(run.evidence.all(protocol.TestsBegan) for run in runs) else EFFECTS
 
 
-def _are_identical(effect: str, runs: Sequence[Run]) -> bool:
-    effects = [run.effect(effect) for run in runs]
-    digests = {one and (one.unordered_digest if effect == "tasks" else one.digest) for one in effects}
-    return None not in digests and len(digests) == 1
+def _difference(
+    effect: str, forks: Sequence[Run], others: Sequence[Run], noise: KnownNoise
+) -> LineDifference | None:
+    runs = [*forks, *others]
+    if len(_distinct(effect, runs)) == 1:
+        return None
+    lines = steady_difference(*([_lines(run, effect, noise) for run in side] for side in (forks, others)))
+    # Tasks end in any order, and a pool that is left early has run only some of them.
+    is_of_no_account = (
+        lines and effect == "tasks" and (not (lines.left and lines.right) or _are_alike(effect, runs, noise))
+    )
+    return None if is_of_no_account else lines
 
 
-def _is_order_of_lines(effect: str, runs: Sequence[Run], noise: KnownNoise) -> bool:
-    return are_alike([_lines(run, effect, noise) for run in runs])
+def _distinct(effect: str, runs: Sequence[Run]) -> tuple[Run, ...]:
+    """The first of those in which an effect is the very same."""
+    first: dict[object, Run] = {}
+    for run in runs:
+        one = run.effect(effect)
+        first.setdefault((one.unordered_digest if effect == "tasks" else one.digest) if one else run, run)
+    return tuple(first.values())
+
+
+def _are_alike(effect: str, runs: Sequence[Run], noise: KnownNoise) -> bool:
+    distinct = _distinct(effect, runs)
+    return len(distinct) == 1 or are_alike([_lines(run, effect, noise) for run in distinct])
 
 
 def _lines(run: Run, effect: str, noise: KnownNoise) -> Lines:

@@ -13,9 +13,8 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import Literal
 
-Lines = Callable[
-    [], Iterator[tuple[str, str]]
-]  # of one run: each as it was written, and with known noise masked
+# Of one run: each as it was written, and with known noise masked.
+Lines = Callable[[], Iterator[tuple[str, str]]]
 Shape = tuple[str, ...]
 Slots = tuple[str, ...]
 
@@ -86,9 +85,7 @@ def _without_common_lines(runs: Sequence[Lines]) -> list[list[tuple[str, str]]]:
             mark = hash(line + "\n")
             buckets[mark % _BUCKETS] += mark
         sums.append(buckets)
-    differing = {
-        bucket for one in sums for bucket in one if any(other.get(bucket) != one[bucket] for other in sums)
-    }
+    differing = {bucket for one in sums[1:] for bucket, _ in one.items() ^ sums[0].items()}
     if not differing:
         return [[] for _ in runs]
     return [

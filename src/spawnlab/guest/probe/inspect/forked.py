@@ -101,6 +101,7 @@ class Holdings:
                 detail=detail,
                 place=held.place,
                 test=frames.current_test(),
+                file_name=rendering.render(held.value.name) if kind in ("offset", "buffer") else "",
                 in_child=self._in_child,
                 seen_in_use=in_use,
             )

@@ -274,6 +274,9 @@ def _members(value: "Any") -> "Optional[List[Tuple[str, Any, Sequence[str]]]]":
             ("[%s]" % rendering.render(key), item, ()) for key, item in list(mapping.items())
         ]
         return members + (_attribute_members(value) if kind not in rendering.MAPPINGS else [])
+    cached = rendering.cached_results(value)
+    if cached is not None:
+        return _cached_members(value, cached)
     if kind is Function:
         is_own = frames.origin(value.__code__.co_filename) == "own"
         held = dict(_closure(value) if is_own else {}, **value.__dict__)
@@ -299,6 +302,21 @@ def _members(value: "Any") -> "Optional[List[Tuple[str, Any, Sequence[str]]]]":
     if is_opaque or is_primitive(value) or rendering.is_leaf(value):
         return None
     return _attribute_members(value)
+
+
+def _cached_members(
+    function: "Any", results: "Dict[Any, Any]"
+) -> "Optional[List[Tuple[str, Any, Sequence[str]]]]":
+    """Own code often keeps its one connection or its settings this way. A large cache is only a cache."""
+    inner = rendering.namespace_of(function).get("__wrapped__")
+    is_own = type(inner) is Function and frames.origin(inner.__code__.co_filename) == "own"
+    if not is_own or len(results) > _FIRST_ITEMS:
+        return None
+    calls = [(rendering.items_of(key) if type(key) is tuple else [key]) or () for key in results]
+    return [
+        ("(%s)" % ", ".join(map(rendering.render, call)), one, ())
+        for call, one in zip(calls, results.values())
+    ]
 
 
 def _attribute_members(value: "Any") -> "List[Tuple[str, Any, Sequence[str]]]":

@@ -109,6 +109,28 @@ def mapping_of(value: "Any") -> "Optional[Dict[Any, Any]]":
     return None
 
 
+def cached_results(value: "Any") -> "Optional[Dict[Any, Any]]":
+    """Those of a function under functools.lru_cache, by their arguments."""
+    if not inherits(value, "_functools", "_lru_cache_wrapper"):
+        return None
+    import gc
+
+    held, size = gc.get_referents(value), value.cache_info().currsize
+    caches = [
+        one for one in held if type(one) is dict and one is not namespace_of(value) and len(one) == size
+    ]
+    if not caches or value.cache_info().maxsize is None:
+        return caches[-1] if caches else {}
+    # A bounded one keeps each result in a link, and lists it right after its key. Python 3.6 lists the link.
+    held = [
+        part
+        for one in held
+        for part in (gc.get_referents(one) if type(one).__name__ == "_lru_list_elem" else [one])
+    ]
+    following = {id(key): result for key, result in reversed(list(zip(held, held[1:])))}
+    return {key: following.get(id(key)) for key in caches[-1]}
+
+
 def generator_state(value: "Any") -> "Optional[Any]":
     """The state of a random generator: the standard library's or NumPy's."""
     if inherits(value, "_random", "Random") and not inherits(value, "random", "SystemRandom"):
@@ -204,6 +226,8 @@ def atom(value: "Any") -> str:
     """Long text is not cut, since half a secret would escape its mask."""
     if type(value) in (str, bytes) and len(value) > _LONGEST_TEXT:
         return "<%s of length %d %s>" % (type(value).__name__, len(value), digest(value[:_MAX_DIGESTED]))
+    if type(value) is str and value == "__mp_main__":  # what a fresh child calls __main__
+        return "'__main__'"
     if type(value) is int and value.bit_length() > 600:
         return "<int of %d bits %s>" % (value.bit_length(), digest(hex(value)))
     return repr(value)
@@ -230,6 +254,8 @@ def _special(value: "Any") -> "Optional[str]":
             _home(value),
             getattr(value.__code__, "co_qualname", value.__code__.co_name),
         )
+    if inherits(value, "_functools", "_lru_cache_wrapper"):
+        return "function %s, cached" % namespace_of(value).get("__name__")
     if kind is Method:
         return "method %s" % render(value.__func__).rpartition(" ")[2]
     if kind is type(len):

@@ -102,8 +102,25 @@ def _descriptors(found: reach.Reach, in_parent: bool) -> "Iterator[protocol.Vari
         part = _open_file(number)
         if not in_parent or part.identity:
             yield protocol.Variable(
-                name="descriptor %d" % number, kind="descriptor", parts=[part], read_at=read_at
+                name="descriptor %d" % number,
+                kind="descriptor",
+                parts=[part],
+                read_at=read_at,
+                known_as=_name_for(number, found) if part.identity else None,
             )
+
+
+def _name_for(number: int, found: reach.Reach) -> "Optional[str]":
+    """The global, attribute or parameter that holds it."""
+    named = [(root.name + node.label, node.value) for root in found.roots.values() for node in root.nodes]
+    for value in found.handed:
+        named += [*rendering.attributes(value).items(), *(rendering.mapping_of(value) or {}).items()]
+        if type(value) is tuple and found.entry:
+            parameters = found.entry.co_varnames[: found.entry.co_argcount]
+            named += zip([name for name in parameters if name != "self"], value)
+    return next(
+        (name for name, held in named if type(name) is str and type(held) is int and held == number), None
+    )
 
 
 def _open_file(descriptor: int) -> protocol.Part:
@@ -125,7 +142,7 @@ def _open_file(descriptor: int) -> protocol.Part:
 
 
 def _pickled_attributes(found: reach.Reach) -> "Iterator[protocol.Variable]":
-    """Which attributes are set, on the first object of each class that decides for itself what is pickled."""
+    """The attributes that are set, on the first object of each class that decides for itself what is pickled."""
     done = set()
     for value in found.handed:
         kind = type(value)
@@ -135,7 +152,7 @@ def _pickled_attributes(found: reach.Reach) -> "Iterator[protocol.Variable]":
         method = _pickling_method(kind) if rendering.origin_of(kind) != "machinery" else None
         if method:
             parts = [
-                protocol.Part(label="." + name, within="", text="set", needs=[name])
+                protocol.Part(label="." + name, within="", text=rendering.render(item), needs=[name])
                 for name, item in sorted(rendering.attributes(value).items(), key=lambda pair: pair[0])[:100]
                 if item is not None
             ]

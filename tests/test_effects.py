@@ -1,0 +1,109 @@
+"""Every kind of effect is compared between start methods, and noise is not."""
+
+import sys
+
+import pytest
+from programs import program, run_table, verdict
+from support import SPAWN, needs_fork, needs_linux
+
+pytestmark = needs_fork
+FORK = ("--start-method", "fork")
+
+
+def losing(work, main="run(work)"):
+    return program("N = 1", work, f"N = 2\n{main}")
+
+
+# Each with the effect that shows the difference, and what spawn has there.
+DIFFERING = {
+    "unread result": (losing("return N", "with mp.Pool(1) as pool: pool.apply(work)"), "tasks", "returned 1"),
+    "future": (losing("return [N]", "ProcessPoolExecutor(1).submit(work).result()"), "tasks", "returned [1]"),
+    "file written": (losing("open('out', 'w').write(str(N))"), "files", "out: 1"),
+    "binary file": (losing("open('out', 'wb').write(bytes([0, N]))"), "files", "<2 bytes"),
+    "file removed": (losing("N == 1 and os.remove('main.py')"), "files", "main.py was removed"),
+    "logged": (losing("logging.error('limit %d', N)"), "stderr", "limit 1"),
+    "punctuation": (losing("print('a' + ' ,;'[N] + 'b')"), "stdout", "a,b"),
+    "time of day": (losing("print('1999-01-01 0%d:17:41' % N)"), "stdout", "01:17:41"),
+    "deep in the output": (
+        losing("print('\\n'.join(str(n) if n != 40000 else 'x' * N for n in range(80000)))"),
+        "stdout",
+        "x",
+    ),
+    "beside noise": (losing("print(os.getpid(), random.random(), 'scale', N)"), "stdout", "scale 1"),
+}
+NOISY = {
+    "ids": program(work="print(os.getpid(), object(), mp.current_process().name, time.time(), os.getcwd())"),
+    "random file": program("import uuid", "open(uuid.uuid4().hex, 'w').write(str(random.random()))"),
+    "racing workers": program(
+        work="time.sleep(random.random() / 50)\nprint(os.getpid(), given)\nreturn os.getpid()",
+        main="with mp.Pool(3) as pool: print(len(list(pool.imap_unordered(work, range(9)))))",
+    ),
+    "hash order": program(work="print({'ant', 'bee', 'cat', 'dog', 'elk'})"),
+    "cache": program("CACHE = {}", "print(CACHE.setdefault('k', 1))", "CACHE['k'] = 1\nrun(work)"),
+    "handled failure": program(work="sys.exit(3)", main="print(run(work).exitcode)"),
+}
+
+
+def test_each_effect_shows_its_difference(lab):
+    cells = run_table(lab, {name: case[0] for name, case in DIFFERING.items()}, *FORK, *SPAWN)
+    for name, (_, effect, shown) in DIFFERING.items():
+        verdicts = [verdict(cells[name, method]) for method in ("fork", "spawn")]
+        assert (name, verdicts) == (name, ["pass", "diverged state-not-inherited"])
+        difference = cells[name, "spawn"]["findings"][0]["differences"][0]
+        assert (name, difference["effect"]) == (name, effect)
+        assert any(shown in line for line in difference["lines"]), difference
+
+
+def test_noise_is_no_difference(lab):
+    cells = run_table(lab, NOISY)
+    assert {key: cell["findings"] for key, cell in cells.items() if cell["outcome"] != "pass"} == {}
+
+
+def test_a_linters_status_is_its_answer_unless_it_differs(lab):
+    linter = "with mp.Pool(1) as pool: sys.exit(pool.apply(work))"
+    same = lab.check(program(work="return 1", main=linter))
+    assert (same.status, "Behaves the same" in same.stdout) == (0, True)
+    differing = lab.check(losing("return N", linter))
+    assert (differing.status, differing.cell()["cause"], differing.cell("fork")["outcome"]) == (
+        1,
+        "state-not-inherited",
+        "pass",
+    )
+
+
+@pytest.mark.parametrize(("divisors", "status"), [((1, 0), 0), ((0,), 1)], ids=["one task", "all the work"])
+def test_a_printed_traceback_is_a_failure_unless_other_tasks_went_on(lab, divisors, status):
+    main = f"""\
+for future in [ProcessPoolExecutor(1).submit(work, n) for n in {divisors}]:
+    try: future.result()
+    except Exception: traceback.print_exc()
+sys.exit(2)"""
+    assert lab.check(program("import traceback", "1 / given[0]", main)).status == status
+
+
+def test_work_that_never_met_the_method_is_untested(lab):
+    pinned = "with mp.Manager(), mp.get_context('fork').Pool(1) as pool: pool.apply(work)"
+    programs = {"idle": program(main="mp.Pool(1).close()"), "pinned": program(main=pinned)}
+    assert [verdict(cell) for cell in run_table(lab, programs, *SPAWN).values()] == ["untested"] * 2
+
+
+@needs_linux
+def test_wine_is_compared_with_the_fork_of_the_same_run(lab, wine):
+    options = ["check", "--on", wine, "--on", "local", "--", "python", "program.py"]
+    lab.env["PATH"] = f"{sys.prefix}/bin:{lab.env['PATH']}"
+    for source, expected in [
+        (losing("print(N)"), "diverged state-not-inherited"),
+        (program(work="print(os.name, os.path.join('a', 'b'))"), "pass"),
+    ]:
+        lab.write("program.py", source)
+        cells = [cell for cell in lab(*options).cells if cell["environment"]["runner"] == "wine"]
+        assert [verdict(cell) for cell in cells if cell["start_method"] == "spawn"] == [expected]
+
+
+@needs_linux
+def test_a_run_that_stands_still_after_a_failure_is_not_waited_for(lab):
+    polls = "run(work)\nwhile not os.path.exists('done'): time.sleep(0.2)"
+    lab.write("program.py", losing("open([0, None, 'done'][N], 'w')", polls))
+    cell = lab("check", *FORK, *SPAWN, "--", sys.executable, "program.py").cell()
+    assert (verdict(cell), cell["hang"]) == ("hang state-not-inherited", "timeout")
+    assert "printed nothing and hardly ran" in cell["reason"]

@@ -1,0 +1,47 @@
+"""Which lines differ between two sets of runs, once what differs between repeats is set aside."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spawnlab.diagnosis.live.effects.lines import steady_difference
+
+
+def difference(left, right):
+    """Each side is its runs, and `/` ends a line."""
+    sides = ([lambda run=run: ((x, x) for x in run.split("/")) for run in side] for side in (left, right))
+    found = steady_difference(*sides)
+    return found and (found.kind, "/".join(found.left), "/".join(found.right))
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "expected"),
+    [
+        (["a 1", "a 1"], ["a 2", "a 2"], ("content", "a 1", "a 2")),
+        (["a,b", "a,b"], ["a;b", "a;b"], ("content", "a,b", "a;b")),
+        (["a  b", "a  b"], ["a b", "a b"], ("content", "a  b", "a b")),
+        (["-1", "-1"], ["1", "1"], ("content", "-1", "1")),
+        (["a/b", "a/b"], ["a", "a"], ("content", "b", "")),
+        (["a", "a"], ["a/a", "a/a"], ("repeats", "", "a")),
+        (["a/b", "a/b"], ["b/a", "b/a"], ("order", "a/b", "b/a")),
+        (["id 71 n 1", "id 45 n 1"], ["id 13 n 2", "id 99 n 2"], ("content", "id 71 n 1", "id 13 n 2")),
+        (["end/tick/tick", "end/tick"], ["end", "end"], ("count", "tick/tick", "")),
+        (["id 71", "id 45"], ["id 13", "id 99"], None),
+        (["id 71", "id 71"], ["id 13", "id 99"], None),
+        (["key qwe", "key rty"], ["key uio", "key asd"], None),
+        (["a/b", "b/a"], ["b/a", "b/a"], None),
+        (["w1 t1/w2 t2", "w1 t2/w2 t1"], ["w1 t2/w2 t1", "w1 t2/w2 t1"], None),
+        (["tick/tick", "tick"], ["tick/tick/tick", "tick"], None),
+    ],
+)
+def test_the_difference(left, right, expected):
+    assert difference(left, right) == expected
+
+
+LINES = st.lists(st.text("ab1 ,.-", max_size=8), min_size=1, max_size=6)
+
+
+@given(LINES, LINES)
+def test_runs_that_repeat_exactly_differ_exactly_if_their_text_does(ours, theirs):
+    ours, theirs = "/".join(ours), "/".join(theirs)
+    assert bool(difference([ours] * 2, [theirs] * 2)) == (ours != theirs)
