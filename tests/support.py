@@ -20,6 +20,11 @@ CATALOGUE = REPOSITORY / "scenarios"
 IMAGE = os.environ.get("SPAWNLAB_TEST_IMAGE", "spawnlab-test:bookworm")
 SPAWN = ("--start-method", "spawn")
 FOUNDING = ["local-closure-target", "generator-arg", "ctypes-pointer", "missing-main-guard", "broken-pipe"]
+NOT_PROVABLE = {
+    "polling-a-global",
+    "polling-for-a-file",
+    "initializer-needs-parent",
+}  # they wait for a deadline
 
 needs_fork = pytest.mark.skipif(os.name == "nt", reason="Windows has no fork")
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="this relies on Linux")

@@ -7,7 +7,7 @@ import pytest
 from damage import DAMAGES
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import CATALOGUE, REPOSITORY, Lab, needs_linux
+from support import CATALOGUE, NOT_PROVABLE, REPOSITORY, Lab, needs_linux
 
 from spawnlab.config.scenarios import load_scenarios
 from spawnlab.diagnosis.logs.diagnose import diagnose_log
@@ -25,6 +25,10 @@ LIVE_ONLY = {
     "import-side-effect",
     "worker-died",
     "state-not-inherited",
+    "attribute-lost-in-pickle",
+    "descriptor-not-inherited",
+    "thread-lost-in-fork",
+    "slow-start",
 }
 
 
@@ -57,9 +61,7 @@ def test_there_is_no_surprise(catalogue_run):
     assert (catalogue_run.surprises(), catalogue_run.status) == ([], 0)
     assert len({cell["scenario"] for cell in catalogue_run.cells}) >= 30
     assert len({cell["cause"] for cell in catalogue_run.cells} - {None}) >= 20
-    assert {cell["scenario"] for cell in catalogue_run.cells if cell["hang"] == "timeout"} == {
-        "polling-a-global"
-    }
+    assert {cell["scenario"] for cell in catalogue_run.cells if cell["hang"] == "timeout"} == NOT_PROVABLE
     assert len(catalogue_run.stdout.rpartition("\n\n\n")[2].split("\n\n", 1)[1].splitlines()) <= 24
 
 
@@ -99,7 +101,7 @@ def test_every_signature_has_a_scenario_or_says_why_not():
     [
         name
         for name, one in signatures().items()
-        if one.scenario and name not in LIVE_ONLY - {"worker-died", "state-not-inherited"}
+        if one.scenario and name not in {"deadlock", "timed-out", "ordinary-error"}
     ],
 )
 def test_every_reproduction_fails_with_its_signature(lab, request, name):

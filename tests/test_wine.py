@@ -6,7 +6,7 @@ import sys
 
 import pytest
 import yaml
-from support import CATALOGUE, FOUNDING, REPOSITORY, STARTS_A_CHILD, eventually, needs_linux
+from support import CATALOGUE, FOUNDING, NOT_PROVABLE, REPOSITORY, STARTS_A_CHILD, eventually, needs_linux
 from uv import find_uv_bin
 
 from spawnlab.model import EnvironmentSpec
@@ -26,7 +26,7 @@ def test_the_founding_scenarios_on_other_pythons(lab, wine, python):
 def test_the_catalogue_has_no_surprise(lab, wine):
     run = lab("run", "--on", wine)
     assert (run.surprises(), run.status) == ([], 0)
-    assert {cell["scenario"] for cell in run.cells if cell["hang"] == "timeout"} == {"polling-a-global"}
+    assert {cell["scenario"] for cell in run.cells if cell["hang"] == "timeout"} == NOT_PROVABLE
     lab.assert_nothing_left()
 
 

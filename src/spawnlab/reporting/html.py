@@ -44,7 +44,8 @@ class _Slot:
     flag: str | None
 
 
-def render(results: Results, changes: Sequence[Change] | None = None) -> str:
+def render(results: Results, changes: Sequence[Change] | None = None, compiled: Path | None = None) -> str:
+    """Compiling the templates takes longer than most pages do, so they can be kept in the folder `compiled`."""
     import jinja2
 
     changed = {change.old.key: change for change in changes or ()}
@@ -65,6 +66,7 @@ def render(results: Results, changes: Sequence[Change] | None = None) -> str:
 
     jinja = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PAGE),
+        bytecode_cache=jinja2.FileSystemBytecodeCache(str(compiled)) if compiled else None,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

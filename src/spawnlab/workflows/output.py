@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from spawnlab import __version__
+from spawnlab.debug import log
 from spawnlab.errors import HarnessError, UsageError
 from spawnlab.files import write_atomically
 from spawnlab.model import Results
 from spawnlab.reporting import html
 from spawnlab.results.compare import Change
 from spawnlab.results.store import write_results
+from spawnlab.runners import cache
 
 DEFAULT = Path("reports/latest")
 
@@ -30,4 +34,13 @@ def prepare(folder: Path) -> None:
 def write(folder: Path, results: Results, changes: Sequence[Change] | None = None) -> None:
     """The results are masked already."""
     write_results(folder / "results.json", results)
-    write_atomically(folder / "index.html", html.render(results, changes))
+    write_atomically(folder / "index.html", html.render(results, changes, _compiled_templates()))
+
+
+def _compiled_templates() -> Path | None:
+    try:
+        folder = cache.entry(f"templates-{__version__}", lambda folder: None)
+    except HarnessError as error:
+        log.debug("the templates are compiled anew: %s", error)
+        return None
+    return folder if os.access(folder, os.W_OK) else None

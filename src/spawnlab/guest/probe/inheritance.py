@@ -45,6 +45,7 @@ class _Child:
         )
         self.hand_offs: "List[Any]" = []  # until it has been seen what running them changed
         self.tasks: "Set[Any]" = set()
+        self.last_function: "Any" = self  # which no message holds
         self.messages_left = _FREE_MESSAGES
         self.failures = self.replies = 0
 
@@ -124,15 +125,16 @@ def giving_task(pool: "Any", function: "Any", arguments: "Any") -> None:
 def sending(message: "Any") -> None:
     """In a child, it is the sign that a task has run. In a parent, it may be a task of a pool that has no adapter."""
     global watches_sent, _messages_left
-    child = _current_child()
+    child = _child
     if child:
         child.replies += 1
-        if child.hand_offs[1:] or child.replies & (child.replies - 1) == 0:  # ever more rarely
+        if len(child.hand_offs) > 1 or child.replies & (child.replies - 1) == 0:  # ever more rarely
             review(is_last=False)
     if _messages_left:
         _messages_left -= 1
         _look_at_message(message)
-    watches_sent = bool(child or _messages_left)
+    elif child is None:
+        watches_sent = False
 
 
 def received(message: "Any") -> None:
@@ -140,6 +142,11 @@ def received(message: "Any") -> None:
     child = _child
     if child is None or message is None:
         return
+    if type(message) is tuple and len(message) == 5:  # a Pool's tasks mostly have one function
+        if message[2] is child.last_function:
+            return
+        is_plain = type(message[2]) is _Function and not message[2].__name__.endswith("mapstar")
+        child.last_function = message[2] if is_plain else child
     function = task_function(message)
     if function is None and child.messages_left:
         child.messages_left -= 1

@@ -4,6 +4,7 @@ import marshal
 import os
 import sys
 from binascii import crc32
+from itertools import islice
 
 from ... import protocol
 from .. import frames
@@ -24,7 +25,7 @@ _LONGEST_TEXT = 200
 _MAX_DEPTH = 6
 _MAX_NODES = 2000
 _MAX_DIGESTED = 64 * 1024 * 1024
-_EDGE = 25  # of a long container of objects, only so many at each end are looked at
+_EDGE = 25  # of a long container of objects, only twice so many are looked at
 # Their repr() says it all, and does nothing else.
 _PLAIN_MODULES = frozenset(
     ["datetime", "decimal", "fractions", "ipaddress", "itertools", "pathlib", "re", "uuid", "zoneinfo"]
@@ -203,15 +204,15 @@ class _Renderer:
         return "%s(%s)" % (name, self._joined(fields, len(fields)))
 
     def _pairs(self, mapping: "Dict[Any, Any]", depth: int) -> str:
-        keys, values = list(mapping), list(mapping.values())
-        whole = len(keys) > 2 * _EDGE and _flat_digest(keys) and _flat_digest(values)
-        pairs = zip(_ends(keys), _ends(values))
+        pairs = list(islice(mapping.items(), 2 * _EDGE))
+        whole = len(mapping) > len(pairs) and _flat_digest(mapping, [one for pair in pairs for one in pair])
         texts = ["%s: %s" % (self.text(key, depth), self.text(item, depth)) for key, item in pairs]
-        return self._joined([*texts, whole] if whole else texts, len(keys))
+        return self._joined([*texts, whole] if whole else texts, len(mapping))
 
     def _sequence(self, items: "Sequence[Any]", depth: int) -> str:
-        whole = len(items) > 2 * _EDGE and _flat_digest(items)
-        texts = [self.text(item, depth) for item in _ends(items)]
+        ends = list(items) if len(items) <= 2 * _EDGE else [*items[:_EDGE], *items[-_EDGE:]]
+        whole = len(items) > len(ends) and _flat_digest(items, ends)
+        texts = [self.text(item, depth) for item in ends]
         return self._joined([*texts, whole] if whole else texts, len(items))
 
     def _joined(self, texts: "List[str]", count: int) -> str:
@@ -233,18 +234,18 @@ def atom(value: "Any") -> str:
     return repr(value)
 
 
-def _ends(items: "Sequence[Any]") -> "List[Any]":
-    return list(items) if len(items) <= 2 * _EDGE else [*items[:_EDGE], *items[-_EDGE:]]
-
-
-def _flat_digest(items: "Sequence[Any]") -> str:
-    """Of all the items at once, if they are plain and not too large."""
-    if not ATOMS.issuperset(map(type, _ends(items))):
+def _flat_digest(container: "Any", sample: "List[Any]") -> str:
+    """Of all its items at once, if a sample says that they are plain and not too large."""
+    if (
+        not ATOMS.issuperset(map(type, sample))
+        or max(map(sys.getsizeof, sample)) * len(container) > _MAX_DIGESTED
+    ):
         return ""
-    if max(map(sys.getsizeof, _ends(items))) * len(items) > _MAX_DIGESTED:
-        return ""
-    # Version 2 writes no references, which would depend on which equal objects are one.
-    return digest(marshal.dumps(list(items), 2)) if ATOMS.issuperset(map(type, items)) else ""
+    try:
+        # Version 2 writes no references, which would depend on which equal objects are one.
+        return digest(marshal.dumps(container, 2))
+    except ValueError:
+        return ""  # there is an object among the rest
 
 
 def _special(value: "Any") -> "Optional[str]":
