@@ -59,7 +59,7 @@ def interleaved(log, random):
 
 
 def cut_at_the_start(log, random):
-    first_error = re.search(r"(?m)^[\w.]+(Error|Pool)\b", log)
+    first_error = re.search(r"(?m)^[\w.]+(Error|Pool|File)\b", log)
     frames = [frame.start() for frame in FRAME.finditer(log, 0, first_error.start())]
     return log[random.randint(0, frames[-4]) :] if len(frames) > 4 else log
 

@@ -3,32 +3,10 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tracebacks import GENERATOR, GET, LIB, LOCK, LOST, OWN, SPAWN_MAIN, START, TASK, found, traceback
 
-from spawnlab.diagnosis.logs.diagnose import diagnose_log
 from spawnlab.diagnosis.logs.excerpts import WHOLE, readable_text
 from spawnlab.diagnosis.signatures import signatures
-
-LIB = "C:\\Python38\\lib\\"
-
-
-def traceback(error, *frames):
-    lines = [f'  File "{file}", line 7, in {function}\n    {source}\n' for file, function, source in frames]
-    return f"Traceback (most recent call last):\n{''.join(lines)}{error}\n"
-
-
-OWN = ("C:\\app\\main.py", "<module>", "main()")
-START = [
-    (LIB + "site-packages\\feeder\\pump.py", "begin", "self.worker.start()"),
-    (LIB + "multiprocessing\\process.py", "start", "self._popen = self._Popen(self)"),
-    (LIB + "multiprocessing\\reduction.py", "dump", "ForkingPickler(file, protocol).dump(obj)"),
-]
-SPAWN_MAIN = (LIB + "multiprocessing\\spawn.py", "spawn_main", "exitcode = _main(fd)")
-LOAD = [SPAWN_MAIN, (LIB + "multiprocessing\\spawn.py", "_main", "self = reduction.pickle.load(from_parent)")]
-TASK = (LIB + "multiprocessing\\pool.py", "worker", "result = (True, func(*args, **kwds))")
-GET = (LIB + "multiprocessing\\pool.py", "get", "raise self._value")
-LOCK = "TypeError: cannot pickle '_thread.lock' object"
-LOST = traceback("EOFError: Ran out of input", *LOAD)
-GENERATOR = traceback("TypeError: cannot pickle 'generator' object", OWN, *START)
 
 LOGS = {
     "cause and symptom": (LOST + GENERATOR, ["generator", "truncated-handoff"]),
@@ -145,10 +123,6 @@ LOGS = {
     ),
     "empty": ("", []),
 }
-
-
-def found(text):
-    return [finding.signature for finding in diagnose_log(text).findings]
 
 
 @pytest.mark.parametrize("name", LOGS)

@@ -42,6 +42,21 @@ class Error:
     def squeezed(self) -> str:
         return squeeze(self.message)
 
+    @cached_property
+    def parts(self) -> dict[str, str]:
+        """The squeezed texts that marks and rules search. `_context.yaml` describes them."""
+        frames = cpython.since_bootstrap(
+            self.frames, lambda one: (one.location.file, one.location.function or "")
+        )
+        lines = [_frame_line(frame) for frame in frames]
+        first_line = squeeze(self.message.partition("\n")[0][:_MAX_MESSAGE])
+        return {
+            "frames": "\n".join(lines),
+            "innermost": lines[-1] if lines else "",
+            "text": f"{squeeze(self.type)}:{self.squeezed}",
+            "statement": f"{squeeze(frames[-1].source[:_MAX_MESSAGE])}\n{first_line}" if frames else "",
+        }
+
     @property
     def location(self) -> Location | None:
         return next((frame.location for frame in reversed(self.frames) if not frame.stdlib), None)
@@ -58,7 +73,11 @@ class Error:
 class Recognition:
     error: Error
     signature: Signature
-    priority: int
+    match: Match
+
+    @property
+    def priority(self) -> int:
+        return self.match.priority
 
     def finding(self) -> Finding:
         error = self.error
@@ -72,21 +91,13 @@ class Recognition:
             location=error.location,
             process="child" if error.marks & {"child", "start-up"} else None,
             object=named[named.lastindex or 0] if named and self.signature.id != ORDINARY else None,
+            likely=self.match.likely,
         )
 
 
 def with_marks(error: Error, nearby: str = "") -> Error:
     """Adds the marks that the error's frames, text and surroundings show."""
-    frames = cpython.since_bootstrap(
-        error.frames, lambda one: (one.location.file, one.location.function or "")
-    )
-    lines = [_frame_line(frame) for frame in frames]
-    texts = {
-        "frames": "\n".join(lines),
-        "innermost": lines[-1] if lines else "",
-        "text": squeeze(error.type) + ":" + error.squeezed,
-        "nearby": nearby,
-    }
+    texts = error.parts | {"nearby": nearby}
     marks = {
         mark
         for mark, patterns in signature_data().marks.items()
@@ -101,11 +112,13 @@ def with_marks(error: Error, nearby: str = "") -> Error:
 
 
 def recognise(error: Error) -> Recognition:
+    data = signature_data()
     marks = error.marks | ({"crossing"} if _is_crossing(error.marks) else set())
-    for match, signature in signature_data().matches:
+    marks |= {group for group, members in data.groups.items() if not marks.isdisjoint(members)}
+    for match, signature in data.matches:
         if _fits(match, error, marks):
-            return Recognition(error, signature, match.priority)
-    return Recognition(error, signature_data().signatures[ORDINARY], -100)
+            return Recognition(error, signature, match)
+    return Recognition(error, data.signatures[ORDINARY], Match(priority=-100))
 
 
 def _frame_line(frame: Frame) -> str:
@@ -127,4 +140,5 @@ def _fits(match: Match, error: Error, marks: frozenset[str]) -> bool:
         and not match.unless & marks
         and (not match.type or squeezed_pattern(match.type).search(squeeze(error.type)) is not None)
         and (not match.message or squeezed_pattern(match.message).search(error.squeezed) is not None)
+        and all(squeezed_pattern(pattern).search(error.parts[part]) for part, pattern in match.seen.items())
     )

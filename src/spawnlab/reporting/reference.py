@@ -29,6 +29,9 @@ def _entry(signature: Signature) -> list[str]:
     parts = [f"### {signature.id}", f"**{markdown(signature.title)}.** {markdown(signature.why)}"]
     parts += [markdown_block("\n".join(signature.examples))] if signature.examples else []
     points = [f"On Linux: {markdown(signature.hidden)}", f"Fix: {markdown(signature.fix)}"]
+    points += dict.fromkeys(
+        f"Only likely, in a log: {markdown(match.likely)}" for match in signature.matches if match.likely
+    )
     if signature.role is Role.SYMPTOM:
         points.append(
             "Usually a symptom of " + ", ".join(f"[{name}](#{name})" for name in signature.likely) + "."

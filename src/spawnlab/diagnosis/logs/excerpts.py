@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from spawnlab.diagnosis.signatures import signature_data, squeeze, squeezed_pattern
+from spawnlab.diagnosis.signatures import Match, log_data, signature_data, squeeze, squeezed_pattern
 
 WHOLE = 512 * 1024  # a log up to this size is read whole
 _BEFORE, _AFTER = 12_000, 2_000
@@ -18,8 +18,6 @@ _MAX_NEW_PER_CHUNK = 100
 _MAX_REMEMBERED = 100_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _HEX_DIGITS = b"0123456789abcdef"
-# Frames through which any error at all can be a finding.
-_TELLING_FRAMES = (b"from_parent)", b"ForkingPickler", b"_fixup_main", b"forkserver.py")
 
 
 def readable_text(chunks: Iterable[bytes]) -> str:
@@ -41,13 +39,19 @@ def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     return (text.encode() for text in codecs.iterdecode(chain([first], chunks), encoding, "replace"))
 
 
+def _clue(rule: Match) -> str:
+    """What to look for in the middle of a text. A pattern that fits nearly anything is no clue."""
+    telling = (one for one in (rule.message, rule.type) if one and not one.startswith("^(?!"))
+    return next(telling, "").removesuffix("|^$").removeprefix("^")
+
+
 class _Excerpter:
     def __init__(self) -> None:
         rules = [match for match, _ in signature_data().matches]
-        clues = {rule.message or rule.type for rule in rules} - {""}
-        self._clues = [squeezed_pattern(clue) for clue in sorted(clues) if not clue.startswith("^(?!")]
+        self._clues = [squeezed_pattern(clue) for clue in sorted({_clue(rule) for rule in rules} - {""})]
+        self._telling_frames = [frame.encode() for frame in log_data().telling_frames]
         self._anchors = [
-            re.compile(re.escape(word.encode()) + rb"[^\n]{0,160}") for word in signature_data().anchors
+            re.compile(re.escape(word.encode()) + rb"[^\n]{0,160}") for word in log_data().anchors
         ]
         self._kinds: dict[bytes, int | None] = {}
         self._taken: Counter[object] = Counter()
@@ -67,7 +71,7 @@ class _Excerpter:
         yield block[-_BEFORE:]
 
     def _places(self, block: bytes) -> Iterator[int]:
-        for frame in _TELLING_FRAMES:
+        for frame in self._telling_frames:
             if self._taken[frame] < _MAX_PER_WORDING and (place := block.find(frame)) >= 0:
                 self._taken[frame] += 1
                 yield place

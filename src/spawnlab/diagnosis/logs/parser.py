@@ -8,45 +8,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from spawnlab.diagnosis.engine import Error, Frame
-from spawnlab.guest.origins import COPIES_OF_MULTIPROCESSING, INSTALL_FOLDERS
+from spawnlab.diagnosis.logs.tokens import NUMBERED_SOURCE, Token, find_tokens, frame_of
+from spawnlab.diagnosis.signatures import log_data
 from spawnlab.model import Location
 
 _MAX_MESSAGE = 1500
 _MAX_FRAMES = 80
 _MAX_MESSAGE_LINES = 8
-_ERROR_NAME = (
-    r"(?:[A-Za-z_]\w{0,40}\.){0,6}(?:\w{0,60}(?:Error|Exception|Warning|Interrupt)|error|_?RemoteTraceback"
-    r"|Broken\w{1,20}Pool|ProcessExpired|KilledWorker|AppRegistryNotReady|ImproperlyConfigured)"
-)
-_FUNCTION = r"[\w<>.]{0,100}"
-_TOKEN = re.compile(
-    rf"""
-      ^(?P<announced>{_ERROR_NAME})\ {{1,80}}Traceback\ \(most\ recent\ call\ last\)
-    | (?P<header>Traceback\s\((?:most\s+recent\s+call|innermost)\s+last\):?
-          |During\shandling\sof\sthe\sabove[^:\n]{{0,60}}:?|The\sabove\sexception\swas\sthe[^:\n]{{0,60}}:?)
-    | File\s{{1,4}}["'`](?P<file>[^"\n]{{0,400}}(?:\n[^"\n]{{0,300}})??)["'`],?
-          \s{{1,20}}line\s{{1,20}}(?P<line>\d{{1,7}})
-          (?:,?\s{{1,20}}in(?:\ (?P<function>{_FUNCTION})|\n(?P<wrapped>[\w<>]{{1,100}})$)?)?
-    | ^\ {{0,12}}(?:E\ +|File\ )?
-          (?P<short_file>(?:[A-Za-z]:)?[^\s:"'(=][^:"'=\n]{{0,300}}?\.py[wx]?):(?P<short_line>\d{{1,7}})
-          (?::\ in\ ?|,?\ in\ ?\s{{0,200}}?(?=\w)|,?\ in|:\ *(?=\w*$))(?P<short_function>{_FUNCTION})
-    | ^(?P<old_file>[^\s"][^"\n]{{0,300}}\.pyc?|<ipython-input-[\w-]{{1,40}}>|Cell\ In\ ?\[\d+\],\ line\ \d+)
-          (?:\ in\ (?P<old_function>{_FUNCTION})(?:\(.{{0,400}}\))?|(?<=\d))\ *$
-    | (?<![\w.])(?P<type>{_ERROR_NAME})(?:\([\w.]{{1,40}}\))?(?:`?:(?!:)|(?=\(["'])|(?P<alone>\ *$))
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
-_CODE_BEFORE = re.compile(
-    r"(?:\b(?:raise|except|class|import|as|return)\b[\w ,.(]*"
-    r"|(?:raises|print|[^\w]match=)\(?.*|#\s.*|= ?[rfb]?[\"'].*)$"
-)
-# In a collapsed log the real head follows its own `raise` on one line, so only what is adjacent counts.
-_CODE_JUST_BEFORE = re.compile(
-    r"\b(?:except|class|as) [\w, (]{0,60}$|(?:[(=,] ?|^\s*)[rfb]?[\"']$|^\s*(?:\d+\s+)?# "
-)
-_NUMBERED_SOURCE = re.compile(r"\s*(?P<current>-*>)?\s*\d{1,6}(?:\s+(?P<code>.*))?$")
 _CODE_LINE = re.compile(
     r"\s*(?:(?:raise|assert|def|class|except|print|with|return)\b.*[(:,\\]"
     r"|\#\s(?!#)|[rfb]?[\"'].*[\"'][),]*\s*$|[\w.]+ = .*[\"'])"
@@ -54,55 +25,99 @@ _CODE_LINE = re.compile(
 _TELLING_SOURCE = re.compile(
     r"[\w.]*(?:[Pp]ickle|reduction|deepcopy|\.dumps?\(|\.start\(\)|_main\(|SemLock)[^\n]{0,80}"
 )
-_STDLIB = re.compile(
-    r"^<|^$|(?:^|/)(?:lib(?:64)?/python[\d.]+t?|lib|python[\d.]+)/(?:[\w.]+\.py|(?:multiprocessing|concurrent|asyncio|importlib"
-    r"|unittest|logging|collections|ctypes|json|http|tkinter)/.*)$|^(?:multiprocessing|concurrent)/|spawnlab/guest/(?:\w+/)?probe/",
-    re.IGNORECASE,
+# A rule, indented code, or the heading of the next traceback.
+_SOMETHING_ELSE = re.compile(
+    r"(?! {5})[-=_ ]{5}| {5}.{0,300}(?:[)\]^~]$| = )|\s*(?:Process|Exception (?:in|ignored)) "
 )
-_INSTALLED = re.compile(rf"(?:{'|'.join(INSTALL_FOLDERS)})/(?:[^/]+\.egg/)?([\w-]+)")
+_WORKER_HEADING = re.compile(rf"(?:{'|'.join(log_data().worker_headings)})\Z", re.MULTILINE)
+_RAISING = re.compile(r"""raise ([\w.]+)\([rf]?["']+([^"']{8,}.*)|assert .*, ["']([^"']{8,})""")
 
 
 def parse_errors(text: str) -> Iterator[Error]:
-    """Text that belongs to no frame and no error comes out too, as an error with no type."""
-    frames: list[Frame] = []
-    announced = ""  # IPython names the error first as well, which is all there is of it in a log cut short
-    tokens = [token for token in _TOKEN.finditer(text) if not _is_code(token, text)]
-    yield from _loose(text[: tokens[0].start() if tokens else len(text)], frames)
-    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
-        rest = text[token.end() : following.start() if following else len(text)]
-        if token["type"]:
-            message, rest = _split_message(rest)
-            if not message and following and following["type"] and "\n" not in rest:
-                continue  # "UnknownError: AttributeError: ..." wraps the next one, which gets the frames
-            yield Error(token["type"], message, tuple(frames[-_MAX_FRAMES:]))
-            quotes_next = following and following["type"] and not rest and "\n" not in message
-            frames, announced = frames if quotes_next else [], ""
-        elif token["header"] or token["announced"]:
-            announced = token["announced"] or ""
-            # Processes interleave, so a traceback's frames can stand before another's header.
-            frames = frames if following and following["type"] else []
+    """Text that belongs to no frame and no error comes out too, as an error with no type.
+
+    An error has the mark `cut` if its traceback stops short, `handled` if it led to the next one, and
+    `child` if it stands under a worker's heading.
+    """
+    return _Reader(text).errors()
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._frames: list[Frame] = []
+        self._announced = (
+            ""  # IPython names the error first as well, which is all there is of it in a cut log
+        )
+        self._marks: frozenset[str] = frozenset()  # of the whole chain of tracebacks that is being read
+        self._is_chained = False
+        self._interrupted: list[Frame] = []  # of the longest traceback that another broke in on
+        self._location_line: Token | None = None
+
+    def errors(self) -> Iterator[Error]:
+        text, tokens = self._text, find_tokens(self._text)
+        yield from _loose(text[: tokens[0].start() if tokens else len(text)], self._frames)
+        for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+            rest = text[token.end() : following.start() if following else len(text)]
+            if token["type"]:
+                message, rest = _split_message(rest)
+                if not message and following and following["type"] and "\n" not in rest:
+                    continue  # "UnknownError: AttributeError: ..." wraps the next one, which gets the frames
+                yield self._error(token, message, rest, following)
+            elif token["header"] or token["announced"]:
+                yield from self._begin(token, following)
+            elif token is not self._location_line:
+                source, rest = _split_source(rest, indented=bool(token["file"] or token["loose_file"]))
+                self._frames.append(frame_of(token, source))
+            yield from _loose(rest, self._frames)
+        yield from self._cut_short()
+
+    def _error(self, head: Token, message: str, rest: str, following: Token | None) -> Error:
+        if following and following["short_function"] == head["type"].rpartition(".")[2]:
+            # pytest prints the innermost frame's source above the error, and its place below.
+            self._location_line = following
+            above = self._text[max(0, head.start() - 400) : head.start()].split("\n")[:-1]
+            frame = frame_of(following, next((line.strip() for line in above[::-1] if line.strip(" ^~")), ""))
+            self._frames.append(replace(frame, location=replace(frame.location, function=None)))
+        marks = self._marks | ({"handled"} if following and _links_a_chain(following) else set())
+        if self._frames and self._frames == self._interrupted[: len(self._frames)]:
+            self._frames = list(self._interrupted)  # the process that was further on has finished first
+        self._interrupted = []
+        error = Error(head["type"], message, tuple(self._frames[-_MAX_FRAMES:]), marks)
+        if not (following and following["type"] and not rest and "\n" not in message):  # it quotes the next
+            self._frames = []
+            # Quotes close a worker's traceback, and the chain goes on in the parent.
+            if "handled" not in marks or re.search("\"{3}|'{3}", message + rest):
+                self._marks = frozenset()
+        self._announced = ""
+        return error
+
+    def _begin(self, header: Token, following: Token | None) -> Iterator[Error]:
+        # Processes interleave, so a traceback's frames can stand before another's header.
+        if not (following and following["type"]):
+            yield from self._cut_short()
+            self._interrupted, self._frames = max(self._interrupted, self._frames, key=len), []
+        self._announced = header["announced"] or ""
+        if _WORKER_HEADING.search(self._text[max(0, header.start() - 400) : header.start()]):
+            self._marks = frozenset({"child"})
+        elif not (self._is_chained or _links_a_chain(header)):
+            self._marks = frozenset()
+        self._is_chained = _links_a_chain(header)
+
+    def _cut_short(self) -> Iterator[Error]:
+        """A last frame that raises an error spells it out."""
+        frames = tuple(frame for frame in self._frames[-_MAX_FRAMES:] if frame.location != Location(""))
+        if not frames:
+            return
+        if raising := _RAISING.match(frames[-1].source):
+            message = (raising[2] or raising[3]).rstrip("\"')")
+            yield Error(raising[1] or "AssertionError", message, frames, self._marks | {"cut"})
         else:
-            source, rest = _split_source(rest, indented=bool(token["file"]))
-            frames.append(_frame(token, source))
-        yield from _loose(rest, frames)
-    if frames:
-        yield Error(announced, "", tuple(frames[-_MAX_FRAMES:]))
+            yield Error(self._announced, "", frames, self._marks | {"cut"})
 
 
-def _is_code(token: re.Match[str], text: str) -> bool:
-    """Whether an error's name is only mentioned, in source code or as a word."""
-    if not token["type"]:
-        return False
-    window = text[max(0, token.start() - 200) : token.start()]
-    before = window.rpartition("\n")[2]
-    if token["alone"] is not None:
-        return before.strip() not in ("", "E") or not token["type"].endswith(("Error", "Interrupt"))
-    if token["type"] == "error" and before.strip() not in ("", "E"):
-        return True
-    if text.startswith("(", token.end()):  # a repr, or a call
-        return bool(_CODE_BEFORE.search(before) or before.endswith("= ") or _NUMBERED_SOURCE.match(before))
-    is_quoted_line = len(before) <= 2 and not before.strip(" \"'")
-    return bool(_CODE_JUST_BEFORE.search(before)) and "Reason" not in before and not is_quoted_line
+def _links_a_chain(token: Token) -> bool:
+    return bool(token["header"]) and not token["header"].startswith("Traceback")
 
 
 def _split_message(rest: str) -> tuple[str, str]:
@@ -116,7 +131,7 @@ def _split_message(rest: str) -> tuple[str, str]:
 
 
 def _continues(line: str, taken: list[str]) -> bool:
-    if not line.strip() or re.match(r"[-=_ ]{5}|\s*(Process|Exception (in|ignored)) ", line):
+    if not line.strip() or _SOMETHING_ELSE.match(line):
         return False
     return not "".join(taken).strip() or not _CODE_LINE.match(line)
 
@@ -126,9 +141,9 @@ def _split_source(rest: str, indented: bool) -> tuple[str, str]:
     if same_line.strip(" :,") and not same_line.startswith("("):
         return same_line.strip()[:300], others
     lines = others.split("\n", 40)
-    numbered = [found for line in lines[:-1] or lines if (found := _NUMBERED_SOURCE.match(line))]
+    numbered = [found for line in lines[:-1] or lines if (found := NUMBERED_SOURCE.match(line))]
     if current := [found["code"] or "" for found in numbered if found["current"]]:
-        return current[0][:300], "\n".join(line for line in lines if not _NUMBERED_SOURCE.match(line))
+        return current[0][:300], "\n".join(line for line in lines if not NUMBERED_SOURCE.match(line))
     while len(lines) > 1 and not lines[0].strip() and indented:
         del lines[0]  # some pastes double every line break
     return lines[0].strip()[:300], "\n".join(lines[1:])
@@ -154,26 +169,5 @@ def _loose(text: str, frames: list[Frame]) -> Iterator[Error]:
 
 
 def _is_numbered_code(line: str) -> bool:
-    found = _NUMBERED_SOURCE.match(line[:300])
+    found = NUMBERED_SOURCE.match(line[:300])
     return bool(found and (found["current"] or line.startswith(" ") or _CODE_LINE.match(found["code"] or "")))
-
-
-def _frame(token: re.Match[str], source: str) -> Frame:
-    file = (token["file"] or token["short_file"] or token["old_file"] or "").replace("\n", "").strip()
-    line = token["line"] or token["short_line"]
-    function = token["function"] or token["wrapped"] or token["short_function"] or token["old_function"] or ""
-    path = re.sub(r"[\\/]+", "/", file)
-    package = _INSTALLED.search(path)
-    is_stdlib = package[1] in COPIES_OF_MULTIPROCESSING if package else _is_stdlib(path)
-    location = Location(
-        file,
-        int(line) if line else None,
-        package[1] if package else None,
-        None,
-        function.rpartition(".")[2] or None,
-    )
-    return Frame(location, is_stdlib, source)
-
-
-def _is_stdlib(path: str) -> bool:
-    return not path.startswith(("<ipython", "<stdin")) and _STDLIB.search(path) is not None

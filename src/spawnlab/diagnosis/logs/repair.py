@@ -23,6 +23,8 @@ _HTML_TAG = re.compile(r"</?(?:pre|code|span|p|div|b|i|strong|em|blockquote|a|td
 _JSON_ESCAPE = re.compile(r'\\(u[0-9a-fA-F]{4}|[nrt"/\\\'])')
 _ESCAPED_NEWLINE = re.compile(r"\\n(?: {2}|\\n|Traceback|[\w.]{0,80}(?:Error|Exception)\b|\"|File )")
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\((?:https?|mailto):[^)\s]{1,500}\)")
+_BOLD_DUNDER = re.compile(r"(?:(?<=[.'\"])|(?<=\bin )|(?<=\bon ))\*\*([a-z_]{3,12})\*\*")
+_EDITOR_POP_UP = re.compile(r"Exception has occurred: ([\w.]{1,100})(?: {1,20}\(note: [^\n]{0,200})?\s{1,8}")
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 _PREFIX = re.compile(
     rf"""^(?:\ {{0,8}}(?:
@@ -50,8 +52,9 @@ def repair(text: str) -> str:
     text = _ESCAPE_CODE.sub("", _newlines(text))
     if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFKC", text.translate(_LOOKALIKES))
-        text = _BOX.sub(" ", text).replace("❱", ">")
-    text = _MARKDOWN_LINK.sub(r"\1", text).replace("**", "")
+        text = _BOX.sub(" ", text).replace("❱", "-->")
+    text = _BOLD_DUNDER.sub(r"__\1__", _MARKDOWN_LINK.sub(r"\1", text)).replace("**", "")
+    text = _EDITOR_POP_UP.sub(r"\1: ", text)
     text = re.sub(r"\\([<>*\[\]])", r"\1", text) if "\\<" in text else text
     return _PREFIX.sub("", _unwrap(_strip_learnt_prefix(_PREFIX.sub("", _unwrap(text)))))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -34,9 +34,20 @@ class Match:
 
     message: str = ""
     type: str = ""
+    seen: dict[str, str] = field(default_factory=dict)  # patterns for parts of the error, as a mark has
     needs: frozenset[str] = frozenset()
     unless: frozenset[str] = frozenset()
     priority: int = 0  # where several signatures fit, the highest wins
+    likely: str | None = None  # why this only suggests the cause
+
+
+@dataclass(frozen=True)
+class FittedFix:
+    """Replaces a signature's general fix where the log shows this platform and this message."""
+
+    fix: str
+    platform: str = ""
+    message: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,8 @@ class Signature:
     examples: tuple[str, ...] = ()  # error lines that it recognises
     likely: tuple[str, ...] = ()  # for a symptom, the causes to look for
     refines: tuple[str, ...] = ()  # the ids that such a failure had before this one existed
+    fixes: tuple[FittedFix, ...] = ()
+    needs_fork: bool = False
     scenario: str | None = None
     shows_on: str | None = None  # the environment that its scenario needs, if not just any
     logs_only: str | None = None  # why no scenario reproduces it
@@ -62,12 +75,28 @@ class Signature:
 class SignatureData:
     signatures: dict[str, Signature]
     marks: dict[str, dict[str, str]]
-    anchors: tuple[str, ...]
+    groups: dict[str, list[str]]  # marks that any of several others implies
 
     @cached_property
     def matches(self) -> list[tuple[Match, Signature]]:
         pairs = [(match, signature) for signature in self.signatures.values() for match in signature.matches]
         return sorted(pairs, key=lambda pair: -pair[0].priority)
+
+
+@dataclass(frozen=True)
+class LogData:
+    """What reading a log takes. `_logs.yaml` explains each field."""
+
+    error_names: list[str]
+    worker_headings: list[str]
+    endings: list[str]
+    interruptions: list[str]
+    shared_marks: list[str]
+    systems: dict[str, str]
+    hosts: dict[str, str]
+    start_methods: dict[str, str]
+    anchors: list[str]
+    telling_frames: list[str]
 
 
 @cache
@@ -78,7 +107,12 @@ def signature_data() -> SignatureData:
         for file in sorted(_FOLDER.glob("[a-z]*.yaml"))
         for name, fields in _read(file).items()
     }
-    return SignatureData(signatures, context["marks"], tuple(context["anchors"]))
+    return SignatureData(signatures, context["marks"], context["groups"])
+
+
+@cache
+def log_data() -> LogData:
+    return LogData(**_read(_FOLDER / "_logs.yaml"))
 
 
 def signatures() -> dict[str, Signature]:
@@ -95,6 +129,7 @@ def _signature(name: str, family: str, fields: dict[str, Any]) -> Signature:
         for rule in fields.pop("match", ())
     )
     lists: dict[str, Any] = {key: tuple(fields.pop(key, ())) for key in ("examples", "likely", "refines")}
+    lists["fixes"] = tuple(FittedFix(**fix) for fix in fields.pop("fixes", ()))
     return Signature(
         name, family=family, role=Role(fields.pop("role", "cause")), matches=matches, **fields | lists
     )

@@ -1,11 +1,13 @@
 # A mark says in what situation an error arose. Signatures ask for marks with `needs` and `unless`.
 #
 # `frames` is searched in the error's frames, one a line as `path/file.py:function:source line`, and
-# `innermost` in the last of them. `text` is searched in its type and message, and `nearby` in the lines
-# around it. All are squeezed first (see `squeeze`), and the patterns with them.
+# `innermost` in the last of them. `text` is searched in its type and message, `statement` in the source line
+# that failed with the message on a line below it, and `nearby` in the rest of the log. All are squeezed
+# first (see `squeeze`), and the patterns with them.
 #
 # The engine adds `bare` (no frames to judge by) and `crossing` (pickled for another process, as far as
-# can be told). In a live cell the probe adds what it saw first-hand, and `probed`.
+# can be told). In a live cell the probe adds what it saw first-hand, and `probed`. A log adds `cut` (the
+# traceback stops before its error), `fresh` or `forked` (how its children start), and its system's name.
 marks:
   pickling:
     frames: >-
@@ -56,14 +58,46 @@ marks:
     frames: >-
       (multiprocess\w*|billiard)/(process\.py:_bootstrap:|pool\.py:(worker|mapstar|starmapstar|workloop):|spawn\.py:(spawn_main|_main):)
       |forkserver\.py:(main|_serve_one): |:_process_worker: |utils/worker\.py:_worker_loop
+      |:_bootstrap:self\.run\(\) |:worker:result = \(True, func\( |torch/multiprocessing/spawn\.py:_wrap:
     text: in DataLoader worker process
+  # The parent raised a worker's error again. A thread's error would have the thread's frames below this one.
+  passed-on:
+    innermost: 'pool\.py:(get|next):|futures/_base\.py:__get_result:'
+  # What looks like a pool's worker is a thread.
+  threaded:
+    frames: 'pool\.py:(get|next):.*\n.*pool\.py:worker:|futures/thread\.py:|multiprocessing/dummy/'
+  # The child ended with this error: nothing caught it and sent it to the parent.
+  fatal:
+    frames: ':_bootstrap:self\.run\(\)|process\.py:_bootstrap:|:_process_worker:initializer\(|billiard/pool\.py:(__call__|after_fork):'
+  # A server or task queue, whose workers are forked unless the log shows otherwise.
+  served:
+    frames: celery/app/trace\.py:|gunicorn/workers/|(^|/)rq/(worker|job)|django_q/(cluster|worker)|airflow/task/task_runner/
+    nearby: Fork(Process|PoolWorker)|Booting worker with pid|spawned uWSGI worker|\[pid:\d+\|app:|\(prefork\)|PoolWorker-\d
+  # The child loads the application for itself, and is not meant to inherit anything.
+  self-contained:
+    frames: (^|/)(uvicorn|hypercorn|granian|watchfiles|watchgod|loky|distributed|ray)/
+  # A None that a call or a failed look-up gave, as in any process: an unread image, an unmatched pattern or tag.
+  none-from-a-call:
+    statement: >-
+      \)\.(\w{1,60}).*\n.*has no attribute \1$ |\)\[.*\n.*not subscriptable |\[[^\]\n]{0,40}:.*\n.*not subscriptable
+      |\)(:|\]|\))?\n.*not iterable
+    text: NoneType object has no attribute (shape|astype|ndim|dtype|transpose|group|groups|groupdict|span|text|get_text|find|find_all)(?![a-z]{1,12}$)
+  celery:
+    nearby: Task handler raised error|celery[./]app|billiard\.einfo
+  # A name that is missing in the parent too: one of Python 2's built-ins, or a variable of a function.
+  never-defined:
+    text: name (xrange|unicode|basestring|raw_input|long|reload|WindowsError) is not defined|free variable
+  module-level:
+    frames: 'import.*\n.*:<module>:.*\Z'
   start-up:
     frames: >-
       (multiprocess\w*|billiard|loky/backend)/spawn\.py:(spawn_main|_main|prepare|_fixup_main\w*|import_main_path):
       |forkserver\.py:(main|_serve_one|_handle_preload): |(multiprocessing|billiard)/forking\.py:(main|prepare):
-      |exitcode = _main\(fd |pickle\.load\(from_parent
+      |exitcode = _main\(fd |pickle\.load\(from_parent |:(spawn_main|steal_handle|_fixup_main_from_(path|name)):
   importing-main:
-    frames: spawn\.py:(prepare|_fixup_main\w*|import_main_path):|forking\.py:prepare:|run_name="__mp_main__"
+    frames: >-
+      spawn\.py:(prepare|_fixup_main\w*|import_main_path): |forking\.py:prepare: |run_name="__mp_main__"
+      |:_fixup_main_from_(path|name):
   # The main module's own code was not reached.
   reading-main:
     innermost: 'runpy(\.py|>)?:(_get_code_from_file|run_path|_get_module_details|_get_main_module_details):|forking\.py:prepare:'
@@ -73,17 +107,19 @@ marks:
   semaphore:
     innermost: (synchronize|shared_memory|heap)\.py:|SemLock(\._rebuild)?\(|shm_open\(
   queue-size:
-    innermost: 'queues\.py:qsize:'
+    innermost: 'queues\.py:qsize:|_semlock\._get_value\(\)'
   printing:
     innermost: ":(print\\(|sys\\.std(out|err)\\.)|(socket|ssl|socketserver|subprocess|http/client)\\.py:"
   beside-truncated-handoff:
     nearby: spawn_main.{0,1000}pickle data was truncated
+  beside-dead-worker:
+    nearby: TerminatedWorkerError|BrokenProcessPool|WorkerLostError|exit codes of the workers|Worker exited prematurely
+  beside-listener:
+    nearby: /pymp-|arbitrary_address\(|multiprocessing[./](forkserver|managers|connection|resource_sharer)|SyncManager
+  from-forkserver:
+    nearby: ForkServer(Process|PoolWorker)|forkserver\.py|python3\.(1[4-9]|[2-9]\d)t?/(multiprocessing|concurrent)
   forkserver:
     frames: 'forkserver\.py:(connect_to_new_process|read_signed|read_unsigned|ensure_running):'
-  # The child was a fresh interpreter.
-  fresh:
-    frames: spawn\.py:|popen_spawn|forkserver\.py:|^[a-z]:/|/python3\.(1[4-9]|[2-9]\d)/multiprocessing
-    nearby: (Spawn|ForkServer)(Process|PoolWorker)|mp_main|/Users/.{0,200}python3\.([89]|1\d)/multiprocessing
   processes:
     frames: >-
       (^|/)(multiprocess\w*|billiard|loky|pathos|pebble)/ |futures/process\.py |data/(dataloader|_utils/worker)\.py
@@ -95,6 +131,9 @@ marks:
       (^|/)(multiprocess\w*|billiard|loky|loky/backend)/(?!pool\.py:(get|next):|process\.py:run:)\w+\.py:
       |futures/process\.py: |ForkingPickler |selectors\.py:
 
-# In a very large log, only the surroundings of these words are read. Every error that a signature
-# recognises has one of them in its first line.
-anchors: [Error, Exception, Broken, ickle, fork, bootstrapping, exited, terminated, "error:"]
+# A mark that any of the listed ones implies.
+groups:
+  worker: [child, passed-on]
+  any-worker: [child, passed-on, served]
+  # Where a child's error says nothing of what a fork would have given it.
+  inherits-nothing: [threaded, self-contained, importing-main]

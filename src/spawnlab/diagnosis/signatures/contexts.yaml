@@ -44,6 +44,9 @@ start-method-unavailable:
         |module os has no attribute (fork|forkpty|register_at_fork)(?![a-z]{0,3}ed)|module object has no attribute fork$
         |(cannot import name|multiprocessing\.context has no attribute) Fork(Server)?(Process|Context)
       priority: 8
+    - seen: {innermost: 'get_context:raise ValueError\(cannot find context'}
+      needs: [cut, windows]
+      priority: 8
   examples:
     - "ValueError: cannot find context for 'fork'"
     - "AttributeError: module 'os' has no attribute 'fork'"
@@ -60,6 +63,9 @@ daemon-children:
   match:
     - message: daemonic processes are not allowed to have children
       priority: 8
+    - seen: {innermost: ':start:(assert not _current_process\.(_config\.get\(daemon|_daemonic)|daemonic processes are not)'}
+      type: AssertionError|^$
+      priority: 8
   examples:
     - "AssertionError: daemonic processes are not allowed to have children"
 
@@ -67,17 +73,20 @@ gpu-after-fork:
   title: A GPU runtime was used in a forked child
   stage: run
   logs_only: It needs a GPU.
+  needs_fork: true
   why: A GPU driver's context and threads do not survive a fork, and cannot be set up again in the copy.
   hidden: This one is the other way round; it fails under fork and works under spawn.
   fix: Start the workers with `get_context("spawn")`, or leave the GPU alone in the parent until they have started.
   match:
     - message: Cannot re-initialize (CUDA|XPU|MPS|NPU|HIP|\w{3,4}) in forked subprocess|CUDA initialized before forking
       priority: 8
-    - message: &cuda-start CUDA (runtime )?error.{0,10}initialization error|CUDA_ERROR_NOT_INITIALIZED|cudaErrorInitializationError|cuInit failed
-      needs: [child]
+    - message: &cuda-start CUDA (runtime |driver )?error.{0,10}initialization error|CUDA_ERROR_NOT_INITIALIZED|cudaErrorInitializationError|cuInit failed
+      needs: [any-worker]
+      unless: [fresh]
       priority: 8
     - message: *cuda-start
       needs: [processes]
+      unless: [fresh]
       priority: 8
   examples:
     - "RuntimeError: Cannot re-initialize CUDA in forked subprocess. To use CUDA with multiprocessing, you must use the 'spawn' start method"
@@ -86,13 +95,14 @@ fork-unsafe-runtime:
   title: A threaded runtime refused or aborted after fork
   stage: run
   logs_only: It needs macOS, or a native runtime such as OpenMP, gRPC or JAX.
+  needs_fork: true
   why: >-
     A fork copies one thread. The locks and pools of Objective-C, OpenMP, gRPC or JAX are copied without the
     threads that would release them.
   hidden: This one is the other way round; it fails under fork and works under spawn.
   fix: Start the workers with `get_context("spawn")` or `"forkserver"`.
   match:
-    - message: >-
+    - message: &unsafe-after-fork >-
         may have been in progress in another thread when fork\(\) was called|The process has forked and you cannot use this CoreFoundation
         |fork\(\) called from a process already using GNU OpenMP|os\.fork\(\) is incompatible with multithreaded code
         |Other threads are currently calling into gRPC, skipping fork|Fork support is only compatible with
@@ -100,9 +110,17 @@ fork-unsafe-runtime:
         |crashed on child side of fork|multi-threaded process forked|Using fork\(\) can cause Polars to deadlock
         |Unable to handle autograd's threading in combination with fork|is not fork-?safe
       priority: 8
+    - message: *unsafe-after-fork
+      type: Warning
+      unless: [probed]
+      priority: 9
+      likely: >-
+        This is a warning: the process forked while it had threads. The log does not show that a child hung or
+        crashed because of it.
   examples:
     - "objc[811]: +[NSNumber initialize] may have been in progress in another thread when fork() was called."
     - "Terminating: fork() called from a process already using GNU OpenMP, this is unsafe."
+    - "DeprecationWarning: This process (pid=4120) is multi-threaded, use of fork() may lead to deadlocks in the child."
 
 not-a-child:
   title: A process was joined or polled by one that is not its parent
@@ -115,7 +133,7 @@ not-a-child:
   hidden: Under fork a child has its parent's Process objects, and clean-up code such as __del__ finds them.
   fix: Leave join(), is_alive() and terminate() to the parent. Guard clean-up code with a check of os.getpid().
   match:
-    - message: can only (join|test) a child process
+    - message: can only (join|test) a child process|can only start a process object created by current process
       priority: 8
   examples:
     - "AssertionError: can only join a child process"

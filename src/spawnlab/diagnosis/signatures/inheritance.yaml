@@ -7,17 +7,62 @@ state-not-inherited:
     parsing flags, filling registries, configuring a framework) has not happened in it.
   hidden: A forked child starts with a copy of all of its parent's state.
   fix: Pass the state as an argument, or set it up again in each worker with a Pool initializer.
+  fixes:
+    - message: Apps aren't loaded|Models aren't loaded|settings are not configured
+      fix: Call `django.setup()` in each worker before any model is imported, as with `Pool(initializer=django.setup)`.
+    - message: before flags were parsed
+      fix: Pass the flags' values as arguments, or parse them again in each worker with `flags.FLAGS(argv)`.
+    - message: expected 3, got 0|need more than 0 values
+      fix: Set FORKED_BY_MULTIPROCESSING=1 in the Celery worker's environment, or start it with `--pool=threads` or `--pool=solo`.
   # A live cell gets this from comparing the parent's values with the child's.
   match:
     - type: NameError
-      needs: [child, fresh]
-      unless: [probed, importing-main]
+      needs: [worker, fresh]
+      unless: [probed, inherits-nothing, module-level, never-defined]
+      likely: >-
+        A name is missing in a worker that was not forked, so it lacks whatever the parent defined while it ran.
+        A misspelt name would look the same.
+    - type: AttributeError|TypeError
+      message: >-
+        NoneType object (has no attribute|is not (subscriptable|callable|iterable)|does not support)
+        |(argument|object) of type NoneType|unsupported operand type.{0,60}NoneType|PathLike object, not NoneType
+      needs: [worker, fresh]
+      unless: [probed, inherits-nothing, module-level, none-from-a-call, plumbing, pickling, unpickling]
+      likely: >-
+        A value is None in a worker that was not forked, where a global keeps the value that it had at import.
+        The log does not show whether the parent had set it.
+    - type: AttributeError
+      message: ^type object \w+ has no attribute|^module (\w+\.)?(__main__|builtins|config|cfg|settings|globals?|shared|state) has no attribute
+      needs: [worker, fresh]
+      unless: [probed, inherits-nothing, module-level, plumbing, pickling, unpickling]
+      likely: >-
+        A class or module lacks an attribute in a worker that was not forked, where it is as its import left it.
+        The log does not show whether the parent had added it.
     - type: AppRegistryNotReady|UnparsedFlagAccessError
-      needs: [child]
+      needs: [worker]
+      unless: [probed, forked, threaded, self-contained]
+      likely: &not-set-up >-
+        A framework is not set up in a worker, and only a forked one would have its parent's set-up.
+        The log does not show whether the parent had set it up.
+    - message: >-
+        settings are not configured|(Apps|Models) aren't loaded yet|before flags were parsed|HydraConfig was not set
+        |Working outside of (application|request) context|No application found\. Either work inside
+        |(is|has|was|been) not (been |yet )?(initiali[sz]ed|configured|set up)|(isn't|hasn't been) (initiali[sz]ed|configured|set up)
+        |must (call [\w.]{1,40}(init|setup)\w{0,12}\(\)|be initiali[sz]ed) (before|first)|Cannot use uninitialized Proxy
+        |Java Virtual Machine is not running|library not initialized
+      type: .
+      needs: [worker, fresh]
+      unless: [probed, threaded, self-contained]
+      likely: *not-set-up
+    # Celery fills this list in the parent, for forked workers to inherit.
+    - seen: {innermost: 'fast_trace_task:(tasks, accept, hostname = _loc|$)'}
+      type: ValueError|^$
       unless: [probed]
-    - message: settings are not configured|Working outside of application context|GlobalHydra is not initialized|HydraConfig was not set
-      needs: [child, fresh]
-      unless: [probed]
+    - message: not enough values to unpack \(expected 3, got 0\)|need more than 0 values to unpack
+      seen: {innermost: '^$|billiard/'}
+      needs: [celery]
+      unless: [probed, forked]
+      likely: Celery's workers fail so when they were not forked. The log lacks the frame that would prove it.
 
 stale-forkserver:
   title: The child got the fork server's environment, not its parent's
@@ -29,6 +74,14 @@ stale-forkserver:
     it. What the parent puts in os.environ afterwards never arrives.
   hidden: Under fork and spawn a child gets the current environment. Linux used fork up to Python 3.13.
   fix: Pass the value as an argument, set it in a Pool initializer, or set it before the first process starts.
+  match:
+    - type: KeyError
+      seen: {innermost: '(^|/)os\.py:__getitem__:|<frozen os>:__getitem__:|os\.environ\['}
+      needs: [child, from-forkserver]
+      unless: [probed, windows, macos, forked, threaded]
+      likely: >-
+        An environment variable is missing in a child of the fork server. The log does not show whether the
+        parent had set it.
 
 descriptor-not-inherited:
   title: A descriptor's number was used in a child that does not have it
@@ -40,6 +93,17 @@ descriptor-not-inherited:
     number means nothing, or another file.
   hidden: A forked child inherits every descriptor.
   fix: Send the path and open it in the child, or send a socket or a multiprocessing.Pipe end, which do cross.
+  match:
+    - message: Errno 9\]|Bad file descriptor|(WinError|Error) (6|10038)\]
+      seen:
+        frames: >-
+          fdopen\( |os\.(p?read|p?write|close|dup2?|fstat|fsync|lseek|set_blocking)\( |fromfd\( |fileno ?= |osfhandle\(
+          |(open|mmap|FileIO|Connection|ioctl|fcntl|flock|select|register|add_reader|tcgetattr)\(\[?[\w.]{0,40}(fd|fileno|descriptor)
+      needs: [child, fresh]
+      unless: [probed, start-up, threaded]
+      likely: >-
+        A worker that was not forked used a descriptor by its number, and does not have it. The log does not
+        show where the number came from.
 
 attribute-lost-in-pickle:
   title: An object crossed without an attribute that the child needs
@@ -51,6 +115,16 @@ attribute-lost-in-pickle:
     object, but not all of it.
   hidden: A forked child gets the object itself, not a rebuilt copy.
   fix: Add the attribute in __getstate__ and __setstate__, or make it again in __setstate__.
+  match:
+    # multiprocessing's own classes pickle a fixed list of attributes, and a subclass inherits that.
+    - type: AttributeError
+      message: ^\w*(Queue|Lock|Semaphore|Condition|Barrier) object has no attribute
+      seen: {statement: 'self\.(\w{1,60}).*\n.*has no attribute \1(\.|$)'}
+      needs: [child, fresh]
+      unless: [probed, threaded, unpickling]
+      likely: >-
+        A queue or lock lacks an attribute of its own in a worker that was not forked. A subclass of
+        multiprocessing's classes loses its attributes on the way there.
 
 shared-after-fork:
   title: Forked processes used one socket, file offset or write buffer
@@ -64,6 +138,48 @@ shared-after-fork:
   fix: >-
     Open it in each child, as in a Pool initializer, and flush or close it before the fork. Or start the
     workers with `get_context("spawn")`.
+  needs_fork: true
+  match:
+    - message: MongoClient opened before fork|(connection|client|session|handle) (was )?(created|opened) in (a different|another|the parent) process
+      unless: [probed]
+      likely: The library saw that a connection crossed a fork. The log does not show what harm that did.
+    - message: >-
+        decryption failed or bad record mac|alert bad record mac|Corrupted MAC on input|Mismatched MAC
+        |Commands? out of sync|Packet sequence number wrong|Packets out of order|Malformed packet
+        |lost synchronization with server|PGRES_\w{1,20} and no message from the libpq|arrived from server while idle
+        |without prior row description|insufficient data in \w message|unexpected field count in \w message
+        |message contents do not agree with length|unexpected response from server; first received character
+        |got response id \d+ but expected|Response id \d+ .{0,20}does not match|Protocol Error: b?.{1,40}, b?
+        |Protocol error, got .{1,8} as reply type byte|Received 0x\w\w while expecting 0xce|UNEXPECTED_FRAME|ORA-(03106|03137|12592)
+      needs: [any-worker]
+      unless: &not-forked [probed, fresh, threaded, self-contained]
+      likely: >-
+        A worker read a garbled stream, as happens when forked processes use one connection. Threads that
+        share one, or a faulty network, would look the same.
+    # A server's workers live long enough to meet these for other reasons.
+    - message: >-
+        SSL SYSCALL error: (EOF detected|Success|Bad file descriptor)|SSL connection has been closed unexpectedly
+        |Lost connection to MySQL server during query|MySQL server has gone away|SSL: RECORD_LAYER_FAILURE
+        |This result object does not return rows\. It has been closed automatically
+      needs: [worker]
+      unless: [probed, fresh, threaded, self-contained, celery]
+      likely: >-
+        A worker lost its connection, as happens when another forked process uses or closes the same one.
+        A server that dropped it would look the same.
+    - message: >-
+        Bad CRC-32|Bad magic number for file header|File name in directory .{1,300} differ|CRC check failed
+        |Error -3 while decompressing|Truncated file header|wrong B-tree signature|inflate\(\) failed
+        |filter returned failure during read|bad object header version|NetCDF: HDF error
+      needs: [worker]
+      unless: *not-forked
+      likely: &garbled-file >-
+        A worker read the wrong bytes from a file, as happens when forked processes move one file offset.
+        A damaged file would look the same, and would fail with one worker too.
+    - type: ReadError
+      message: unexpected end of data|invalid header|bad checksum
+      needs: [worker]
+      unless: *not-forked
+      likely: *garbled-file
 
 duplicated-random-state:
   title: Forked processes drew the same random numbers

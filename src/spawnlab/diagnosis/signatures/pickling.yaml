@@ -12,7 +12,7 @@ local-object:
     Move it to module level. Pass what it captured as arguments, with functools.partial, or as attributes
     of a module-level class with __call__.
   match:
-    - message: (can't|cannot|couldn't) (pickle|get) local (object|attribute)
+    - message: (can't|cannot|couldn't) (pickle|get) local (object|attribute|o?b?j?e?c?$)
       needs: [crossing]
       priority: 3
     - message: (can't|cannot) pickle <(function|class) [^:]{0,200}<locals>
@@ -138,6 +138,16 @@ unpicklable-object:
       unless: [unpickling]
       type: &raised-by-the-object ^(?!.*(OSError|IOError|Pipe|Connection|Memory|Permission|FileNotFound|Interrupt|Warning|EOF|Traceback))(.+)
       priority: -4
+    - seen:
+        innermost: >-
+          (reduction|forking)\.py:dumps?: |ForkingPickler(\(|\.dumps) |dump\(process_obj |:(__getstate__|__reduce__|__reduce_ex__):
+          |(pickle|dill|cloudpickle\w*)\.py:(dump|save\w*|_batch_\w+):
+      needs: [cut, pickling]
+      unless: [probed, unpickling]
+      priority: -4
+      likely: >-
+        The log ends while something is pickled for another process, before the error that would name it.
+        A child that had already died would stop the parent at the same place.
   examples:
     - "TypeError: cannot serialize '_io.TextIOWrapper' object"
     - "TypeError: cannot pickle 'TextIOWrapper' instances"
@@ -235,6 +245,9 @@ inheritance-only:
     - message: >-
         should only be shared between processes through inheritance|Pickling an AuthenticationString object is disallowed
         |pool objects cannot be passed between processes
+      priority: 5
+    - seen: {innermost: ':assert_spawning:|:__getstate__:(context\.)?assert_spawning\('}
+      type: RuntimeError|^$
       priority: 5
   examples:
     - "RuntimeError: Lock objects should only be shared between processes through inheritance"

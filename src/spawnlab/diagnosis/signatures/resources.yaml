@@ -11,11 +11,32 @@ shared-memory:
   fix: >-
     Keep each lock, queue and block alive until the children have finished. Give the container more room
     (--shm-size), enlarge the paging file, or use fewer workers.
+  fixes:
+    - platform: Android
+      fix: Android has no named semaphores, so Pool, Queue and Lock cannot work. Use threads, or Process with Pipe.
+    - platform: AWS Lambda
+      fix: Lambda has no /dev/shm, so Pool, Queue and Lock cannot work. Use threads, or Process with Pipe.
+    - message: sem_open|Errno 38\]|cannot import name
+      fix: This system has no named semaphores, so Pool, Queue and Lock cannot work. Use threads, or Process with Pipe.
+    - message: Errno 2\]|WinError 2\]
+      fix: Keep each lock, queue and block alive until the children have finished, and unlink a block only once.
+    - message: File exists
+      fix: Give the block another name, or unlink the one that an earlier run left.
+    - message: Errno (13|30)\]
+      platform: linux
+      fix: Make /dev/shm writable for this user. Its usual mode is 1777.
+    - platform: windows
+      fix: Enlarge the paging file, or use fewer workers. Each one loads every library again.
+    - platform: macos
+      fix: Use fewer workers, locks and blocks, and close those that are finished.
+    - platform: linux
+      fix: Give /dev/shm more room (in a container, with --shm-size), or use fewer workers.
   match:
     - message: >-
         (WinError|Error) 1455|paging file is too small|insufficient shared memory|out of shared memory
         |unable to (write to file|open shared memory object|mmap \d+ bytes from file|allocate shared memory)\W{0,9}(/?torch|shm)(?!.{0,100}Too many open files)
         |Couldn't open shared (file mapping|event)|lacks a functioning sem_open
+        |cannot import name (SemLock|sem_unlink) from _multiprocessing
         |(No such file or directory|File exists|cannot find the file specified|File not found)\W{0,4}(psm|wnsm)
         |(No space left on device|Permission denied).{0,20}/dev/shm|system provides too few semaphores
         |worker \(pid \d+\) is killed by signal: Bus error|Errno (2|13|28|38)\].{0,40}joblib will operate in serial mode
@@ -37,6 +58,13 @@ too-many-handles:
   hidden: Linux has no limit of 63, and its limit on descriptors is usually higher than macOS's 256.
   fix: >-
     Cap the workers (`min(61, os.cpu_count())`), close processes and pipes that are finished, or raise `ulimit -n`.
+  fixes:
+    - message: at most \d+ handles|must be <= 61
+      fix: Cap the workers, as with `min(61, os.cpu_count())`.
+    - platform: windows
+      fix: Use fewer workers, and close the processes, pipes and files that are finished.
+    - message: .
+      fix: Close the processes and pipes that are finished, use fewer workers, or raise `ulimit -n`.
   match:
     - message: need at most \d+ handles|max_workers must be <= 61|received \d+ items of ancdata|too many fds|Too many open files\. Communication with the workers
       priority: 6
@@ -98,6 +126,9 @@ socket-path-too-long:
     - message: AF_UNIX path too long
       needs: [processes]
       priority: 8
+    - message: AF_UNIX path too long
+      needs: [beside-listener]
+      priority: 8
 
 qsize-unavailable:
   title: Queue.qsize() is not available on macOS
@@ -111,3 +142,10 @@ qsize-unavailable:
     - type: NotImplementedError
       needs: [queue-size]
       priority: 8
+    - needs: [cut, queue-size, macos]
+      priority: 8
+    - type: NotImplementedError
+      seen: {innermost: '\.qsize\(\)'}
+      unless: [probed, windows, linux]
+      priority: 8
+      likely: qsize() raised NotImplementedError, as a multiprocessing.Queue's does on macOS. The log lacks its frame.

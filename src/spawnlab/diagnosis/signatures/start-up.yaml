@@ -14,7 +14,24 @@ missing-main-guard:
         attempt has been made to start a new process|finished its bootstrapp?ing phase|forgotten to use the proper idiom
         |Attempt to start a new process before the current|freeze_support\(\) line can be omitted
         |without protecting your import|Attempting to do parallel computing without protecting
+        |is not going to be frozen to produce|not using fork to start your child processes|Safe importing of main module
       priority: 8
+    # The message is cut or missing. The second frame is Python 2's.
+    - seen: {innermost: '_check_not_importing_main(:|\(\))|forking\.py:get_command_line:'}
+      type: RuntimeError|^$
+      priority: 7
+    - seen:
+        frames: >-
+          (_fixup_main\w*|forking\.py:prepare):(.*\n){1,80}.*(process\.py:start:|/popen_\w+\.py:|pool\.py:_repopulate_pool|:get_preparation_data:)
+      needs: [cut]
+      unless: [probed]
+      priority: 7
+    - needs: [cut, importing-main]
+      unless: [probed]
+      priority: -4
+      likely: >-
+        The log ends while a child runs the main module again, before it says what failed there. That is
+        usually code outside a main guard.
   examples:
     - "RuntimeError: An attempt has been made to start a new process before the current process has finished its bootstrapping phase."
 
@@ -39,6 +56,16 @@ main-not-importable:
     - message: module __main__ has no attribute|module object has no attribute|can't get attribute \w+ on $
       needs: [unpickling]
       priority: 7
+    - message: ^can't get attribute [\w.]{0,100}(on <(m|mo|mod|modu|modul|module(m|mp|mpm|mpma|mpmai|ma|mai)?)?)?$
+      needs: [unpickling]
+      unless: [probed]
+      priority: 6
+      likely: The message is cut before it names the module. It is usually __main__.
+    - seen: {innermost: 'runpy(\.py|>)?:_get_code_from_file:'}
+      needs: [cut, start-up]
+      unless: [probed]
+      priority: -3
+      likely: The log ends where the child opens the main module's file, before it says what failed.
     - message: (No such file or directory|Invalid argument|can't find __main__).{0,300}(<(stdin|input|string|ipython[^>]*)>|[:/]$)
       needs: [importing-main]
       priority: 7
@@ -71,6 +98,22 @@ child-import-error:
     - message: can't get attribute .{1,200} on <module|partially initialized module|^module [\w.]{1,100} has no attribute
       needs: [unpickling]
       priority: 3
+    # The worker's own command line could not import the library that runs it.
+    - message: Error while finding module specification for [\w.]{0,40}(loky|billiard|multiprocess)
+      priority: 4
+    - type: *import-errors
+      seen: {frames: '\A(<string>)?:(<module>)?:(from.{0,200})?\Z'}
+      needs: [beside-dead-worker]
+      priority: 4
+    - type: *import-errors
+      needs: [child, fatal, beside-dead-worker]
+      unless: [forked, task]
+      priority: 4
+    - seen: {innermost: ':<module>:(import|from.{1,200}import)|<frozen importlib'}
+      needs: [cut, start-up]
+      unless: [probed]
+      priority: -3
+      likely: The log ends inside an import that a starting child makes, before it says what failed there.
     # Whatever module-level code raised the second time round.
     - type: ^(?!.*(Warning|Interrupt|Pipe|Memory))(.+)
       needs: [importing-main]
@@ -117,6 +160,9 @@ main-without-spec:
   match:
     - message: module __main__ has no attribute __spec__
       priority: 8
+    - seen: {innermost: 'getattr\(main_module\.__spec__'}
+      type: AttributeError|^$
+      priority: 8
   examples:
     - "AttributeError: module '__main__' has no attribute '__spec__'"
 
@@ -131,7 +177,14 @@ frozen-without-freeze-support:
   hidden: A forked child starts no program.
   fix: Call `multiprocessing.freeze_support()` first under the main guard, before any arguments are parsed.
   match:
-    - message: (unrecognized arguments|no such option|unknown option|invalid choice).{0,200}--multiprocessing-fork
+    # An argument parser met the command line of a child, of the resource tracker or of the fork server.
+    - message: >-
+        ((unrecogni[sz]ed|unknown|unexpected|invalid|illegal) (extra|command line)? (argument|option|flag|choice|command|\w{1,10} value)
+        |no such (option|command)|Could not consume arg|unable to load configuration from)
+        .{0,200}(multiprocessing-fork|(parent_pid|pipe_handle|tracker_fd)=\d|from (multiprocess\w*|[\w.]{0,30}loky\.backend)\.\w{1,30} import)
+        |option --multiprocessing-fork not recognized
       priority: 9
   examples:
     - "tool: error: unrecognized arguments: --multiprocessing-fork tracker_fd=6 pipe_handle=8"
+    - "tool: error: argument command: invalid choice: 'from multiprocessing.resource_tracker import main;main(5)'"
+    - "Error: No such option: --multiprocessing-fork"

@@ -11,6 +11,11 @@ worker-died:
   fix: >-
     Look above for the worker's own error. With none, read its exit code: -9 is usually the out-of-memory
     killer, and -11 a crash that PYTHONFAULTHANDLER=1 will locate.
+  fixes:
+    - platform: windows
+      fix: >-
+        Look above for the worker's own error; in a notebook or IDE it goes to the console that started the kernel.
+        With none, read its exit code: 3221225477 is a crash that PYTHONFAULTHANDLER=1 will locate.
   match:
     - message: >-
         process (in the process pool was|in the pool was)? terminated abruptly|Worker exited prematurely
@@ -88,6 +93,13 @@ truncated-handoff:
     - message: pickle data was truncated|(WinError|Error) (5|6|87)\]|Errno 9\]
       needs: [start-up]
       unless: [importing-main]
+      priority: 2
+    - seen: {innermost: ':steal_handle:|:spawn_main:(\w+ = )?(_winapi\.OpenProcess|reduction\.(duplicate|steal_handle))|:load_eof:'}
+      needs: [cut, start-up]
+      priority: 2
+    - message: (WinError|Error) (5|6|87)\]
+      seen: {innermost: 'reduction\.py:(duplicate|detach):|DUPLICATE_CLOSE_SOURCE'}
+      unless: [pickling, probed]
       priority: 2
     - message: Ran out of input
       needs: [bare, processes]

@@ -19,7 +19,7 @@ timed-out:
   fix: See where each process was. If the program is only slow, raise the timeout.
 
 ordinary-error:
-  title: An error that has nothing to do with processes
+  title: An error of the program's own
   stage: run
   scenario: child-raises
   why: The program failed for a reason of its own.
