@@ -35,6 +35,7 @@ BAD_MAC = "ssl.SSLError: [SSL: DECRYPTION_FAILED_OR_BAD_RECORD_MAC] decryption f
 BAD_CRC = "zipfile.BadZipFile: Bad CRC-32 for file 'a.npy'"
 BAD_DESCRIPTOR = "OSError: [Errno 9] Bad file descriptor"
 CELERY_TASK = ("/v/site-packages/celery/app/trace.py", "trace_task", "R = retval = fun(*args, **kwargs)")
+LOKY_TASK = ("/v/site-packages/loky/process_executor.py", "_process_worker", "r = call_item()")
 CHAIN = "\nThe above exception was the direct cause of the following exception:\n\n"
 POOL_BROKE = traceback("BrokenProcessPool: A process in the process pool was terminated abruptly", OWN)
 FAILED_INITIALIZER = "Exception in initializer:\n" + traceback(
@@ -131,6 +132,21 @@ PROVED = {
         "ModuleNotFoundError: No module named 'loky'\n",
         "child-import-error",
     ),
+    "a loky worker's own traceback": (
+        POOL_BROKE
+        + "LokyProcess-2 failed with traceback:\n"
+        + "-" * 20
+        + "\n"
+        + traceback(
+            "ImportError: no such module",
+            ("/v/loky/backend/popen_loky_posix.py", "<module>", "prepare(data)"),
+        ),
+        "child-import-error",
+    ),
+    "pytest's shortened summary": (
+        "FAILED t.py::test_a - AttributeError: Can't pickle local o...",
+        "local-object",
+    ),
     "an editor's pop-up": (
         "Exception has occurred: TypeError\ncannot pickle 'generator' object\n",
         "generator",
@@ -182,6 +198,10 @@ LIKELY = {
         remote("ImproperlyConfigured: Requested setting X, but settings are not configured.", "settings.X"),
         "state-not-inherited",
     ),
+    "Django's settings under loky": (
+        traceback("ImproperlyConfigured: Requested setting X, but settings are not configured.", LOKY_TASK),
+        "state-not-inherited",
+    ),
     "absl": (
         in_child(
             "UnparsedFlagAccessError: Trying to access flag --n before flags were parsed.", "FLAGS.n", MAC
@@ -218,6 +238,15 @@ LIKELY = {
         "  use of fork() may lead\n       to deadlocks in the child.\n",
         "fork-unsafe-runtime",
     ),
+    "a Celery worker's unknown error": (
+        traceback(
+            "KeyError: 'region'",
+            ("/v/site-packages/billiard/pool.py", "after_fork", "self.initializer()"),
+            OWN,
+        )
+        + "WorkerLostError: Worker exited prematurely: exitcode 1.",
+        "ordinary-error",
+    ),
     "a worker's unknown error before its pool's report": (FAILED_INITIALIZER + POOL_BROKE, "ordinary-error"),
 }
 
@@ -246,6 +275,7 @@ LOOK_ALIKES = {
     "an idle connection in Celery": traceback(
         "OperationalError: (2006, 'MySQL server has gone away')", CELERY_TASK
     ),
+    "a damaged archive under loky": traceback(BAD_CRC, LOKY_TASK),
     "a damaged archive": traceback(BAD_CRC, ("/home/a/unpack.py", "f", "archive.read(name)")),
     "somebody else's socket": traceback(
         "OSError: AF_UNIX path too long", ("serve.py", "f", "sock.bind(path)")

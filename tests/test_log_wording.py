@@ -52,6 +52,7 @@ def test_the_quoted_error_ends_where_the_error_ends(printed, quoted):
         ("Feed.init.<locals>.fill", "Feed.init.<locals>.fill"),
         ("init..fill", "init.<locals>.fill"),
         ("load. locals .lambda", "load.<locals>.<lambda>"),
+        ("load.<locals>.<lambda>", "load.<locals>.<lambda>"),
         ("..fill", None),
     ],
 )

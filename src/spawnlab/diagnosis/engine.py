@@ -15,10 +15,10 @@ _MAX_MESSAGE = 500
 # Frames that say nothing about why something was being pickled.
 _PICKLE_ITSELF = re.compile(r"(^|[/\\])(pickle|copy_?reg|cloudpickle\w*|_?dill)\.py$")
 _NAMED_OBJECT = re.compile(
-    r"local object (?:<(?:function|class) )?['`]?([^\s'`]+?)(?:['`]|>? at 0x|>?$)"
+    r"local object (?:<(?:function|class) )?['`]?([^\s'`]+?)(?:['`]|>? at 0x|(?<=<lambda>)$|(?<!<lambda)>?$)"
     r"|pickle <(?:function|class) '?([^\s']+)"
     r"|(?:pickle|serialize) (?!local )'?([\w.]+)'? (?:object|instances)"
-    r"|(?:get attribute|has no attribute|No module named|name) '([^']+)'"
+    r"|(?:get attribute|(?<!'NoneType' object )has no attribute|No module named|name) '([^']+)'"
     r"|(\w+) objects should only be shared"
 )
 

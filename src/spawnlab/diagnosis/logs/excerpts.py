@@ -41,7 +41,7 @@ def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 def _clue(rule: Match) -> str:
     """What to look for in the middle of a text. A pattern that fits nearly anything is no clue."""
-    telling = (one for one in (rule.message, rule.type) if one and not one.startswith("^(?!"))
+    telling = (one for one in (rule.message, rule.type) if one and not one.startswith(("^(?!", "^$")))
     return next(telling, "").removesuffix("|^$").removeprefix("^")
 
 

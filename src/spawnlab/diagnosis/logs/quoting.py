@@ -73,9 +73,10 @@ def _up_to_its_end(own: str, following: str, pattern: str) -> str:
 
 
 def _without_debris(text: str) -> str:
-    """Drops the brackets of a repr, a code span's end, and the opening of an error that this one quotes."""
+    """Drops the brackets of a repr, a stray closing quote, and the opening of an error that this one quotes."""
     text = re.sub(r" Reason: ['\"]*$", "", text.strip())
     text = text.rstrip("` ") if text.count("`") % 2 and text.count("'") % 2 == 0 else text
+    text = text.removesuffix('"') if text.count('"') % 2 else text
     return _REPR.sub(r"\2", text)
 
 

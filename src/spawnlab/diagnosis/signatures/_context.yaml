@@ -75,7 +75,10 @@ marks:
     nearby: Fork(Process|PoolWorker)|Booting worker with pid|spawned uWSGI worker|\[pid:\d+\|app:|\(prefork\)|PoolWorker-\d
   # The child loads the application for itself, and is not meant to inherit anything.
   self-contained:
-    frames: (^|/)(uvicorn|hypercorn|granian|watchfiles|watchgod|loky|distributed|ray)/
+    frames: (^|/)(uvicorn|hypercorn|granian|watchfiles|watchgod)/
+  # A library whose workers start afresh on every platform.
+  never-forks:
+    frames: (^|/)(loky|distributed|ray)/
   # A None that a call or a failed look-up gave, as in any process: an unread image, an unmatched pattern or tag.
   none-from-a-call:
     statement: >-
@@ -93,7 +96,8 @@ marks:
     frames: >-
       (multiprocess\w*|billiard|loky/backend)/spawn\.py:(spawn_main|_main|prepare|_fixup_main\w*|import_main_path):
       |forkserver\.py:(main|_serve_one|_handle_preload): |(multiprocessing|billiard)/forking\.py:(main|prepare):
-      |exitcode = _main\(fd |pickle\.load\(from_parent |:(spawn_main|steal_handle|_fixup_main_from_(path|name)):
+      |exitcode = _main\(fd |pickle\.load\(from_parent |popen_loky_\w+\.py:(<module>|main):
+      |:(spawn_main|steal_handle|_fixup_main_from_(path|name)):
   importing-main:
     frames: >-
       spawn\.py:(prepare|_fixup_main\w*|import_main_path): |forking\.py:prepare: |run_name="__mp_main__"
@@ -136,4 +140,4 @@ groups:
   worker: [child, passed-on]
   any-worker: [child, passed-on, served]
   # Where a child's error says nothing of what a fork would have given it.
-  inherits-nothing: [threaded, self-contained, importing-main]
+  inherits-nothing: [threaded, self-contained, never-forks, importing-main]

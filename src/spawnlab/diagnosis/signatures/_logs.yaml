@@ -20,6 +20,7 @@ worker_headings:
   - RemoteTraceback:?\s*(?:"""|\'\'\')?\s*
   - in DataLoader worker process \d+\.\s*Original\s*
   - Process \d+ terminated with the following error:\s*
+  - LokyProcess-\d+ failed with traceback:[\s-]*
   - Exception in (?:initializer|worker):\s*
   - Pool process .{1,100} error:.{0,200}\s*
 
@@ -66,7 +67,7 @@ interruptions:
 # One error is often printed twice, by the worker and by the parent. Each copy gets these marks from the other.
 shared_marks:
   [pickling, unpickling, plain, storing, task, shipping, exception,
-   threaded, self-contained, none-from-a-call, module-level, importing-main]
+   threaded, self-contained, never-forks, none-from-a-call, module-level, importing-main]
 
 # The commonest sign wins.
 systems:

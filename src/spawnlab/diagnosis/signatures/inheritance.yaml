@@ -44,7 +44,7 @@ state-not-inherited:
       likely: &not-set-up >-
         A framework is not set up in a worker, and only a forked one would have its parent's set-up.
         The log does not show whether the parent had set it up.
-    - message: >-
+    - message: &unconfigured >-
         settings are not configured|(Apps|Models) aren't loaded yet|before flags were parsed|HydraConfig was not set
         |Working outside of (application|request) context|No application found\. Either work inside
         |(is|has|was|been) not (been |yet )?(initiali[sz]ed|configured|set up)|(isn't|hasn't been) (initiali[sz]ed|configured|set up)
@@ -53,6 +53,11 @@ state-not-inherited:
       type: .
       needs: [worker, fresh]
       unless: [probed, threaded, self-contained]
+      likely: *not-set-up
+    - message: *unconfigured
+      type: .
+      needs: [child, never-forks]
+      unless: [probed, threaded]
       likely: *not-set-up
     # Celery fills this list in the parent, for forked workers to inherit.
     - seen: {innermost: 'fast_trace_task:(tasks, accept, hostname = _loc|$)'}
@@ -152,7 +157,7 @@ shared-after-fork:
         |got response id \d+ but expected|Response id \d+ .{0,20}does not match|Protocol Error: b?.{1,40}, b?
         |Protocol error, got .{1,8} as reply type byte|Received 0x\w\w while expecting 0xce|UNEXPECTED_FRAME|ORA-(03106|03137|12592)
       needs: [any-worker]
-      unless: &not-forked [probed, fresh, threaded, self-contained]
+      unless: &not-forked [probed, fresh, threaded, self-contained, never-forks]
       likely: >-
         A worker read a garbled stream, as happens when forked processes use one connection. Threads that
         share one, or a faulty network, would look the same.
@@ -162,7 +167,7 @@ shared-after-fork:
         |Lost connection to MySQL server during query|MySQL server has gone away|SSL: RECORD_LAYER_FAILURE
         |This result object does not return rows\. It has been closed automatically
       needs: [worker]
-      unless: [probed, fresh, threaded, self-contained, celery]
+      unless: [probed, fresh, threaded, self-contained, never-forks, celery]
       likely: >-
         A worker lost its connection, as happens when another forked process uses or closes the same one.
         A server that dropped it would look the same.

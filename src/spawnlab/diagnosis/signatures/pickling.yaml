@@ -12,7 +12,7 @@ local-object:
     Move it to module level. Pass what it captured as arguments, with functools.partial, or as attributes
     of a module-level class with __call__.
   match:
-    - message: (can't|cannot|couldn't) (pickle|get) local (object|attribute|o?b?j?e?c?$)
+    - message: (can't|cannot|couldn't) (pickle|get) local (object|attribute|o?b?j?e?c?(\.\.\.|$))
       needs: [crossing]
       priority: 3
     - message: (can't|cannot) pickle <(function|class) [^:]{0,200}<locals>
@@ -142,6 +142,7 @@ unpicklable-object:
         innermost: >-
           (reduction|forking)\.py:dumps?: |ForkingPickler(\(|\.dumps) |dump\(process_obj |:(__getstate__|__reduce__|__reduce_ex__):
           |(pickle|dill|cloudpickle\w*)\.py:(dump|save\w*|_batch_\w+):
+      type: ^$
       needs: [cut, pickling]
       unless: [probed, unpickling]
       priority: -4

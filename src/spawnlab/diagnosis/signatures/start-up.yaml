@@ -26,7 +26,8 @@ missing-main-guard:
       needs: [cut]
       unless: [probed]
       priority: 7
-    - needs: [cut, importing-main]
+    - type: ^$
+      needs: [cut, importing-main]
       unless: [probed]
       priority: -4
       likely: >-
@@ -100,7 +101,7 @@ child-import-error:
       priority: 3
     # The worker's own command line could not import the library that runs it.
     - message: Error while finding module specification for [\w.]{0,40}(loky|billiard|multiprocess)
-      priority: 4
+      priority: 3
     - type: *import-errors
       seen: {frames: '\A(<string>)?:(<module>)?:(from.{0,200})?\Z'}
       needs: [beside-dead-worker]
@@ -110,6 +111,7 @@ child-import-error:
       unless: [forked, task]
       priority: 4
     - seen: {innermost: ':<module>:(import|from.{1,200}import)|<frozen importlib'}
+      type: ^$
       needs: [cut, start-up]
       unless: [probed]
       priority: -3
