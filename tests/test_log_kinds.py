@@ -147,6 +147,10 @@ PROVED = {
         "FAILED t.py::test_a - AttributeError: Can't pickle local o...",
         "local-object",
     ),
+    "a future's repr": (
+        "callback for <Future at 0x1f state=finished raised BrokenProcessPool>",
+        "worker-died",
+    ),
     "an editor's pop-up": (
         "Exception has occurred: TypeError\ncannot pickle 'generator' object\n",
         "generator",
@@ -201,6 +205,18 @@ LIKELY = {
     "Django's settings under loky": (
         traceback("ImproperlyConfigured: Requested setting X, but settings are not configured.", LOKY_TASK),
         "state-not-inherited",
+    ),
+    "cut where Django checks its set-up": (
+        cut(*LOAD, ("/v/site-packages/django/apps/registry.py", "get_containing_app_config", "self.check()")),
+        "state-not-inherited",
+    ),
+    "cut where the fork server binds": (
+        cut((NEW_LINUX + "multiprocessing/forkserver.py", "ensure_running", "listener.bind(address)")),
+        "socket-path-too-long",
+    ),
+    "libpq in a Celery task's one-line report": (
+        f"Task shop.bill[{'0' * 36}] raised unexpected: DatabaseError('error with no message from the libpq')",
+        "shared-after-fork",
     ),
     "absl": (
         in_child(
@@ -335,6 +351,13 @@ def test_a_dump_that_met_a_closed_pipe_is_no_pickling_failure():
     assert found(log) == ["broken-pipe"]
 
 
+def test_a_semaphore_that_went_with_its_crashed_parent_is_no_cause():
+    rebuild = (LINUX + "multiprocessing/synchronize.py", "__setstate__", "SemLock._rebuild(*state)")
+    child = traceback("FileNotFoundError: [Errno 2] No such file or directory", *LOAD, rebuild)
+    parent = traceback("KeyError: 1", OWN)
+    assert (found(parent + child), found(child + parent)) == ([], ["shared-memory"])
+
+
 def test_no_live_run_rests_on_a_guess():
     guesses = [match for match, _ in signature_data().matches if match.likely]
     assert guesses
@@ -343,7 +366,7 @@ def test_no_live_run_rests_on_a_guess():
 
 def test_every_mark_that_a_rule_names_exists():
     data = signature_data()
-    added = {"bare", "crossing", "probed", "cut", "fresh", "forked", "windows", "macos", "linux"}
+    added = {"bare", "crossing", "probed", "cut", "orphaned", "fresh", "forked", "windows", "macos", "linux"}
     named = {mark for match, _ in data.matches for mark in match.needs | match.unless}
     named |= {mark for members in data.groups.values() for mark in members}
     assert named - {*data.marks, *data.groups, *added} == set()

@@ -137,3 +137,7 @@ def test_an_unknown_error_is_only_called_unrecognised():
     text = said(in_child("store.Missing: no row 7\nWhat now?", "f()", LINUX))
     assert "Its last error is not recognised: store.Missing: no row 7 To see" in text
     assert "nothing to do with" not in text
+
+
+def test_an_empty_log_gets_no_advice():
+    assert said("\n") == "No multiprocessing failure is recognised in this log."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from spawnlab.diagnosis.engine import Error, recognise
+from spawnlab.diagnosis.engine import Error, Recognition, recognise
 from spawnlab.diagnosis.logs.marking import marked_errors
 from spawnlab.diagnosis.logs.platforms import platform_in
 from spawnlab.diagnosis.logs.quoting import quote
@@ -37,7 +37,7 @@ def diagnose_log(text: str) -> LogDiagnosis:
     repaired = repair(text)
     platform = platform_in(f"{repaired}\n{text}")  # the prefixes that repair removes may name a worker
     errors = marked_errors(repaired, text, platform)
-    seen = [recognise(error) for error in errors]
+    seen = _recognise_in_order(errors)
     findings = rank(seen)
     unknown = [one for one in seen if one.signature.id == ORDINARY and one.error.type]
     last = ": ".join(filter(None, (unknown[-1].error.type, quote(unknown[-1])))) if unknown else None
@@ -49,8 +49,23 @@ def diagnose_log(text: str) -> LogDiagnosis:
         platform.start_method,
         last and last[:_MAX_LAST_ERROR],
         platform.host,
-        _check_command(errors) if is_open else None,
+        _check_command(errors) if is_open and errors else None,
     )
+
+
+def _recognise_in_order(errors: list[Error]) -> list[Recognition]:
+    """A parent that crashes takes with it what its starting children were about to open."""
+    seen, parent_crashed = [], False
+    for error in errors:
+        one = recognise(error.marked(["orphaned"]) if parent_crashed and "start-up" in error.marks else error)
+        seen.append(one)
+        if (
+            one.signature.id == ORDINARY
+            and error.type
+            and not error.marks & {"processes", "child", "handled"}
+        ):
+            parent_crashed |= bool(error.frames) and error.frames[0].location.function == "<module>"
+    return seen
 
 
 def _check_command(errors: list[Error]) -> str:

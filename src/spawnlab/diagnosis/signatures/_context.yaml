@@ -7,7 +7,8 @@
 #
 # The engine adds `bare` (no frames to judge by) and `crossing` (pickled for another process, as far as
 # can be told). In a live cell the probe adds what it saw first-hand, and `probed`. A log adds `cut` (the
-# traceback stops before its error), `fresh` or `forked` (how its children start), and its system's name.
+# traceback stops before its error), `fresh` or `forked` (how its children start), `orphaned` (a child was still
+# starting after its parent had crashed), and its system's name.
 marks:
   pickling:
     frames: >-
@@ -71,8 +72,8 @@ marks:
     frames: ':_bootstrap:self\.run\(\)|process\.py:_bootstrap:|:_process_worker:initializer\(|billiard/pool\.py:(__call__|after_fork):'
   # A server or task queue, whose workers are forked unless the log shows otherwise.
   served:
-    frames: celery/app/trace\.py:|gunicorn/workers/|(^|/)rq/(worker|job)|django_q/(cluster|worker)|airflow/task/task_runner/
-    nearby: Fork(Process|PoolWorker)|Booting worker with pid|spawned uWSGI worker|\[pid:\d+\|app:|\(prefork\)|PoolWorker-\d
+    frames: celery/(app|task)/trace\.py:|gunicorn/workers/|(^|/)rq/(worker|job)|django_q/(cluster|worker)|airflow/task/task_runner/
+    nearby: Fork(Process|PoolWorker)|Booting worker with pid|spawned uWSGI worker|\[pid:\d+\|app:|\(prefork\)|PoolWorker-\d|Task [\w.]{1,100}\[[\w-]{36}\] raised
   # The child loads the application for itself, and is not meant to inherit anything.
   self-contained:
     frames: (^|/)(uvicorn|hypercorn|granian|watchfiles|watchgod)/
@@ -119,7 +120,7 @@ marks:
   beside-dead-worker:
     nearby: TerminatedWorkerError|BrokenProcessPool|WorkerLostError|exit codes of the workers|Worker exited prematurely
   beside-listener:
-    nearby: /pymp-|arbitrary_address\(|multiprocessing[./](forkserver|managers|connection|resource_sharer)|SyncManager
+    nearby: /pymp-|arbitrary_address\(|forkserver|multiprocessing[./](managers|connection|resource_sharer)|SyncManager
   from-forkserver:
     nearby: ForkServer(Process|PoolWorker)|forkserver\.py|python3\.(1[4-9]|[2-9]\d)t?/(multiprocessing|concurrent)
   forkserver:

@@ -59,6 +59,14 @@ state-not-inherited:
       needs: [child, never-forks]
       unless: [probed, threaded]
       likely: *not-set-up
+    - seen:
+        innermost: >-
+          django/apps/registry\.py: |:apps?_config = apps\.get_containing_app_config |django/conf/__init__\.py:_setup:
+          |absl/flags/_flagvalues\.py:__getattr__:
+      type: ^$
+      needs: [cut, child, fresh]
+      unless: [probed, threaded, self-contained]
+      likely: The log ends where a framework checks that it is set up, in a worker that was not forked.
     # Celery fills this list in the parent, for forked workers to inherit.
     - seen: {innermost: 'fast_trace_task:(tasks, accept, hostname = _loc|$)'}
       type: ValueError|^$
@@ -151,7 +159,7 @@ shared-after-fork:
     - message: >-
         decryption failed or bad record mac|alert bad record mac|Corrupted MAC on input|Mismatched MAC
         |Commands? out of sync|Packet sequence number wrong|Packets out of order|Malformed packet
-        |lost synchronization with server|PGRES_\w{1,20} and no message from the libpq|arrived from server while idle
+        |lost synchronization with server|no message from the libpq|arrived from server while idle
         |without prior row description|insufficient data in \w message|unexpected field count in \w message
         |message contents do not agree with length|unexpected response from server; first received character
         |got response id \d+ but expected|Response id \d+ .{0,20}does not match|Protocol Error: b?.{1,40}, b?

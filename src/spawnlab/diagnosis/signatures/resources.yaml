@@ -43,6 +43,7 @@ shared-memory:
       priority: 6
     - type: OSError|FileNotFoundError|PermissionError|FileExistsError
       needs: [semaphore]
+      unless: [orphaned]
       priority: 4
   examples:
     - "OSError: [WinError 1455] The paging file is too small for this operation to complete"
@@ -129,6 +130,11 @@ socket-path-too-long:
     - message: AF_UNIX path too long
       needs: [beside-listener]
       priority: 8
+    - seen: {frames: 'SocketListener\(address.*\n.*connection\.py:__init__:.*\Z|forkserver\.py:ensure_running:listener\.bind.*\Z'}
+      type: ^$
+      needs: [cut]
+      unless: [probed, windows]
+      likely: The log ends where multiprocessing binds a socket, before it says what failed. That is usually the path's length.
 
 qsize-unavailable:
   title: Queue.qsize() is not available on macOS

@@ -22,6 +22,7 @@ worker-died:
         |DataLoader worker \(pid.{0,80}(exited unexpectedly|is killed by signal)|worker process managed by the executor was unexpectedly terminated
         |Process \w*Worker-\d+ pid:\d+ exited with (signal|exitcode [1-9])|process \d+ terminated with (signal|exit code)
         |worker gw\d+ crashed|worker died unexpectedly
+        |state=finished raised (TerminatedWorkerError|BrokenProcessPool|ProcessExpired)
     - type: BrokenProcessPool|TerminatedWorkerError|WorkerLostError|ProcessExpired|KilledWorker|ProcessExitedException|WorkerCrashedError
       priority: -5
     # The other end of a connection has gone. A live cell knows which process that was, and how it ended.
