@@ -76,8 +76,9 @@ class _Excerpter:
                 self._taken[frame] += 1
                 yield place
         # One example of each wording: numbers and ids aside, a log has few.
-        hits = {hit for anchor in self._anchors for hit in anchor.findall(block)}
-        wordings = {hit.translate(None, _HEX_DIGITS): hit for hit in hits}
+        hits = list(chain.from_iterable(anchor.findall(block) for anchor in self._anchors))
+        without_numbers = b"\n".join(hits).translate(None, _HEX_DIGITS)  # in one call, for speed
+        wordings = dict(zip(without_numbers.split(b"\n"), hits, strict=False))
         for wording in self._rarest([wording for wording in wordings if wording not in self._kinds]):
             place = block.find(wordings[wording])
             self._kinds[wording] = self._kind(block[max(0, place - 120) : place + 300])
