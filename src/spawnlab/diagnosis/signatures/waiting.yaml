@@ -13,7 +13,7 @@ deadlock:
 timed-out:
   title: The deadline passed
   stage: run
-  scenario: polling-a-global
+  scenario: polling-for-a-file
   why: The program was still running at its deadline, with no error and no proof of a deadlock.
   hidden: Fresh children start more slowly than forked ones, and a loop that polls may wait for state they never get.
   fix: See where each process was. If the program is only slow, raise the timeout.
