@@ -46,8 +46,9 @@ _CODE_JUST_BEFORE = re.compile(
 )
 NUMBERED_SOURCE = re.compile(r"\s*(?P<current>-*>)?\s*\d{1,6}(?:\s+(?P<code>.*))?$")
 _STDLIB = re.compile(
-    r"^<|^$|(?:^|/)(?:lib(?:64)?/python[\d.]+t?|lib|python[\d.]+)/(?:[\w.]+\.py|(?:multiprocessing|concurrent|asyncio|importlib"
-    r"|unittest|logging|collections|ctypes|json|http|tkinter)/.*)$|^(?:multiprocessing|concurrent)/|spawnlab/guest/(?:\w+/)?probe/",
+    r"^<|^$|(?:^|/)lib(?:64)?/python\d\.\d+t?/|^(?:multiprocessing|concurrent|zipfile)/|spawnlab/guest/(?:\w+/)?probe/"
+    r"|(?:^|/)(?:lib|python[\d.]+t?)/(?:[\w.]+\.py|(?:multiprocessing|concurrent|asyncio|importlib"
+    r"|unittest|logging|collections|ctypes|json|http|tkinter|zipfile|pathlib|urllib|sqlite3)/.*)$",
     re.IGNORECASE,
 )
 _INSTALLED = re.compile(rf"(?:{'|'.join(INSTALL_FOLDERS)})/(?:[^/]+\.egg/)?([\w-]+)")
