@@ -1,5 +1,6 @@
 """What a log proves, what it only suggests, and the look-alikes that must be left alone."""
 
+import json
 import random
 
 import pytest
@@ -21,6 +22,7 @@ from tracebacks import (
     traceback,
 )
 
+from spawnlab.diagnosis.engine import Error, with_marks
 from spawnlab.diagnosis.logs.diagnose import diagnose_log
 from spawnlab.diagnosis.logs.excerpts import WHOLE, readable_text
 from spawnlab.diagnosis.signatures import signature_data
@@ -36,6 +38,10 @@ BAD_CRC = "zipfile.BadZipFile: Bad CRC-32 for file 'a.npy'"
 BAD_DESCRIPTOR = "OSError: [Errno 9] Bad file descriptor"
 CELERY_TASK = ("/v/site-packages/celery/app/trace.py", "trace_task", "R = retval = fun(*args, **kwargs)")
 LOKY_TASK = ("/v/site-packages/loky/process_executor.py", "_process_worker", "r = call_item()")
+SEMLOCK = (LINUX + "multiprocessing/synchronize.py", "__init__", "sl = _multiprocessing.SemLock(")
+HANDLER = ("/var/task/handler.py", "handle", "pool = Pool()")
+NO_CLASS = "AttributeError: Can't get attribute 'Net' on <module '__main__' from 'fit.py'>"
+FORK_NOTICE = "tokenizers: The current process just got forked, after parallelism has already been used.\n"
 CHAIN = "\nThe above exception was the direct cause of the following exception:\n\n"
 POOL_BROKE = traceback("BrokenProcessPool: A process in the process pool was terminated abruptly", OWN)
 FAILED_INITIALIZER = "Exception in initializer:\n" + traceback(
@@ -49,12 +55,43 @@ def cut(*frames):
     return traceback("", *frames).rstrip()
 
 
+def as_lambda_returns_it(message, kind, *frames):
+    stack = [traceback("", frame).split("\n", 1)[1][:-1] for frame in frames]
+    return {"errorMessage": message, "errorType": kind, "requestId": "", "stackTrace": stack}
+
+
 def remote(error, source):
     worker = traceback(error, TASK, ("job.py", "work", source))
     return f'multiprocessing.pool.RemoteTraceback:\n"""\n{worker}"""\n{CHAIN}{traceback(error, OWN, GET)}'
 
 
+NO_SEMAPHORE = as_lambda_returns_it(
+    "[Errno 2] No such file or directory", "FileNotFoundError", HANDLER, SEMLOCK
+)
+
 PROVED = {
+    "an error above its traceback": (
+        "[ERROR] PermissionError: [Errno 13] Permission denied\n" + cut(HANDLER, SEMLOCK),
+        "shared-memory",
+    ),
+    "a function's record of its error": (json.dumps(NO_SEMAPHORE), "shared-memory"),
+    "the same, indented": (json.dumps(NO_SEMAPHORE, indent=2), "shared-memory"),
+    "a tracker that has no semaphores": (
+        "UserWarning: resource_tracker: '/mp-1': [Errno 38] Function not implemented",
+        "shared-memory",
+    ),
+    "cut where a child's import makes a Manager": (
+        cut(*LOAD, OWN, (LIB + "multiprocessing\\context.py", "Manager", "m.start()")),
+        "missing-main-guard",
+    ),
+    "a frozen program that reads its own arguments": (
+        traceback("ValueError: invalid literal for int() with base 10: '--multiprocessing-fork'", OWN),
+        "frozen-without-freeze-support",
+    ),
+    "a quoted error beside code that saves and starts workers": (
+        f"torch.save(net, path)\nPool(2).map(score, nets)\n\n{NO_CLASS}",
+        "main-not-importable",
+    ),
     "cut in the guard's check": (
         cut((LIB + "multiprocessing\\spawn.py", "_check_not_importing_main", "raise RuntimeError('''")),
         "missing-main-guard",
@@ -159,6 +196,56 @@ PROVED = {
 }
 
 LIKELY = {
+    "cut at a semaphore": (cut(OWN, SEMLOCK), "shared-memory"),
+    "cut at a queue's lock on Lambda": (
+        cut(HANDLER, (LINUX + "multiprocessing/queues.py", "__init__", "self._rlock = ctx.Lock()")),
+        "shared-memory",
+    ),
+    "Lambda's error for a semaphore": (
+        traceback("OSError: [Errno 38] Function not implemented", HANDLER),
+        "shared-memory",
+    ),
+    "cut where a worker reads its task": (
+        cut(
+            (LIB + "multiprocessing\\pool.py", "worker", "task = get()"),
+            (LIB + "multiprocessing\\queues.py", "get", "return _ForkingPickler.loads(res)"),
+        ),
+        "main-not-importable",
+    ),
+    "Python 3.14's notes without their error": (
+        "when serializing tuple item 0\nwhen serializing multiprocessing.context.Process state\n",
+        "unpicklable-object",
+    ),
+    "None as a call's arguments": (
+        in_child("TypeError: f() argument after ** must be a mapping, not NoneType", "f(**OPTIONS)"),
+        "state-not-inherited",
+    ),
+    "None as a lock": (in_child("AttributeError: __enter__", "with GUARD:"), "state-not-inherited"),
+    "a name in a Manager's server": (
+        f"RemoteError:\n{'-' * 30}\n"
+        + traceback(NO_NAME, (LIB + "multiprocessing\\managers.py", "create", "f()")),
+        "state-not-inherited",
+    ),
+    "Django, quoted beside multiprocessing": (
+        "With the multiprocessing backend:\n\nAppRegistryNotReady: Apps aren't loaded yet.",
+        "state-not-inherited",
+    ),
+    "Celery, quoted beside its command": (
+        "celery -A shop worker\n\nValueError: not enough values to unpack (expected 3, got 0)",
+        "state-not-inherited",
+    ),
+    "a queue's subclass, quoted": (
+        "Under the spawn start method:\n\nAttributeError: 'CountingQueue' object has no attribute 'size'",
+        "attribute-lost-in-pickle",
+    ),
+    "qsize, quoted": ("jobs.qsize() gives\n\nNotImplementedError\n", "qsize-unavailable"),
+    "TLS, quoted beside a forking server": (f"Only under gunicorn:\n\n{BAD_MAC}", "shared-after-fork"),
+    "TLS in the parent": (
+        "from multiprocessing import Pool\n\n" + traceback(BAD_MAC, ("/home/a/get.py", "f", "get(url)")),
+        "shared-after-fork",
+    ),
+    "an archive, quoted beside workers": (f"With num_workers=4:\n\n{BAD_CRC}", "shared-after-fork"),
+    "a library's notice of a fork": (FORK_NOTICE, "fork-unsafe-runtime"),
     "cut in dump": (LOST + cut(OWN, *START), "unpicklable-object"),
     "cut in Python 2's pickler": (
         cut(
@@ -267,6 +354,24 @@ LIKELY = {
 }
 
 LOOK_ALIKES = {
+    "a quoted error beside code that loads a model": f"net = torch.load(path)\n\n{NO_CLASS}",
+    "the summary of a test of pickling": "FAILED t.py::test_pickles - TypeError: cannot pickle 'generator' object",
+    "a notice of a fork above another error": FORK_NOTICE + traceback("KeyError: 1", OWN),
+    "TLS beside a pool of threads": f"from multiprocessing.dummy import Pool\n\n{BAD_MAC}",
+    "TLS, quoted alone": BAD_MAC,
+    "Django, quoted beside a server": "Under gunicorn:\n\nAppRegistryNotReady: Apps aren't loaded yet.",
+    "a method that no Queue has": "multiprocessing\n\nAttributeError: 'Queue' object has no attribute 'task_done'",
+    "an error that lists a child's command": traceback(
+        "ValueError: ['python', '-c', 'spawn_main(pipe_handle=7)', '--multiprocessing-fork']", OWN
+    ),
+    "a GPU's error in a thread": traceback(
+        "RuntimeError: CUDA error: initialization error",
+        (LINUX + "concurrent/futures/thread.py", "run", "self.fn()"),
+        (LINUX + "concurrent/futures/_base.py", "__get_result", "raise self._exception"),
+    ),
+    "an error above a traceback that has its own": "OSError: no log file\n"
+    + traceback("KeyError: 1", OWN)
+    + cut(("/home/a/job.py", "f", "shm_open(name)")),
     "a name under Linux's fork": in_child(NO_NAME, "TABLE.lookup()", LINUX),
     "a name under a fork on macOS": in_child(NO_NAME, "TABLE.lookup()", MAC, "ForkProcess-1"),
     "a name on an old macOS Python": in_child(NO_NAME, "f()", "/opt/homebrew/lib/python3.7/"),
@@ -356,6 +461,11 @@ def test_a_semaphore_that_went_with_its_crashed_parent_is_no_cause():
     child = traceback("FileNotFoundError: [Errno 2] No such file or directory", *LOAD, rebuild)
     parent = traceback("KeyError: 1", OWN)
     assert (found(parent + child), found(child + parent)) == ([], ["shared-memory"])
+
+
+def test_no_live_run_has_the_marks_of_a_logs_surroundings():
+    error = with_marks(Error("TypeError", "torch.load(path) under gunicorn, with multiprocessing"))
+    assert [mark for mark in error.marks if mark.startswith("beside-")] == []
 
 
 def test_no_live_run_rests_on_a_guess():

@@ -131,7 +131,13 @@ def _is_crossing(marks: frozenset[str]) -> bool:
         return True
     if marks & {"task", "storing"}:
         return False
-    return "shipping" in marks or ("plain" not in marks and bool(marks & {"relayed", "bare"}))
+    if "shipping" in marks:
+        return True
+    is_about_storing = "beside-storing" in marks and not marks & {
+        "beside-parallel-work",
+        "beside-multiprocessing",
+    }
+    return "plain" not in marks and ("relayed" in marks or ("bare" in marks and not is_about_storing))
 
 
 def _fits(match: Match, error: Error, marks: frozenset[str]) -> bool:

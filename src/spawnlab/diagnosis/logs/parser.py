@@ -46,9 +46,8 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self._text = text
         self._frames: list[Frame] = []
-        self._announced = (
-            ""  # IPython names the error first as well, which is all there is of it in a cut log
-        )
+        self._announced = ""  # IPython names the error first as well, and a cut log has no more of it
+        self._headline: Error | None = None  # AWS Lambda prints the whole error first, and only there
         self._marks: frozenset[str] = frozenset()  # of the whole chain of tracebacks that is being read
         self._is_chained = False
         self._interrupted: list[Frame] = []  # of the longest traceback that another broke in on
@@ -90,12 +89,15 @@ class _Reader:
             if "handled" not in marks or re.search("\"{3}|'{3}", message + rest):
                 self._marks = frozenset()
         self._announced = ""
+        is_above_a_traceback = following and following["header"] and not rest.strip() and not error.frames
+        self._headline = error if is_above_a_traceback and error.type.endswith("Error") else None
         return error
 
     def _begin(self, header: Token, following: Token | None) -> Iterator[Error]:
         # Processes interleave, so a traceback's frames can stand before another's header.
         if not (following and following["type"]):
             yield from self._cut_short()
+            self._headline = None if self._frames else self._headline
             self._interrupted, self._frames = max(self._interrupted, self._frames, key=len), []
         self._announced = header["announced"] or ""
         if _WORKER_HEADING.search(self._text[max(0, header.start() - 400) : header.start()]):
@@ -109,6 +111,8 @@ class _Reader:
         frames = tuple(frame for frame in self._frames[-_MAX_FRAMES:] if frame.location != Location(""))
         if not frames:
             return
+        if self._headline:
+            yield replace(self._headline, frames=frames, marks=self._marks | {"cut"})
         if raising := _RAISING.match(frames[-1].source):
             message = (raising[2] or raising[3]).rstrip("\"')")
             yield Error(raising[1] or "AssertionError", message, frames, self._marks | {"cut"})

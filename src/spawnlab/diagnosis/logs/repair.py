@@ -25,6 +25,10 @@ _ESCAPED_NEWLINE = re.compile(r"\\n(?: {2}|\\n|Traceback|[\w.]{0,80}(?:Error|Exc
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\((?:https?|mailto):[^)\s]{1,500}\)")
 _BOLD_DUNDER = re.compile(r"(?:(?<=[.'\"])|(?<=\bin )|(?<=\bon ))\*\*([a-z_]{3,12})\*\*")
 _EDITOR_POP_UP = re.compile(r"Exception has occurred: ([\w.]{1,100})(?: {1,20}\(note: [^\n]{0,200})?\s{1,8}")
+_ERROR_RECORD = re.compile(  # what a function on AWS Lambda returns
+    r'"errorMessage":\s{0,9}"((?:[^"\\\n]|\\.){0,1500})",\s{0,20}"errorType":\s{0,9}"([\w.]{1,100})",'
+    r'[^\[\]]{0,120}"stackTrace":\s{0,9}\['
+)
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 _PREFIX = re.compile(
     rf"""^(?:\ {{0,8}}(?:
@@ -46,6 +50,7 @@ _NARROWEST_TERMINAL = 40
 
 
 def repair(text: str) -> str:
+    text = _ERROR_RECORD.sub(r"\n\2: \1\nTraceback (most recent call last):\n", text)
     text = "\n".join(map(_unescape, _newlines(text).split("\n")))
     if re.search(r"&(?:amp;)?(?:lt|gt|quot|apos|nbsp|#\d+|#x\w+);|<br ?/?>", text):
         text = html.unescape(html.unescape(_HTML_TAG.sub("", _HTML_BREAK.sub("\n", text))))

@@ -87,7 +87,7 @@ marks:
       |\)(:|\]|\))?\n.*not iterable
     text: NoneType object has no attribute (shape|astype|ndim|dtype|transpose|group|groups|groupdict|span|text|get_text|find|find_all)(?![a-z]{1,12}$)
   celery:
-    nearby: Task handler raised error|celery[./]app|billiard\.einfo
+    nearby: Task handler raised error|celery[./]app|billiard\.einfo|celery (-A|--app|worker)
   # A name that is missing in the parent too: one of Python 2's built-ins, or a variable of a function.
   never-defined:
     text: name (xrange|unicode|basestring|raw_input|long|reload|WindowsError) is not defined|free variable
@@ -115,6 +115,26 @@ marks:
     innermost: 'queues\.py:qsize:|_semlock\._get_value\(\)'
   printing:
     innermost: ":(print\\(|sys\\.std(out|err)\\.)|(socket|ssl|socketserver|subprocess|http/client)\\.py:"
+  # For an error with no frames, what the rest of the log and its prose speak of is all there is to go by.
+  beside-multiprocessing:
+    nearby: >-
+      multiprocessing(?![./]dummy|\.pool(\.|import)ThreadPool) |ProcessPool |Spawn(Process|PoolWorker) |start method
+      |num_workers |DataLoader |os\.fork\(
+  beside-forking-server:
+    nearby: gunicorn|uwsgi|--preload|preload_app|celery|/Worker-\d
+  beside-parallel-work:
+    nearby: multiprocess|process\(|pool|spawn|worker|parallel|n_jobs|num_proc|pathos|loky|dask|spark|ray\.(init|remote)
+  beside-storing:
+    nearby: >-
+      (torch|joblib|pickle|dill)\.(save|loads?|dumps?)\( |deepcopy\( |(read|to)_pickle\( |/dill[-/]
+      |::test\w{0,60}(pickl|serializ|deepcopy)
+  beside-traceback:
+    nearby: Traceback \(most recent
+  beside-qsize:
+    nearby: qsize\(
+  # AWS Lambda and Android.
+  without-semaphores:
+    nearby: /var/(task|runtime|lang/lib)/|AWS Lambda|/com\.termux/
   beside-truncated-handoff:
     nearby: spawn_main.{0,1000}pickle data was truncated
   beside-dead-worker:
@@ -140,5 +160,6 @@ marks:
 groups:
   worker: [child, passed-on]
   any-worker: [child, passed-on, served]
+  beside-workers: [beside-multiprocessing, beside-forking-server]
   # Where a child's error says nothing of what a fork would have given it.
   inherits-nothing: [threaded, self-contained, never-forks, importing-main]

@@ -18,6 +18,7 @@ error_names:
 worker_headings:
   - ^ *Process \S{1,80}:\s*
   - RemoteTraceback:?\s*(?:"""|\'\'\')?\s*
+  - RemoteError:[\s-]*
   - in DataLoader worker process \d+\.\s*Original\s*
   - Process \d+ terminated with the following error:\s*
   - LokyProcess-\d+ failed with traceback:[\s-]*

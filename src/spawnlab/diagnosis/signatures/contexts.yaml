@@ -82,7 +82,7 @@ gpu-after-fork:
       priority: 8
     - message: &cuda-start CUDA (runtime |driver )?error.{0,10}initialization error|CUDA_ERROR_NOT_INITIALIZED|cudaErrorInitializationError|cuInit failed
       needs: [any-worker]
-      unless: [fresh]
+      unless: [fresh, threaded]
       priority: 8
     - message: *cuda-start
       needs: [processes]
@@ -109,14 +109,20 @@ fork-unsafe-runtime:
         |multi-threaded, use of fork(pty)?\(\) may lead to deadlocks|Attempted to fork from a non-main thread
         |crashed on child side of fork|multi-threaded process forked|Using fork\(\) can cause Polars to deadlock
         |Unable to handle autograd's threading in combination with fork|is not fork-?safe
+        |fork\(\) is not allowed since
       priority: 8
     - message: *unsafe-after-fork
       type: Warning
       unless: [probed]
       priority: 9
-      likely: >-
+      likely: &only-a-warning >-
         This is a warning: the process forked while it had threads. The log does not show that a child hung or
         crashed because of it.
+    # Notices that healthy runs print too, so they explain no traceback beside them.
+    - message: process just got forked, after parallelism|executed an operation involving a call to the fork\(\) system call
+      unless: [probed, beside-traceback]
+      priority: 9
+      likely: *only-a-warning
   examples:
     - "objc[811]: +[NSNumber initialize] may have been in progress in another thread when fork() was called."
     - "Terminating: fork() called from a process already using GNU OpenMP, this is unsafe."

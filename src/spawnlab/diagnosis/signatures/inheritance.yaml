@@ -26,6 +26,7 @@ state-not-inherited:
       message: >-
         NoneType object (has no attribute|is not (subscriptable|callable|iterable)|does not support)
         |(argument|object) of type NoneType|unsupported operand type.{0,60}NoneType|PathLike object, not NoneType
+        |argument after .{0,30}not NoneType|not supported between instances of .{0,40}NoneType|^__(enter|exit)__$
       needs: [worker, fresh]
       unless: [probed, inherits-nothing, module-level, none-from-a-call, plumbing, pickling, unpickling]
       likely: >-
@@ -44,6 +45,12 @@ state-not-inherited:
       likely: &not-set-up >-
         A framework is not set up in a worker, and only a forked one would have its parent's set-up.
         The log does not show whether the parent had set it up.
+    - type: AppRegistryNotReady|UnparsedFlagAccessError
+      needs: [bare, beside-multiprocessing]
+      unless: [probed, forked, threaded, self-contained]
+      likely: >-
+        A framework is not set up, as in a worker that was not forked. The log speaks of multiprocessing, but
+        lacks the frames that would show which process raised this.
     - message: &unconfigured >-
         settings are not configured|(Apps|Models) aren't loaded yet|before flags were parsed|HydraConfig was not set
         |Working outside of (application|request) context|No application found\. Either work inside
@@ -138,6 +145,13 @@ attribute-lost-in-pickle:
       likely: >-
         A queue or lock lacks an attribute of its own in a worker that was not forked. A subclass of
         multiprocessing's classes loses its attributes on the way there.
+    - type: AttributeError
+      message: ^\w+(?<!simple)(?<!joinable)(?<!priority)Queue object has no attribute
+      needs: [bare, beside-multiprocessing]
+      unless: [probed, forked, threaded]
+      likely: >-
+        A subclass of multiprocessing's Queue loses its attributes on the way to a worker that was not forked.
+        The log lacks the frames that would show which process raised this.
 
 shared-after-fork:
   title: Forked processes used one socket, file offset or write buffer
@@ -156,7 +170,7 @@ shared-after-fork:
     - message: MongoClient opened before fork|(connection|client|session|handle) (was )?(created|opened) in (a different|another|the parent) process
       unless: [probed]
       likely: The library saw that a connection crossed a fork. The log does not show what harm that did.
-    - message: >-
+    - message: &garbled-stream >-
         decryption failed or bad record mac|alert bad record mac|Corrupted MAC on input|Mismatched MAC
         |Commands? out of sync|Packet sequence number wrong|Packets out of order|Malformed packet
         |lost synchronization with server|no message from the libpq|arrived from server while idle
@@ -169,6 +183,13 @@ shared-after-fork:
       likely: >-
         A worker read a garbled stream, as happens when forked processes use one connection. Threads that
         share one, or a faulty network, would look the same.
+    # The parent reads from a shared connection too, and many pastes have no frames.
+    - message: *garbled-stream
+      needs: [beside-workers]
+      unless: *not-forked
+      likely: >-
+        A stream was garbled, as happens when forked processes use one connection. The log speaks of workers, but
+        does not show that one used it. Threads, or a faulty network, would look the same.
     # A server's workers live long enough to meet these for other reasons.
     - message: >-
         SSL SYSCALL error: (EOF detected|Success|Bad file descriptor)|SSL connection has been closed unexpectedly
@@ -179,15 +200,21 @@ shared-after-fork:
       likely: >-
         A worker lost its connection, as happens when another forked process uses or closes the same one.
         A server that dropped it would look the same.
-    - message: >-
+    - message: &wrong-bytes >-
         Bad CRC-32|Bad magic number for file header|File name in directory .{1,300} differ|CRC check failed
         |Error -3 while decompressing|Truncated file header|wrong B-tree signature|inflate\(\) failed
-        |filter returned failure during read|bad object header version|NetCDF: HDF error
+        |filter returned failure during read|bad object header version|NetCDF: HDF error|database disk image is malformed
       needs: [worker]
       unless: *not-forked
       likely: &garbled-file >-
         A worker read the wrong bytes from a file, as happens when forked processes move one file offset.
         A damaged file would look the same, and would fail with one worker too.
+    - message: *wrong-bytes
+      needs: [bare, beside-multiprocessing]
+      unless: *not-forked
+      likely: >-
+        The wrong bytes were read from a file, as happens when forked processes move one file offset. The log
+        lacks the frames that would show a worker, and a damaged file would look the same.
     - type: ReadError
       message: unexpected end of data|invalid header|bad checksum
       needs: [worker]

@@ -149,6 +149,12 @@ unpicklable-object:
       likely: >-
         The log ends while something is pickled for another process, before the error that would name it.
         A child that had already died would stop the parent at the same place.
+    # Python 3.14's notes, under an error that the paste has lost.
+    - message: when serializing [\w.]{0,60}multiprocess\w*\.[\w.]{0,60}Process (state|object)
+      type: ^$
+      unless: [probed]
+      priority: -4
+      likely: A Process could not be pickled. The log lacks the error that would name what it held.
   examples:
     - "TypeError: cannot serialize '_io.TextIOWrapper' object"
     - "TypeError: cannot pickle 'TextIOWrapper' instances"

@@ -45,6 +45,26 @@ shared-memory:
       needs: [semaphore]
       unless: [orphaned]
       priority: 4
+    - message: (semaphore|resource)_tracker.{0,80}Errno 38\]
+      unless: [probed]
+      priority: 4
+    - message: Errno 38\]
+      needs: [without-semaphores]
+      unless: [probed]
+      priority: 3
+      likely: This system has no named semaphores, and that is its error for one. The log lacks the frame that would prove it.
+    - seen: {innermost: 'SemLock\(|synchronize\.py:__init__:'}
+      type: ^$
+      needs: [cut]
+      unless: [probed]
+      priority: -3
+      likely: The log ends where multiprocessing makes a semaphore, before it says what failed.
+    - seen: {frames: '(ctx|context)\.(R?Lock|(Bounded)?Semaphore|(Simple)?Queue)\(|multiprocessing/synchronize\.py:'}
+      type: ^$
+      needs: [cut, without-semaphores]
+      unless: [probed]
+      priority: -3
+      likely: The log ends where multiprocessing makes a lock or queue, on a system that has no named semaphores.
   examples:
     - "OSError: [WinError 1455] The paging file is too small for this operation to complete"
     - "FileNotFoundError: [Errno 2] No such file or directory: '/psm_21467a46'"
@@ -154,4 +174,9 @@ qsize-unavailable:
       seen: {innermost: '\.qsize\(\)'}
       unless: [probed, windows, linux]
       priority: 8
-      likely: qsize() raised NotImplementedError, as a multiprocessing.Queue's does on macOS. The log lacks its frame.
+      likely: &no-frame qsize() raised NotImplementedError, as a multiprocessing.Queue's does on macOS. The log lacks its frame.
+    - type: NotImplementedError
+      needs: [bare, beside-qsize]
+      unless: [probed, windows, linux]
+      priority: 8
+      likely: *no-frame

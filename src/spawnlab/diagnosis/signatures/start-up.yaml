@@ -22,7 +22,8 @@ missing-main-guard:
       priority: 7
     - seen:
         frames: >-
-          (_fixup_main\w*|forking\.py:prepare):(.*\n){1,80}.*(process\.py:start:|/popen_\w+\.py:|pool\.py:_repopulate_pool|:get_preparation_data:)
+          (_fixup_main\w*:|forking\.py:prepare:|load\(from_parent)(.*\n){1,80}
+          .*(process\.py:start:|/popen_\w+\.py:|pool\.py:_repopulate_pool|:get_preparation_data:|context\.py:(Manager|Pool):)
       needs: [cut]
       unless: [probed]
       priority: 7
@@ -62,6 +63,14 @@ main-not-importable:
       unless: [probed]
       priority: 6
       likely: The message is cut before it names the module. It is usually __main__.
+    - seen: {frames: 'pool\.py:worker:task = get\(\)', innermost: 'ForkingPickler\.loads\('}
+      type: ^$
+      needs: [cut, fresh]
+      unless: [probed]
+      priority: -4
+      likely: >-
+        The log ends while a worker that was not forked reads its task, before it says what failed. That is
+        usually a function that only the parent's __main__ has.
     - seen: {innermost: 'runpy(\.py|>)?:_get_code_from_file:'}
       needs: [cut, start-up]
       unless: [probed]
@@ -185,6 +194,11 @@ frozen-without-freeze-support:
         |no such (option|command)|Could not consume arg|unable to load configuration from)
         .{0,200}(multiprocessing-fork|(parent_pid|pipe_handle|tracker_fd)=\d|from (multiprocess\w*|[\w.]{0,30}loky\.backend)\.\w{1,30} import)
         |option --multiprocessing-fork not recognized
+      priority: 9
+    # The program took those arguments for a number, a key or a file's name. A Python's own child has `-c` there.
+    - type: ValueError|KeyError|FileNotFoundError|OSError|IOError
+      message: ^(?!.*spawn_main).{0,400}(--multiprocessing-fork|(parent_pid|pipe_handle|tracker_fd)=\d)
+      unless: [probed]
       priority: 9
   examples:
     - "tool: error: unrecognized arguments: --multiprocessing-fork tracker_fd=6 pipe_handle=8"
