@@ -123,6 +123,13 @@ def test_a_likely_cause_says_why_and_what_would_settle_it(lab):
     assert "not forked" in answer["findings"][0]["likely"]
 
 
+@pytest.mark.parametrize("padding", ["", "   "])
+def test_pytests_place_is_read_from_a_padded_line(padding):
+    log = f">   pool.map(f, rows)\nE   BrokenProcessPool: gone\n\njob.py:12: BrokenProcessPool{padding}\n"
+    place = diagnose_log(log).findings[0].location
+    assert (place.file, place.line) == ("job.py", 12)
+
+
 def test_a_proved_cause_needs_no_check():
     assert "spawnlab check" not in said(GENERATOR)
 

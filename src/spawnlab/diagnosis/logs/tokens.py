@@ -29,7 +29,7 @@ _TOKEN = re.compile(
           (?P<loose_file>[^"\n,]{{1,300}})"?,\ line\ (?P<loose_line>\d{{1,7}}),\ in\ (?P<loose_function>{_FUNCTION})
     | ^\ {{0,12}}(?:E\ +|File\ )?
           (?P<short_file>(?:[A-Za-z]:)?[^\s:"'(=][^:"'=\n]{{0,300}}?\.py[wx]?):(?P<short_line>\d{{1,7}})
-          (?::\ in\ ?|,?\ in\ ?\s{{0,200}}?(?=\w)|,?\ in|:\ *(?=\w*$))(?P<short_function>{_FUNCTION})
+          (?::\ in\ ?|,?\ in\ ?\s{{0,200}}?(?=\w)|,?\ in|:\ *(?=\w*\ {{0,200}}$))(?P<short_function>{_FUNCTION})
     | ^(?P<old_file>[^\s"][^"\n]{{0,300}}\.pyc?|<ipython-input-[\w-]{{1,40}}>|Cell\ In\ ?\[\d+\],\ line\ \d+)
           (?:\ in\ (?P<old_function>{_FUNCTION})(?:\(.{{0,400}}\))?|(?<=\d))\ *$
     | (?<![\w.])(?P<type>{_ERROR_NAME}|{_QUALIFIED_CLASS})(?:\([\w.]{{1,40}}\))?(?:`?:(?!:)|(?=\(["'])|(?P<alone>\ *$))
