@@ -101,6 +101,16 @@ def test_the_platforms_facts_hold_together(log, shown):
         ("/home/a: RuntimeError: unable to write to file </torch_1_2>", "--shm-size", "nlarge the paging"),
         (traceback("ValueError: need at most 63 handles", OWN), "min(61", "ulimit"),
         (traceback("BrokenProcessPool: gone", OWN), "3221225477", "fork-unsafe-runtime"),
+        (
+            "Process 'ForkPoolWorker-2' pid:7 exited with 'signal 11'",
+            "fork-unsafe-runtime",
+            "missing-main-guard",
+        ),
+        (
+            traceback("OSError: [Errno 38] No", ("/var/task/a.py", "f", "g()")),
+            "Lambda has no",
+            "spawnlab check",
+        ),
         (in_child("AppRegistryNotReady: Apps aren't loaded yet.", "f()"), "django.setup()", "Pass the state"),
     ],
 )

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 
 from spawnlab.diagnosis.logs.diagnose import LogDiagnosis
-from spawnlab.diagnosis.signatures import signatures, squeeze, squeezed_pattern
+from spawnlab.diagnosis.signatures import Signature, signatures, squeeze, squeezed_pattern
 from spawnlab.model import ORDINARY, Environment, Finding, Role
 from spawnlab.reporting import diagnoses, escaping, markdown, terminal, wording
 
@@ -34,11 +34,18 @@ def _advice(finding: Finding, diagnosis: LogDiagnosis) -> list[tuple[str, str]]:
     if finding.signature == ORDINARY or (finding.role is Role.SYMPTOM and diagnosis.cause):
         return []
     signature = signatures()[finding.signature]
-    fitted = {signature.fix: _fitted_fix(finding, diagnosis)}
-    if diagnosis.os == "windows":
-        possible = [name for name in signature.likely if not signatures()[name].needs_fork]
-        fitted[", ".join(signature.likely)] = ", ".join(possible)
+    possible = [name for name in signature.likely if _is_possible(signatures()[name], diagnosis)]
+    fitted = {
+        signature.fix: _fitted_fix(finding, diagnosis),
+        ", ".join(signature.likely): ", ".join(possible),
+    }
     return [(label, fitted.get(text, text)) for label, text in diagnoses.advice(finding)]
+
+
+def _is_possible(cause: Signature, diagnosis: LogDiagnosis) -> bool:
+    if diagnosis.start_method == "fork":
+        return not cause.needs_fresh_child
+    return not (cause.needs_fork and diagnosis.start_method == "spawn")
 
 
 def _fitted_fix(finding: Finding, diagnosis: LogDiagnosis) -> str:

@@ -42,6 +42,8 @@ def diagnose_log(text: str) -> LogDiagnosis:
     unknown = [one for one in seen if one.signature.id == ORDINARY and one.error.type]
     last = ": ".join(filter(None, (unknown[-1].error.type, quote(unknown[-1])))) if unknown else None
     is_open = any(one.likely for one in findings) or all(one.role is Role.SYMPTOM for one in findings)
+    # No other machine can show what Android or AWS Lambda lacks.
+    is_open &= not (platform.host and any(one.signature == "shared-memory" for one in findings))
     return LogDiagnosis(
         findings,
         platform.os,

@@ -66,6 +66,7 @@ class Signature:
     refines: tuple[str, ...] = ()  # the ids that such a failure had before this one existed
     fixes: tuple[FittedFix, ...] = ()
     needs_fork: bool = False
+    needs_fresh_child: bool = False
     scenario: str | None = None
     shows_on: str | None = None  # the environment that its scenario needs, if not just any
     logs_only: str | None = None  # why no scenario reproduces it

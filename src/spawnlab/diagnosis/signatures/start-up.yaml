@@ -2,6 +2,7 @@ missing-main-guard:
   title: A child ran the main module again and started processes itself
   stage: start-up
   scenario: missing-main-guard
+  needs_fresh_child: true
   why: >-
     A fresh child imports the main module to find what it needs. Without a guard, that import runs the whole
     script again, up to the line that starts processes.
@@ -91,6 +92,7 @@ child-import-error:
   title: The child failed to import what the parent had
   stage: start-up
   scenario: module-loaded-by-path
+  needs_fresh_child: true
   why: >-
     A fresh child imports every module again, by name. A module that was loaded from a path, made at run time,
     or found through a change that the child never makes, is not there for it.
