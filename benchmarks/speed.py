@@ -261,16 +261,20 @@ def explain() -> Iterator[Figure]:
                 log.write("".join(line.format(number + n) for n in range(10_000)))
                 number += 10_000
                 log.write(cause if number == 100_000 else "")
-        times[kind], memory = spawnlab("explain", "big.log")
+        memory = spawnlab("explain", "big.log")[1]
+        times[kind], scan = medians(
+            3,
+            lambda: spawnlab("explain", "big.log")[0],
+            lambda: timed(sys.executable, "-c", SCAN, "big.log")[0],
+        )
         if kind != "tenth":
-            scan = timed(sys.executable, "-c", SCAN, "big.log")[0]
             yield Figure(
                 f"explain, 100 MB ({kind}), against a regex scan",
                 times[kind] / scan,
-                3,
+                1,
                 f"{times[kind]:.1f} s, {scan:.1f} s",
             )
-            yield Figure("  its memory in MB", memory, 150, "")
+            yield Figure("  its memory in MB", memory, 60, "")
     yield Figure("explain, ten times the log", times["ordinary"] / times["tenth"], 10, "")
 
 
