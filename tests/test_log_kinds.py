@@ -70,6 +70,10 @@ NO_SEMAPHORE = as_lambda_returns_it(
 )
 
 PROVED = {
+    "a socket's path, quoted beside workers": (
+        "With num_workers=2:\n\nOSError: AF_UNIX path too long",
+        "socket-path-too-long",
+    ),
     "an error above its traceback": (
         "[ERROR] PermissionError: [Errno 13] Permission denied\n" + cut(HANDLER, SEMLOCK),
         "shared-memory",
@@ -196,6 +200,31 @@ PROVED = {
 }
 
 LIKELY = {
+    "a name right under a worker's heading": (f"Process SpawnProcess-1:\n{NO_NAME}", "state-not-inherited"),
+    "a name below frames that were left out": (
+        f'Process SpawnProcess-1:\n...\n  File "job.py", line 3, in work\n    TABLE.lookup()\n{NO_NAME}',
+        "state-not-inherited",
+    ),
+    "a name where only the prose gives the system": (
+        "On my MacBook:\n\n" + in_child(NO_NAME, "TABLE.lookup()", "/opt/py/lib/python3.9/"),
+        "state-not-inherited",
+    ),
+    "an empty registry": (
+        in_child("KeyError: 'Tiles is not in the dataset registry'", "f()"),
+        "state-not-inherited",
+    ),
+    "a descriptor given to open": (
+        in_child(BAD_DESCRIPTOR, "out = open(end, 'w')"),
+        "descriptor-not-inherited",
+    ),
+    "a socket's number": (
+        in_child("OSError: [Errno 38] Socket operation on non-socket", "socket.socket(fileno=number)", MAC),
+        "descriptor-not-inherited",
+    ),
+    "Python 3.12's warning, cut": (
+        "DeprecationWarning: This process (pid=7) is multi-threaded, use of fo",
+        "fork-unsafe-runtime",
+    ),
     "cut at a semaphore": (cut(OWN, SEMLOCK), "shared-memory"),
     "cut at a queue's lock on Lambda": (
         cut(HANDLER, (LINUX + "multiprocessing/queues.py", "__init__", "self._rlock = ctx.Lock()")),

@@ -76,6 +76,10 @@ def test_an_eaten_lambda_is_restored():
         (GENERATOR + "ImportError: cannot import name 'ForkProcess'", ("windows", "3.8", "spawn")),
         ("C:\\a C:\\b C:\\c\nProcess ForkPoolWorker-1:\n" + LINUX, ("linux", "3.10", "fork")),
         ("C:\\a\nCannot re-initialize CUDA in forked subprocess", (None, None, "fork")),
+        ("It fails on macOS.", ("macos", None, None)),
+        ("It fails on macOS, but not on Ubuntu.", (None, None, None)),
+        ("It works on Windows.\n" + LINUX, ("linux", "3.10", None)),
+        ("My host is Windows.\n/opt/py/lib/python3.9/", (None, "3.9", None)),
         ("/mnt/c/Users/ann/job.py", ("linux", None, None)),
         ("It worked on Python 2.7, Python 2.7!\n" + LINUX, ("linux", "3.10", None)),
         ("Python 2.7\nProcess ForkServerProcess-1:", (None, None, "forkserver")),
@@ -138,6 +142,13 @@ def test_pytests_place_is_read_from_a_padded_line(padding):
     log = f">   pool.map(f, rows)\nE   BrokenProcessPool: gone\n\njob.py:12: BrokenProcessPool{padding}\n"
     place = diagnose_log(log).findings[0].location
     assert (place.file, place.line) == ("job.py", 12)
+
+
+def test_the_place_is_not_in_a_package_of_the_standard_library():
+    library = (LINUX + "email/parser.py", "parse", "wait()")
+    assert (
+        diagnose_log(traceback("BrokenProcessPool: gone", OWN, library)).findings[0].location.file == OWN[0]
+    )
 
 
 def test_a_proved_cause_needs_no_check():

@@ -29,7 +29,7 @@ _TELLING_SOURCE = re.compile(
 _SOMETHING_ELSE = re.compile(
     r"(?! {5})[-=_ ]{5}| {5}.{0,300}(?:[)\]^~]$| = )|\s*(?:Process|Exception (?:in|ignored)) "
 )
-_WORKER_HEADING = re.compile(rf"(?:{'|'.join(log_data().worker_headings)})\Z", re.MULTILINE)
+_WORKER_HEADING = re.compile(rf"(?:{'|'.join(log_data().worker_headings)})(?:\.\.\.\s*)?\Z", re.MULTILINE)
 _RAISING = re.compile(r"""raise ([\w.]+)\([rf]?["']+([^"']{8,}.*)|assert .*, ["']([^"']{8,})""")
 
 
@@ -58,6 +58,8 @@ class _Reader:
         yield from _loose(text[: tokens[0].start() if tokens else len(text)], self._frames)
         for token, following in zip(tokens, [*tokens[1:], None], strict=False):
             rest = text[token.end() : following.start() if following else len(text)]
+            if not (self._frames or token["header"]) and self._is_under_a_workers_heading(token):
+                self._marks = frozenset({"child"})  # the paste left out the traceback's start
             if token["type"]:
                 message, rest = _split_message(rest)
                 if not message and following and following["type"] and "\n" not in rest:
@@ -100,11 +102,14 @@ class _Reader:
             self._headline = None if self._frames else self._headline
             self._interrupted, self._frames = max(self._interrupted, self._frames, key=len), []
         self._announced = header["announced"] or ""
-        if _WORKER_HEADING.search(self._text[max(0, header.start() - 400) : header.start()]):
+        if self._is_under_a_workers_heading(header):
             self._marks = frozenset({"child"})
         elif not (self._is_chained or _links_a_chain(header)):
             self._marks = frozenset()
         self._is_chained = _links_a_chain(header)
+
+    def _is_under_a_workers_heading(self, token: Token) -> bool:
+        return bool(_WORKER_HEADING.search(self._text[max(0, token.start() - 400) : token.start()]))
 
     def _cut_short(self) -> Iterator[Error]:
         """A last frame that raises an error spells it out."""

@@ -39,7 +39,7 @@ class Platform:
 
 def platform_in(text: str) -> Platform:
     data = log_data()
-    signs = _system_signs(text)
+    signs = _system_signs(text) or _only_system_named(text)
     methods = [name for name, sign in data.start_methods.items() if re.search(sign, text)]
     method = methods[0] if methods else None
     os, python = _commonest(signs), _python(text)
@@ -58,6 +58,11 @@ def platform_in(text: str) -> Platform:
 
 def _system_signs(text: str) -> Counter[str]:
     return +Counter({name: len(re.findall(sign, text)) for name, sign in log_data().systems.items()})
+
+
+def _only_system_named(text: str) -> Counter[str]:
+    named = [name for name, words in log_data().systems_in_prose.items() if re.search(words, text)]
+    return Counter(named if len(named) == 1 else [])
 
 
 def _python(text: str) -> str | None:

@@ -94,6 +94,7 @@ class LogData:
     interruptions: list[str]
     shared_marks: list[str]
     systems: dict[str, str]
+    systems_in_prose: dict[str, str]
     hosts: dict[str, str]
     start_methods: dict[str, str]
     anchors: list[str]

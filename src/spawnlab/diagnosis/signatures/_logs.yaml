@@ -76,6 +76,12 @@ systems:
   macos: (?<![:\w])(?<!/mnt/c)/Users/|/Library/|/opt/homebrew|/Applications/|objc\[|/Cellar/|/var/folders/|-darwin|-macos|Python\.framework
   linux: /usr/lib(?:64)?/python|/usr/local/lib(?:64)?/python|/home/|/opt/conda|/root/|/mnt/[a-z]/|linux
 
+# Where no path shows the system, and the text names only one of these.
+systems_in_prose:
+  windows: (?s)\A(?!.*/lib/python\d).*?\bWindows\b  # no Python there has such a path
+  macos: (?i)\b(?:mac ?os|os ?x|macbook)\b
+  linux: \b(?:Linux|Ubuntu|Debian|CentOS|Fedora|Docker|Colab|WSL2?)\b
+
 # Kinds of Linux that need advice of their own.
 hosts:
   Android: /com\.termux/|/data/(?:data|user/\d+)/[a-z]+\.\w|[/.]chaquopy?[/.]|linux-android
@@ -88,8 +94,8 @@ start_methods:
   fork: >-
     popen_fork\.py|Fork(?:Process|PoolWorker)-\d|forked subprocess|when fork\(\) was called|gunicorn[/\\](?:arbiter|workers)|spawned uWSGI worker
 
-# In a very large log, only the surroundings of these words are read. Every error that a signature
-# recognises has one of them in its first line.
+# In a very large log, only the surroundings of these words are read. Nearly every error that a
+# signature recognises has one of them in its first line.
 anchors: [Error, xception, Broken, BadZip, ickle, fork, bootstrapping, exited, terminated, "error:"]
 
 # And the surroundings of these frames, through which any error at all can be a finding.

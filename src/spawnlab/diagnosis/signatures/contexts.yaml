@@ -109,7 +109,7 @@ fork-unsafe-runtime:
         |multi-threaded, use of fork(pty)?\(\) may lead to deadlocks|Attempted to fork from a non-main thread
         |crashed on child side of fork|multi-threaded process forked|Using fork\(\) can cause Polars to deadlock
         |Unable to handle autograd's threading in combination with fork|is not fork-?safe
-        |fork\(\) is not allowed since
+        |fork\(\) is not allowed since|This process \(pid=\d+\) is multi-threaded
       priority: 8
     - message: *unsafe-after-fork
       type: Warning

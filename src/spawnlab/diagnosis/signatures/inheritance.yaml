@@ -57,6 +57,7 @@ state-not-inherited:
         |(is|has|was|been) not (been |yet )?(initiali[sz]ed|configured|set up)|(isn't|hasn't been) (initiali[sz]ed|configured|set up)
         |must (call [\w.]{1,40}(init|setup)\w{0,12}\(\)|be initiali[sz]ed) (before|first)|Cannot use uninitialized Proxy
         |Java Virtual Machine is not running|library not initialized
+        |No registered \w+ with|is not (registered|in the [\w:]{1,40} registry)
       type: .
       needs: [worker, fresh]
       unless: [probed, threaded, self-contained]
@@ -69,7 +70,7 @@ state-not-inherited:
     - seen:
         innermost: >-
           django/apps/registry\.py: |:apps?_config = apps\.get_containing_app_config |django/conf/__init__\.py:_setup:
-          |absl/flags/_flagvalues\.py:__getattr__:
+          |django/db/models/base\.py:__new__: |absl/flags/_flagvalues\.py:__getattr__:
       type: ^$
       needs: [cut, child, fresh]
       unless: [probed, threaded, self-contained]
@@ -114,10 +115,10 @@ descriptor-not-inherited:
   hidden: A forked child inherits every descriptor.
   fix: Send the path and open it in the child, or send a socket or a multiprocessing.Pipe end, which do cross.
   match:
-    - message: Errno 9\]|Bad file descriptor|(WinError|Error) (6|10038)\]
+    - message: Errno 9\]|Bad file descriptor|Socket operation on non-socket|(WinError|Error) (6|10038)\]
       seen:
         frames: >-
-          fdopen\( |os\.(p?read|p?write|close|dup2?|fstat|fsync|lseek|set_blocking)\( |fromfd\( |fileno ?= |osfhandle\(
+          fdopen\( |os\.(p?read|p?write|close|dup2?|fstat|fsync|lseek|set_blocking)\( |fromfd\( |fileno ?= |osfhandle\( |open\(.*\Z
           |(open|mmap|FileIO|Connection|ioctl|fcntl|flock|select|register|add_reader|tcgetattr)\(\[?[\w.]{0,40}(fd|fileno|descriptor)
       needs: [child, fresh]
       unless: [probed, start-up, threaded]
@@ -194,6 +195,7 @@ shared-after-fork:
     - message: >-
         SSL SYSCALL error: (EOF detected|Success|Bad file descriptor)|SSL connection has been closed unexpectedly
         |Lost connection to MySQL server during query|MySQL server has gone away|SSL: RECORD_LAYER_FAILURE
+        |server closed the connection unexpectedly
         |This result object does not return rows\. It has been closed automatically
       needs: [worker]
       unless: [probed, fresh, threaded, self-contained, never-forks, celery]
@@ -204,6 +206,7 @@ shared-after-fork:
         Bad CRC-32|Bad magic number for file header|File name in directory .{1,300} differ|CRC check failed
         |Error -3 while decompressing|Truncated file header|wrong B-tree signature|inflate\(\) failed
         |filter returned failure during read|bad object header version|NetCDF: HDF error|database disk image is malformed
+        |Overlapped entries|MDB_BAD_RSLOT
       needs: [worker]
       unless: *not-forked
       likely: &garbled-file >-

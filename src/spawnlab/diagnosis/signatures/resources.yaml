@@ -150,6 +150,9 @@ socket-path-too-long:
     - message: AF_UNIX path too long
       needs: [beside-listener]
       priority: 8
+    - message: AF_UNIX path too long
+      needs: [bare, beside-multiprocessing]
+      priority: 8
     - seen: {frames: 'SocketListener\(address.*\n.*connection\.py:__init__:.*\Z|forkserver\.py:ensure_running:listener\.bind.*\Z'}
       type: ^$
       needs: [cut]
