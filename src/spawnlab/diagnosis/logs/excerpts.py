@@ -78,15 +78,23 @@ class _Excerpter:
         # One example of each wording: numbers and ids aside, a log has few.
         hits = list(chain.from_iterable(anchor.findall(block) for anchor in self._anchors))
         without_numbers = b"\n".join(hits).translate(None, _HEX_DIGITS)  # in one call, for speed
-        wordings = dict(zip(without_numbers.split(b"\n"), hits, strict=False))
+        worded = without_numbers.split(b"\n")
+        if not any(wording not in self._kinds or self._is_wanted(wording) for wording in set(worded)):
+            return
+        wordings = dict(zip(worded, hits, strict=False))
         for wording in self._rarest([wording for wording in wordings if wording not in self._kinds]):
             place = block.find(wordings[wording])
             self._kinds[wording] = self._kind(block[max(0, place - 120) : place + 300])
-        for wording in sorted(wording for wording in wordings if self._kinds.get(wording) is not None):
-            kind = self._kinds[wording]
-            if self._taken[kind] < _MAX_PER_KIND and self._taken[wording] < _MAX_PER_WORDING:
-                self._taken.update((kind, wording))
+        for wording in sorted(filter(self._is_wanted, wordings)):
+            if self._is_wanted(wording):  # an earlier wording may have filled its kind
+                self._taken.update((self._kinds[wording], wording))
                 yield block.find(wordings[wording])
+
+    def _is_wanted(self, wording: bytes) -> bool:
+        kind = self._kinds.get(wording)
+        return (
+            kind is not None and self._taken[kind] < _MAX_PER_KIND and self._taken[wording] < _MAX_PER_WORDING
+        )
 
     def _rarest(self, wordings: list[bytes]) -> list[bytes]:
         """Bounds the work where every line is worded anew. Such lines still tend to begin alike."""

@@ -160,6 +160,8 @@ def _split_source(rest: str, indented: bool) -> tuple[str, str]:
 
 def _loose(text: str, frames: list[Frame]) -> Iterator[Error]:
     """Prose, prints and pieces of messages. Source lines that lost their frame go to `frames`."""
+    if not text.strip():
+        return
     for paragraph in re.split(r"\n\s*\n", text):
         kept = []
         for line in paragraph.split("\n"):
