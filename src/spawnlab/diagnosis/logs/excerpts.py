@@ -13,7 +13,7 @@ from spawnlab.diagnosis.signatures import Match, log_data, signature_data, squee
 
 WHOLE = 512 * 1024  # a log up to this size is read whole
 _BEFORE, _AFTER = 12_000, 2_000
-_MAX_PER_WORDING, _MAX_PER_KIND = 6, 24
+_MAX_PER_WORDING, _MAX_PER_KIND = 3, 24
 _MAX_NEW_PER_CHUNK = 100
 _MAX_REMEMBERED = 100_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]

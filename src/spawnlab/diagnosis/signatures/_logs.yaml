@@ -96,7 +96,7 @@ start_methods:
 
 # In a very large log, only the surroundings of these words are read. Nearly every error that a
 # signature recognises has one of them in its first line.
-anchors: [Error, xception, Broken, BadZip, ickle, fork, bootstrapping, exited, terminated, "error:"]
+anchors: [Error, xception, Broken, BadZip, ickle, fork, bootstrapping, exited, "error:"]
 
 # And the surroundings of these frames, through which any error at all can be a finding.
 telling_frames: [from_parent), ForkingPickler, _fixup_main, forkserver.py]
