@@ -40,6 +40,7 @@ NOISY = {
     ),
     "hash order": program(work="print({'ant', 'bee', 'cat', 'dog', 'elk'})"),
     "cache": program("CACHE = {}", "print(CACHE.setdefault('k', 1))", "CACHE['k'] = 1\nrun(work)"),
+    "pool left open": program(main="pool = mp.Pool(1)\npool.apply(work)\npool.close()"),
     "handled failure": program(work="sys.exit(3)", main="print(run(work).exitcode)"),
 }
 

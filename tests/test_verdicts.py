@@ -8,7 +8,7 @@ from recorded.cases import CASES
 
 from spawnlab.diagnosis.live.comparison import Runs, Terms, compare
 from spawnlab.diagnosis.live.evidence import Run, gather
-from spawnlab.diagnosis.live.verdict import judge
+from spawnlab.diagnosis.live.verdict import faults, judge
 from spawnlab.errors import HarnessError
 from spawnlab.execution import wire
 from spawnlab.guest import protocol
@@ -38,7 +38,9 @@ def spelt(verdict):
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_verdict(name):
-    assert tuple(map(spelt, replay(name).values())) == CASES[name][1]
+    verdicts = replay(name).values()
+    assert tuple(map(spelt, verdicts)) == CASES[name][1]
+    assert [fault for one in verdicts for fault in faults(one.run.evidence)] == []
 
 
 def test_one_cause_has_one_key_under_every_method_and_two_places_have_two():

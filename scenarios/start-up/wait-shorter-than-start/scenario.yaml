@@ -8,7 +8,7 @@ variants:
     expect:
       - when: {start_method: fork}
         outcome: pass
-      # Python 3.14's fork server imports the script before it starts the first child, while start() waits.
+      # A newer fork server imports the script before it starts the first child, while start() waits.
       - when: {start_method: forkserver, python: ">=3.13"}
         outcome: [pass, fail]
         cause: slow-start

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import quote
 
 from spawnlab.codec import map_text
-from spawnlab.diagnosis.signatures import signature_data, signatures, squeezed_pattern
+from spawnlab.diagnosis.signatures import signature_data, signatures, squeezed_expression
 from spawnlab.model import Cell, Finding, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, wording
 from spawnlab.reporting.escaping import printable
@@ -145,7 +145,7 @@ def _data(results: Results, changed: dict[tuple[str, str, str, str], Change]) ->
             for signature in signatures().values()
         ],
         "patterns": [
-            [squeezed_pattern(match.message).pattern, signature.id]
+            [squeezed_expression(match.message), signature.id]
             for match, signature in signature_data().matches
             if match.message
         ],

@@ -21,11 +21,15 @@ def squeeze(text: str) -> str:
     return _NOISE.sub("", text).lower()
 
 
+def squeezed_expression(pattern: str) -> str:
+    """A regular expression written as the message reads, rewritten to match squeezed text."""
+    tight = re.sub(r"[\s'\"]|_\??", "", pattern)
+    return re.sub(r"(?<!\\)[A-Z]", lambda letter: letter[0].lower(), tight)
+
+
 @cache
 def squeezed_pattern(pattern: str) -> re.Pattern[str]:
-    """A regular expression written as the message reads, compiled to match squeezed text."""
-    tight = re.sub(r"[\s'\"]|_\??", "", pattern)
-    return re.compile(re.sub(r"(?<!\\)[A-Z]", lambda letter: letter[0].lower(), tight), re.MULTILINE)
+    return re.compile(squeezed_expression(pattern), re.MULTILINE)
 
 
 @dataclass(frozen=True)

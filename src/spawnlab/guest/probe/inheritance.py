@@ -197,7 +197,7 @@ def review(is_last: bool) -> None:
 
 
 def child_may_have_failed() -> None:
-    if _has_fresh_children and not journal.is_limited():
+    if _has_fresh_children and not journal.is_limited() and not sys.is_finalizing():
         from .inspect import looks
 
         looks.answer_failed_children()
@@ -223,9 +223,10 @@ atexit.register(child_may_have_failed)
 
 @hooks.contained("looking at what a message will inherit")
 def _look_at_message(message: "Any") -> None:
-    from .inspect import looks
+    # Nothing can be imported once Python is shutting down, when a Pool that was left open says goodbye.
+    if message is not None and task_function(message) is None and not sys.is_finalizing():
+        from .inspect import looks
 
-    if message is not None and task_function(message) is None:
         looks.in_parent("task", [message], None, _environ)
 
 
