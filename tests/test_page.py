@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from programs import program
 from support import FOUNDING, Lab, needs_fork, require
 
 from spawnlab.model import Environment, Outcome, Results
@@ -18,10 +19,10 @@ GENERATOR = '[href="#cell=generator-arg/broken/spawn/local"]'
 
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    require(program, "Chromium is not installed")
+    found = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    require(found, "Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=found)
 
 
 @pytest.fixture(scope="module")
@@ -120,6 +121,25 @@ def test_the_keyboard(page):
     expect(page.locator(GENERATOR)).to_be_focused()
     page.keyboard.press("Tab")
     expect(page.locator("td a:focus")).to_have_count(0)
+
+
+def test_a_check_shows_both_values_the_source_and_the_difference(browser, lab):
+    source = program(
+        top="TAG = LEVEL = 'default'",
+        work="print(TAG if LEVEL else '')",
+        main=f"TAG = {HOSTILE!r}\nrun(work)",
+    )
+    assert lab.check(source).status == 1
+    page = browser.new_page()
+    page.goto((lab.out / "index.html").as_uri())
+    card = page.locator("main .finding")
+    for text in (f"parent{HOSTILE!r}", "child'default'", f"TAG = {HOSTILE!r}", "print(TAG if LEVEL else '')"):
+        expect(card).to_contain_text(text)
+    expect(card.locator(".sides th, .sides td")).to_have_text(["fork", "spawn", HOSTILE, "default"])
+    page.click('td [href="#cell=check/main/forkserver/local"]')
+    expect(page.locator("dialog .sides td")).to_have_text([HOSTILE, "default"])
+    expect(page.locator("img")).to_have_count(0)
+    assert "surprise" not in page.inner_text("body").lower() + (lab.out / "issue.md").read_text("utf-8")
 
 
 def test_a_phone_scrolls_the_matrix_and_not_the_page(page):

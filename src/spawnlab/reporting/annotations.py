@@ -18,15 +18,16 @@ def workflow_commands(results: Results, changes: Sequence[Change] = ()) -> list[
         for change in changes
         if change.kind is ChangeKind.REGRESSION
     }
+    word = wording.unwanted(results.cells)
     for cell in results.cells:
         if cell.is_surprise:
             said = f". {wording.error_line(cell.findings[0])}" if cell.findings else ""
             notes.setdefault(
-                cell.key, (f"Surprise: {wording.cell_name(cell)}", wording.surprise(cell) + said)
+                cell.key, (f"{word.capitalize()}: {wording.cell_name(cell)}", wording.surprise(cell) + said)
             )
     shown = list(notes.values())
     if len(shown) > _SHOWN:
-        shown[_SHOWN - 1 :] = [("More surprises", f"{len(shown) - _SHOWN + 1} more are in the job summary")]
+        shown[_SHOWN - 1 :] = [(f"More {word}s", f"{len(shown) - _SHOWN + 1} more are in the job summary")]
     return [f"::error title={_property(title)}::{_data(message)}" for title, message in shown]
 
 

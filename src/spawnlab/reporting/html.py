@@ -106,7 +106,9 @@ def link(cell: Cell) -> str:
 
 
 def _flag(cell: Cell, changed: dict[tuple[str, str, str, str], Change]) -> str | None:
-    return changed[cell.key].kind if cell.key in changed else "surprise" if cell.is_surprise else None
+    if cell.key in changed:
+        return changed[cell.key].kind
+    return "surprise" if cell.is_surprise and not cell.is_check else None
 
 
 def _families(grid: Grid) -> list[tuple[str, list[list[Row]]]]:
@@ -166,7 +168,7 @@ def _cell_data(cell: Cell, change: Change | None, stdout: int, stderr: int) -> d
         "wine": cell.environment.runner == "wine",
         "windows": cell.environment.os == "windows",
         "outcome": cell.outcome.value,
-        "surprise": cell.is_surprise and wording.surprise(cell),
+        "surprise": cell.is_surprise and not cell.is_check and wording.surprise(cell),
         "change": change and f"{change.kind}: {wording.change(change)}",
         "run": cell.outcome.is_verdict and " · ".join(run),
         "reason": cell.reason if cell.cause != "deadlock" else None,  # there it is the finding's own message

@@ -83,7 +83,12 @@ def _summary_lines(results: Results, changes: Sequence[Change] | None) -> Iterat
         rows = [[change.kind, wording.cell_name(change.old), wording.change(change)] for change in changes]
         yield from _listing(["Change", "Cell", "Result"], rows) if rows else ["Nothing changed."]
     if surprises := [[wording.cell_name(cell), wording.surprise(cell)] for cell in cells if cell.is_surprise]:
-        yield from ("", "### Surprises", "", *_listing(["Cell", "Result"], surprises))
+        yield from (
+            "",
+            f"### {wording.unwanted(cells).capitalize()}s",
+            "",
+            *_listing(["Cell", "Result"], surprises),
+        )
     unrun = [[", ".join(names), *why] for why, names in wording.unmeasured(cells).items()]
     if unrun:
         yield from ("", "### Not measured", "", *_listing(["Environment", "Outcome", "Reason"], unrun))
@@ -118,11 +123,10 @@ def _matrices(results: Results) -> Iterator[str]:
 
 
 def _word(cell: Cell | None) -> str:
-    return (
-        f"{SYMBOLS[cell.outcome]} {wording.result(cell)}{', a surprise' if cell.is_surprise else ''}"
-        if cell
-        else ""
-    )
+    if cell is None:
+        return ""
+    flag = ", a surprise" if cell.is_surprise and not cell.is_check else ""
+    return f"{SYMBOLS[cell.outcome]} {wording.result(cell)}{flag}"
 
 
 def _listing(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:

@@ -75,7 +75,14 @@ def result(cell: Cell | None) -> str:
     return f"{cell.outcome} ({cell.cause})" if cell.cause else str(cell.outcome)
 
 
+def unwanted(cells: Sequence[Cell]) -> str:
+    """The word for those that fail their command. `check` has no expectations, so it has no surprises."""
+    return "failure" if cells and all(cell.is_check for cell in cells) else "surprise"
+
+
 def surprise(cell: Cell) -> str:
+    if cell.is_check:
+        return result(cell)
     return f"expected {cell.expectation}, got {result(cell)}" if cell.expectation else f"got {result(cell)}"
 
 
@@ -98,7 +105,7 @@ def standing(cells: Sequence[Cell]) -> str:
     """Surprises, and what was never tried: neither may pass for green."""
     surprises = sum(cell.is_surprise for cell in cells)
     outcomes = Counter(cell.outcome for cell in cells)
-    parts = [count(surprises, "surprise") if surprises else "no surprises"]
+    parts = [count(surprises, unwanted(cells)) if surprises else f"no {unwanted(cells)}s"]
     parts += [count(outcomes[Outcome.ERROR], "error")] if outcomes[Outcome.ERROR] else []
     parts += [f"{outcomes[Outcome.NOT_RUN]:,} not run"] if outcomes[Outcome.NOT_RUN] else []
     return ", ".join(parts) if any(cell.outcome.is_verdict for cell in cells) else "nothing ran"
