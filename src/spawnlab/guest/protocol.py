@@ -18,7 +18,9 @@ if TYPE_CHECKING or ON_HOST:
     # stored    it waits in an AsyncResult or a Future
     # ignored   it was raised where nothing can catch it, as in __del__
     # raised    it was seen in passing, and the program may have handled it
-    Fate = Literal["uncaught", "thread", "dropped", "test", "stored", "ignored", "raised"]
+    # bypassed  it stopped a start, and the probe forked that process instead
+    Fate = Literal["uncaught", "thread", "dropped", "test", "stored", "ignored", "raised", "bypassed"]
+    TestOutcome = Literal["pass", "fail", "skipped", "unfinished", "not-run"]
     # `machinery` is the standard library, and the packages that are copies of multiprocessing.
     Origin = Literal["own", "dependency", "machinery"]
     Purpose = Literal["process", "pool", "executor", "manager", "fork"]  # the last: a direct os.fork()
@@ -72,6 +74,7 @@ class Place(Record):
     package: "Optional[str]" = None
     version: "Optional[str]" = None
     source: str = ""
+    cell: "Optional[int]" = None  # of a notebook, counting those of code from 1
 
 
 class Raised(Record):
@@ -221,6 +224,13 @@ class AskedForMethod(Event):
     """The program called get_start_method()."""
 
     place: "Place"
+    test: "Optional[str]" = None
+
+
+class Reached(Event):
+    """A Process, Pool, executor or Manager was made by this line of own code, or below it."""
+
+    place: "Place"
 
 
 class WaitRanOut(Event):
@@ -299,8 +309,28 @@ class OwnModules(WatchEvent):
     files: "Dict[str, str]"  # by module name
 
 
+class TestsCollected(WatchEvent):
+    tests: "Sequence[str]"
+
+
+class TestStarted(WatchEvent):
+    test: str
+
+
 class TestEnded(WatchEvent):
-    pass
+    test: str
+    outcome: "TestOutcome"
+    is_reached: bool
+
+
+class Launched(WatchEvent):
+    """A subprocess that may be a Python."""
+
+    command: str
+
+
+class StacksSent(WatchEvent):
+    threads: "Sequence[Thread]"
 
 
 class MadeFolder(WatchEvent):
@@ -348,6 +378,13 @@ class ProbeSettings(Record):
     delayed_children: int = 0  # how many of each parent's children do
     # A file that lists the links to the user's large files, each as `DEVICE INODE PATH` and a NUL.
     linked_files: "Optional[str]" = None
+    runs_every_test: bool = False  # even if the test runner is told to stop at a failure
+    survey: bool = False  # a process whose hand-off fails is forked instead
+
+
+class Selection(Record):
+    kind: "Literal['only', 'without']"
+    tests: "Sequence[str]"
 
 
 class EnclosedFile(Record):
@@ -372,6 +409,8 @@ class Request(Record):
     stdin: "Optional[str]" = None  # a folder with INPUT, which grows until INPUT_ENDED or INPUT_CUT is there
     original: "Optional[str]" = None  # the user's folder, if `in_place` is a copy of it
     keep_temporary: bool = False  # a TMPDIR that is set stays
+    selection: "Optional[Selection]" = None
+    reports_progress: bool = False
 
 
 # From the supervisor to the host
@@ -386,12 +425,23 @@ class Greeting(Record):
     glibc: "Optional[str]"
 
 
+class TestRecord(Record):
+    id: str
+    outcome: "TestOutcome"
+    # It started a process of any kind, used multiprocessing, shares a fixture that did, or ran beside a child.
+    is_reached: bool
+    processes: int
+    began: "Optional[float]" = None  # if it is unfinished
+
+
 class Testimony(Record):
     """What the probes of one run have recorded."""
 
     events: "Sequence[Event]"
     starts: "Dict[str, int]"  # by method; also those whose events were too many to keep
     alive: "Sequence[int]"
+    tests: "Sequence[TestRecord]" = ()
+    unobserved: "Sequence[str]" = ()  # the commands of Pythons that had no probe
 
 
 class Effect(Record):
@@ -425,6 +475,18 @@ class Answer(Record):
     journal: "Optional[str]" = None
 
 
+class Progress(Record):
+    """How a run stands that is still going on."""
+
+    seconds: float
+    test: "Optional[str]"
+    tests_ended: int
+    tests_known: int
+    output: str  # its latest line
+    silent_for: "Optional[float]"  # if it has waited for so long that `so_far` has each process's stack
+    so_far: "Optional[Answer]"  # also after a new failure
+
+
 class Refusal(Record):
     """The run could not be set up."""
 
@@ -438,6 +500,24 @@ OVERRIDE_PINS = "SPAWNLAB_OVERRIDE_PINS"
 OWN_PACKAGES = "SPAWNLAB_OWN_PACKAGES"
 DELAYS = "SPAWNLAB_DELAYS"
 LINKED_FILES = "SPAWNLAB_LINKED_FILES"
+RUNS_EVERY_TEST = "SPAWNLAB_RUNS_EVERY_TEST"
+SURVEY = "SPAWNLAB_SURVEY"
+PROBE_VARIABLES = (
+    JOURNAL,
+    METHOD,
+    OVERRIDE_PINS,
+    OWN_PACKAGES,
+    DELAYS,
+    LINKED_FILES,
+    RUNS_EVERY_TEST,
+    SURVEY,
+)
+TEST = "SPAWNLAB_TEST"
+
+# Files beside the journal
+SELECTION = "selection"  # its kind, then a test on each line
+NOTEBOOK_CELL = "notebook-cell-"
+STACKS_WANTED = "send-stacks-%d"
 
 INPUT, INPUT_ENDED, INPUT_CUT = "input", "ended", "cut"
 MISSING = "not set"  # the text of a value that is not there
@@ -451,4 +531,7 @@ def probe_variables(settings: ProbeSettings, journal: str) -> "Dict[str, str]":
         OWN_PACKAGES: ",".join(settings.own_packages),
         DELAYS: " ".join(map(str, [settings.delayed_children, *settings.delays])),
         LINKED_FILES: settings.linked_files or "",
+        RUNS_EVERY_TEST: "1" if settings.runs_every_test else "",
+        SURVEY: "1" if settings.survey else "",
+        TEST: "",
     }

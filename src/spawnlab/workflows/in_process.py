@@ -39,7 +39,7 @@ class InProcessProbe:
         self._reader = JournalReader(os.environ[protocol.JOURNAL], str(root))
 
     def diagnose(self, test: str, error: BaseException | None) -> tuple[Finding, ...]:
-        import_module("_spawnlab.probe.adapters.suites").record_failure(test, error)
+        import_module("_spawnlab.probe.adapters.pytest_tests").record_failure(test, error)
         findings, mask = diagnose_test(self._reader.testimony(), test), masker()
         return tuple(masked_finding(finding, mask) for finding in findings)
 

@@ -47,7 +47,7 @@ PRIVATE_NAMES = {
     ),
     "multiprocessing.popen_fork": "Popen._launch Popen.poll",
     "multiprocessing.process": (
-        "BaseProcess._bootstrap ~_popen ~_target ~_args ~_identity ~_parent_pid ~_config"
+        "BaseProcess._bootstrap ~_popen ~_target ~_args ~_identity ~_parent_pid ~_config _children ~_Popen"
     ),
     "multiprocessing.queues": "Queue._feed ~onerror>=3.7",
     "multiprocessing.reduction": "ForkingPickler._extra_reducers dump",
@@ -56,8 +56,10 @@ PRIVATE_NAMES = {
     "opcode": "opmap EXTENDED_ARG",
     "os": "_exit",
     "random": "_inst",
+    "subprocess": "Popen._execute_child",
     "sys": "_getframe _current_frames",
     "threading": ("_make_invoke_excepthook>=3.8 _format_exc<3.8 _shutdown Thread._wait_for_tstate_lock<3.13"),
+    "unittest.suite": "_ErrorHolder ~_tests",
 }
 
 

@@ -3,7 +3,7 @@
 import sys
 
 from .. import origins, protocol
-from . import frames, hooks, journal
+from . import frames, hooks, journal, testing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,9 +30,10 @@ def record(
     """Returns the error's number, if it was recorded."""
     if error is None or isinstance(error, (SystemExit, GeneratorExit)):
         return None
-    when, test = journal.now(), test or frames.current_test()
+    when, test = journal.now(), test or testing.current()
     # An exception that is still on its way up has only the frames below this one.
-    outer = frames.since_bootstrap(frames.stack(sys._getframe())) if fate in ("raised", "dropped") else []
+    is_on_its_way = fate in ("raised", "dropped", "bypassed")
+    outer = frames.since_bootstrap(frames.stack(sys._getframe())) if is_on_its_way else []
     inner = traceback(error)
     lines = [(frame.f_code, frame.f_lineno) for frame in outer] + [(f.f_code, line) for f, line in inner]
     key = (fate, test, type(error), sent_from and (sent_from.file, sent_from.line), tuple(lines))

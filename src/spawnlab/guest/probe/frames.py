@@ -45,7 +45,3 @@ def innermost(frame: "Optional[FrameType]", *wanted: str) -> "Optional[protocol.
     while frame is not None and origin(frame.f_code.co_filename) not in wanted:
         frame = frame.f_back
     return place_of(frame) if frame else None
-
-
-def current_test() -> "Optional[str]":
-    return os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0] or None

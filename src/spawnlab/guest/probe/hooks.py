@@ -42,7 +42,12 @@ def wrap(owner: "Any", name: str, make: "Callable[[Any], Any]", optional: bool =
     """Replaces `owner.name` with `make(original)`. `optional` is for what only some versions have."""
     original = vars(owner).get(name)
     if original is not None:
-        setattr(owner, name, disguise(make(original), original))
+        wrapper = disguise(make(original), original)
+        if type(owner) is type(
+            sys
+        ):  # os.kill calls itself posix.kill, and pickle would find the original there
+            wrapper.__module__ = owner.__name__
+        setattr(owner, name, wrapper)
     elif not optional:
         journal.fault("setting a hook", "%s has no %s" % (owner.__name__, name))
 

@@ -4,8 +4,12 @@ import sys
 
 from .. import origins, protocol
 from . import hooks, journal, watch
-from .adapters import forks, futures, imports, interpreter, pickling, pools, processes, suites, timeouts
-from .policy import buffering, linked_files, method
+from .adapters import forks, futures, imports, interpreter, pickling, pools, processes, timeouts
+from .policy import buffering, following, linked_files, method, selection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
 
 _installed = False
 
@@ -38,11 +42,24 @@ def install(supervised: bool) -> None:
         hooks.after_import(loky + ".process_executor", futures.patch_loky)
     hooks.after_import("threading", interpreter.patch_threading)
     hooks.after_import("resource", interpreter.patch_resource)
-    hooks.after_import("_pytest.runner", suites.patch_pytest)
-    hooks.after_import("unittest.result", suites.patch_unittest)
+    hooks.after_import("_pytest.config", _later("pytest_tests", "patch_config"))
+    hooks.after_import("unittest.case", _later("unittest_tests", "patch_case"))
+    hooks.after_import("unittest.suite", _later("unittest_tests", "patch_suite"))
+    hooks.after_import("coverage.sqldata", _later("coverage", "patch_data"))
+    hooks.after_import("coverage.results", selection.patch_coverage)
+    hooks.after_import("ipykernel.compiler", _later("notebooks", "patch_compiler"))
+    hooks.after_import("IPython.core.interactiveshell", _later("notebooks", "patch_shell"))
     interpreter.patch_sys()
     forks.install()
+    following.install()
     linked_files.install()
     if supervised:
         watch.install()
         buffering.by_line()
+
+
+def _later(adapter: str, patch: str) -> "Callable[[Any], None]":
+    """Most processes never need it, and are spared its import."""
+    return lambda module: getattr(__import__(__package__ + ".adapters." + adapter, fromlist=["_"]), patch)(
+        module
+    )

@@ -104,17 +104,17 @@ def _patch_signal(signal: "Any") -> None:
 @hooks.contained("watching for a hang")
 def _watch() -> None:
     declare_housekeeper()
-    before, asked = None, False
+    before, answered = None, 0
     while True:
         sleep(_TICK)
         before = _look(before)
-        if not asked and os.access(journal.folder + os.sep + "send-stacks", os.F_OK):
-            asked = True
+        if os.access(journal.folder + os.sep + protocol.STACKS_WANTED % answered, os.F_OK):
+            answered += 1
             threads = [
                 protocol.Thread(is_main=ident == _main_thread, frames=list(map(frames.place_of, stack)))
                 for ident, stack in _threads()
             ]
-            journal.record(protocol.Stacks(threads=threads))
+            journal.record(protocol.StacksSent(threads=threads))
 
 
 def _threads() -> "Any":

@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Dict, List, Optional, Set, Tuple
 
+_ON_PURPOSE = (2, 9, 15)  # the signals with which a program ends its children
 _REPORT_GAP = 0.19  # just under two ticks of a watch thread
 
 
@@ -27,7 +28,10 @@ class Activity:
         self.running: "Set[int]" = set()
         self.made_folders: "List[str]" = []
         self._troubles: "Dict[int, float]" = {}  # when each process met a failure that nobody has dealt with
-        self.sent_stacks: "Set[int]" = set()
+        self._could_not_unpickle: "Set[int]" = set()
+        self.hand_off_failed = False  # among those
+        self.failures = 0
+        self.stacks: "Dict[int, protocol.StacksSent]" = {}
 
     def hear(self, event: protocol.Event) -> None:
         if isinstance(event, (protocol.Hello, protocol.Running)):
@@ -42,17 +46,16 @@ class Activity:
                 self.running.discard(event.child)
             self.started[event.child] = event
         elif isinstance(event, protocol.Error):
-            self.has_failed |= event.fate in ("uncaught", "thread", "dropped")
-            if event.fate in ("thread", "dropped") or (
-                event.fate == "uncaught" and event.pid in self.started
-            ):
-                self._troubles.setdefault(event.pid, event.time)
-            if event.fate == "uncaught":
-                self.last_errors[event.pid] = event.chain[0]
+            self._hear_error(event)
+        elif isinstance(event, protocol.Exited):
+            if event.code < 0 and -event.code not in _ON_PURPOSE and event.child in self.started:
+                self._troubles.setdefault(event.child, event.time)
         elif isinstance(event, protocol.StatusRead):
             self._troubles.pop(event.child, None)
-        elif isinstance(event, (protocol.TestEnded, protocol.GotTask)):
+        elif isinstance(event, protocol.TestEnded):
             self.moved_on()
+        elif isinstance(event, protocol.GotTask):
+            (self.postpone if self.hand_off_failed else self.moved_on)()
         elif isinstance(event, protocol.MadeFolder):
             self.made_folders.append(event.path)
         elif isinstance(event, protocol.Housekeeper):
@@ -65,14 +68,20 @@ class Activity:
             self.results_lost.add(event.pid)
         elif isinstance(event, protocol.Waiting):
             self._hear_waiting(event)
-        elif isinstance(event, protocol.Stacks):
-            self.sent_stacks.add(event.pid)
+        elif isinstance(event, protocol.StacksSent):
+            self.stacks[event.pid] = event
 
     def troubled_since(self) -> "Optional[float]":
         return min(self._troubles.values(), default=None)
 
     def moved_on(self) -> None:
         self._troubles.clear()
+        self.hand_off_failed = False
+
+    def troubled_families(self) -> "Set[int]":
+        """The processes that have met a failure or whose child has, and all their children."""
+        parents = {self.started[pid].pid if pid in self.started else pid for pid in self._troubles}
+        return parents | {pid for pid, start in self.started.items() if start.pid in parents}
 
     def postpone(self) -> None:
         self._troubles = dict.fromkeys(self._troubles, time.time())
@@ -89,6 +98,19 @@ class Activity:
         return (
             bool(self.waiting_since.get((pid, kind))) and time.time() - self.waiting[pid].time < _REPORT_GAP
         )
+
+    def _hear_error(self, error: protocol.Error) -> None:
+        pid, fate = error.pid, error.fate
+        self.has_failed |= fate in ("uncaught", "thread", "dropped")
+        self.failures += fate in ("uncaught", "thread", "dropped", "test")
+        if "unpickling" in error.marks:
+            self._could_not_unpickle.add(pid)
+        if fate == "uncaught":
+            self.last_errors[pid] = error.chain[0]
+        if fate in ("thread", "dropped") or (fate == "uncaught" and pid in self.started):
+            self._troubles.setdefault(pid, error.time)
+            never_ran = pid in self.started and pid not in self.running
+            self.hand_off_failed |= fate == "dropped" or never_ran or pid in self._could_not_unpickle
 
     def _hear_waiting(self, report: protocol.Waiting) -> None:
         """Notes since when each kind of report has come without a break."""

@@ -25,6 +25,7 @@ _CALLS = {
 }.get(os.uname().machine if sys.platform == "linux" else "", {})  # fmt: skip
 SUPPORTED = bool(_CALLS) and sys.maxsize > 2**32
 
+_PAUSES = ("34 ", "130 ", "73 0x0 0x0 0x0 ", "133 ")  # pause and sigsuspend on x86-64, and on Arm64
 _FUTEX_WAITS = (0, 9)
 _NEGATIVE = 0x80000000  # as a timeout in milliseconds, it means none
 _NETLINK_SOCK_DIAG = 4
@@ -59,6 +60,15 @@ class Sampler:
             return None
         return switches
 
+    def is_blocked(self, pid: int, pids: "Set[int]") -> bool:
+        """Whether a process's main thread waits, with no timeout, for something inside the cell."""
+        try:
+            call = _read("/proc/%d/syscall" % pid).split()
+            kind = _CALLS.get(int(call[0])) if call[0].isdigit() else None
+            return kind is not None and self._waits_for_cell(pid, kind, [int(w, 16) for w in call[1:7]], pids)
+        except (OSError, IndexError, struct.error):
+            return False
+
     def _waits_for_cell(self, pid: int, kind: str, arguments: "List[int]", pids: "Set[int]") -> bool:
         if kind == "futex":
             return arguments[1] & 0x7F in _FUTEX_WAITS and not arguments[3]
@@ -81,6 +91,14 @@ class Sampler:
                 (*map(os.fsencode, self._made_folders), b"\0listener-")
             )
         return target == "anon_inode:[eventfd]"
+
+
+def waits_for_a_signal(pid: int) -> bool:
+    """Any signal would end that wait, so the process cannot be asked for its stack."""
+    try:
+        return _read("/proc/%d/syscall" % pid).startswith(_PAUSES)
+    except OSError:
+        return False
 
 
 def _read(path: str) -> str:

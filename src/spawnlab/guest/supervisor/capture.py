@@ -5,7 +5,7 @@ import threading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import IO
+    from typing import IO, Tuple
 
     from .effects import Spool
 
@@ -41,17 +41,23 @@ class Capture:
         gap = b"\n[... %d bytes left out ...]\n" % left_out if left_out else b""
         return (self._head + gap + tail).decode(encoding, "replace").replace(os.linesep, "\n")
 
+    def since(self, size: int) -> "Tuple[bytes, int]":
+        """What came after the first `size` bytes, as far as it is kept, and how many have come in all."""
+        with self._writing:
+            kept = self._tail if self.size > len(self._head) + len(self._tail) else self._head + self._tail
+            return bytes(kept[max(0, len(kept) - (self.size - size)) :]), self.size
+
     def _drain(self) -> None:
         with self._pipe:
             while True:
                 chunk = os.read(self._pipe.fileno(), 65536)
                 if not chunk:
                     return
-                self.size += len(chunk)
                 with self._writing:
+                    self.size += len(chunk)
                     if not self._is_over:
                         self.spool.write(chunk)
-                room = _KEEP - len(self._head)
-                self._head += chunk[:room]
-                self._tail += chunk[room:]
-                del self._tail[:-_KEEP]
+                    room = _KEEP - len(self._head)
+                    self._head += chunk[:room]
+                    self._tail += chunk[room:]
+                    del self._tail[:-_KEEP]

@@ -4,20 +4,22 @@ import os
 import subprocess
 import threading
 import time
+from functools import partial
 
 from .. import origins, protocol
-from . import effects, hangs, stacks, workspace
+from . import blocked, effects, hangs, stacks, workspace
 from .activity import Activity
 from .capture import Capture
 from .changes import Watched
 from .feeding import Feeder
+from .progress import Reporter
 from .stalls import StallWatch
 from .testimony import JournalReader
 from .trees import Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Callable, List, Literal, Optional, Tuple
+    from typing import Callable, List, Literal, Optional, Sequence, Tuple
 
     Send = Callable[[protocol.Record], None]
     Ending = Tuple[Optional[Literal["proved", "timeout"]], Optional[str]]
@@ -41,29 +43,29 @@ def run(request: protocol.Request, folder: str, stop: threading.Event, send: "Se
 class _Run:
     def __init__(self, request: protocol.Request, space: workspace.Workspace, activity: Activity) -> None:
         self._request, self._space, self._activity = request, space, activity
-        self._reader = JournalReader(space.journal, space.work, activity.hear)
+        self._reader = JournalReader(space.journal, space.work, activity.hear, request.command)
+        self._whose = origins.Origins(request.probe.own_packages)
         self._folders = [Watched(path) for path in (space.work, request.original) if path]
         self._feeder: "Optional[Feeder]" = None
 
     def answer(self, stop: threading.Event, send: "Send") -> protocol.Answer:
         request, space, ledger = self._request, self._space, self._reader.ledger
-        variables, began, clock = space.environment(), time.monotonic(), time.time()
+        variables, began, self._clock = space.environment(), time.monotonic(), time.time()
         pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
         pipes["stdin"] = subprocess.PIPE if request.stdin else subprocess.DEVNULL
         tree = Tree(space.command(variables), cwd=space.work, env=variables, **pipes)
         try:
             self._connect(tree.process)
-            hang, proof = self._wait(tree, began + (request.timeout or float("inf")), stop)
+            hang, proof = self._wait(tree, began + (request.timeout or float("inf")), stop, send)
             duration = time.monotonic() - began
             if not hang and not stop.is_set():
                 self._stderr.wait(_GRACE)
             # Nothing later is read: what the processes say while they are being ended is not evidence.
-            alive, whose = tree.alive(), origins.Origins(request.probe.own_packages)
+            alive = tree.alive()
             ledger.read()
-            if hang:
-                stacks.collect(ledger, self._activity, alive, whose)
-            stacks.add_crashes(ledger, whose)
-            testimony, output = self._reader.testimony(alive), self._output()
+            waits = stacks.collect(ledger, self._activity, alive, self._whose) if hang else []
+            stacks.add_crashes(ledger, self._whose)
+            testimony, output = self._reader.testimony(alive, waits), self._output()
         finally:
             tree.end()
             if self._feeder:
@@ -73,24 +75,36 @@ class _Run:
             capture.close()
         if self._feeder and self._feeder.reached_the_cut:
             raise OSError("the program read all the input that spawnlab keeps, and there was more")
-        stdout, stderr = output if hang else self._output()
+        answer = self._answer(testimony, duration, output if hang else self._output())
         changes = [folder.changes() for folder in self._folders]
+        answer.exit_code, answer.hang, answer.proof = None if hang else tree.process.returncode, hang, proof
+        answer.effects = () if hang or stop.is_set() else self._effects(changes, send)
+        answer.changed_original = [name for found in changes[1:] for name, _ in found][:20]
+        answer.journal = ledger.whole_journal() if request.keep_journal else None
+        return answer
+
+    def _answer(
+        self, testimony: protocol.Testimony, duration: float, output: "Sequence[str]"
+    ) -> protocol.Answer:
         return protocol.Answer(
             testimony=testimony,
-            exit_code=None if hang else tree.process.returncode,
+            exit_code=None,
             duration=round(duration, 3),
-            hang=hang,
-            proof=proof,
-            stdout=stdout,
-            stderr=stderr,
-            work=space.work,
-            temporary=space.temporary,
-            began=clock,
+            hang=None,
+            proof=None,
+            stdout=output[0],
+            stderr=output[1],
+            work=self._space.work,
+            temporary=self._space.temporary,
+            began=self._clock,
             utc_offset=time.localtime().tm_gmtoff,
-            effects=() if hang or stop.is_set() else self._effects(changes, send),
-            changed_original=[name for found in changes[1:] for name, _ in found][:20],
-            journal=ledger.whole_journal() if request.keep_journal else None,
         )
+
+    def _so_far(self, tree: Tree, with_stacks: bool) -> protocol.Answer:
+        alive = tree.alive()
+        asked = {pid for pid in alive if with_stacks and not blocked.waits_for_a_signal(pid)}
+        waits = stacks.collect(self._reader.ledger, self._activity, asked, self._whose) if asked else []
+        return self._answer(self._reader.testimony(alive, waits), time.time() - self._clock, self._output())
 
     def _connect(self, process: "subprocess.Popen[bytes]") -> None:
         assert process.stdout and process.stderr
@@ -99,12 +113,21 @@ class _Run:
         if self._request.stdin and process.stdin:
             self._feeder = Feeder(self._request.stdin, process.stdin)
 
-    def _wait(self, tree: Tree, deadline: float, stop: threading.Event) -> "Ending":
+    def _wait(self, tree: Tree, deadline: float, stop: threading.Event, send: "Send") -> "Ending":
         """Waits for the process, not for its pipes, which an orphan can hold open."""
         pipes = [pipe.inode for pipe in (self._stdout, self._stderr, self._feeder) if pipe]
         prover = hangs.Prover(tree, self._reader.ledger, self._activity, pipes)
         patience = self._request.patience
-        stalls = StallWatch(tree, self._activity, lambda: self._stdout.size, patience) if patience else None
+        stalls = (
+            StallWatch(tree, self._activity, self._stdout, prover.are_blocked, patience) if patience else None
+        )
+        reporter = Reporter(
+            tree,
+            self._activity,
+            self._reader.tests,
+            [self._stderr, self._stdout],
+            partial(self._so_far, tree),
+        )
         waiter = threading.Thread(target=tree.process.wait, daemon=True)
         waiter.start()
         began, pause = time.monotonic(), _FIRST_LOOK
@@ -116,6 +139,10 @@ class _Run:
             proof, stall = prover.proof(), stalls.reason() if stalls else None
             if waiter.is_alive() and (proof or stall or looked >= deadline):
                 return "proved" if proof else "timeout", proof or stall
+            self._reader.unobserved.look_at(prover.alive.difference(self._activity.probed))
+            progress = reporter.report(self._encoding()) if self._request.reports_progress else None
+            if progress:
+                send(progress)
             # Looking must take little of the machine, and a program that has run for long can wait a little longer.
             pause = min(
                 max(_LOOK_EVERY, 50 * (time.process_time() - cpu), (looked - began) / 8), _LONGEST_PAUSE

@@ -33,9 +33,10 @@ class Prover:
         self._sampler = blocked.Sampler(own_pipes, activity.made_folders) if blocked.SUPPORTED else None
         self._sample: "Any" = None
         self._sampled = 0.0
+        self.alive: "Set[int]" = set()  # at the last look
 
     def proof(self) -> "Optional[str]":
-        alive = self._tree.alive()
+        alive = self.alive = self._tree.alive()
         self._ledger.read()
         if not alive or self._activity.alarms & alive:
             self._sample = None
@@ -44,6 +45,16 @@ class Prover:
         if proof is None and (self._all_blocked(alive) or self._all_report_waiting(alive)):
             return _ALL_WAIT
         return proof
+
+    def are_blocked(self, pids: "Set[int]") -> bool:
+        """Whether the main threads of those that are alive all wait with no timeout. Others may still run."""
+        alive, activity = self.alive, self._activity
+        return all(
+            self._sampler.is_blocked(pid, alive)
+            if self._sampler
+            else activity.is_waiting(pid, "on_pool") or activity.is_waiting(pid, "idle")
+            for pid in pids & alive
+        )
 
     def _broken_pool(self, alive: "Set[int]") -> "Optional[str]":
         activity = self._activity

@@ -17,6 +17,7 @@ _MAX_DISTINCT = {
     protocol.Fault: 20,
     protocol.AskedForMethod: 20,
     protocol.ActedAtImport: 50,
+    protocol.Reached: 5000,
 }
 _MAX_WITH_REPEATS = {protocol.Shared: 2000, protocol.WaitRanOut: 500}
 
@@ -46,7 +47,8 @@ class Ledger:
         kept = self._worth_keeping(event)
         if kept is None:
             return
-        subject = getattr(kept, "child", kept.pid)
+        # What is said only once must outlive the process that said it.
+        subject = 0 if type(kept) in (protocol.Reached, protocol.Pinned) else getattr(kept, "child", kept.pid)
         self._events.setdefault(subject, []).append(kept)
         if isinstance(kept, protocol.Started) and kept.purpose != "fork":
             self.starts[kept.method] = self.starts.get(kept.method, 0) + 1
@@ -71,6 +73,7 @@ class Ledger:
             return event if (event.pid, event.error) in self._kept_errors else None
         if type(event) in _MAX_DISTINCT:
             said = json.dumps(dict(vars(event), pid=0, time=0), default=protocol.to_json, sort_keys=True)
+            said += type(event).__name__
             if said in self._said or not self._count(type(event), _MAX_DISTINCT[type(event)]):
                 return None
             self._said.add(said)

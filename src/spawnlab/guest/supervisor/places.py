@@ -1,5 +1,6 @@
 """Adds to a place what only the guest's files can tell: its line of source, and the distribution that owns it."""
 
+import json
 import linecache
 import os
 
@@ -7,7 +8,7 @@ from .. import origins, protocol
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Dict, List, Optional, Tuple
+    from typing import Any, Dict, List, Optional, Sequence, Tuple
 
     Owner = Tuple[Optional[str], Optional[str]]
 
@@ -15,8 +16,9 @@ _MAX_SOURCE = 200
 
 
 class Locator:
-    def __init__(self, work: str) -> None:
+    def __init__(self, work: str, command: "Sequence[str]" = ()) -> None:
         self._work = work
+        self._notebooks = [word for word in command if word.endswith(".ipynb") and "\n" not in word]
         self._sites: "Dict[str, Dict[str, Owner]]" = {}
         self._done: "Dict[int, protocol.Record]" = {}
 
@@ -41,12 +43,25 @@ class Locator:
         source = linecache.getline(file, place.line or 0).strip()
         # Cut between words, so that no secret is cut in half and escapes its mask.
         place.source = source if len(source) <= _MAX_SOURCE else source[:_MAX_SOURCE].rpartition(" ")[0]
+        if os.path.basename(file).startswith(protocol.NOTEBOOK_CELL):
+            file, place.cell = self._notebook_cell("".join(linecache.getlines(file)))
+            place.file = file
         installed = origins.split_installed(file)
         if installed:
             site, place.file = installed
             place.package, place.version = self._owners(site).get(place.file, (None, None))
         elif file.startswith(self._work + os.sep):
             place.file = file[len(self._work) + 1 :].replace(os.sep, "/")
+
+    def _notebook_cell(self, code: str) -> "Tuple[str, Optional[int]]":
+        for path in (os.path.normpath(os.path.join(self._work, name)) for name in self._notebooks):
+            try:
+                with open(path, "rb") as file:
+                    cells = [cell for cell in json.loads(file.read())["cells"] if cell["cell_type"] == "code"]
+                return path, ["".join(cell["source"]).strip() for cell in cells].index(code.strip()) + 1
+            except (OSError, ValueError, KeyError, TypeError):
+                continue  # the cell is another notebook's, or this word names what the command writes
+        return "<notebook>", None
 
     def _owners(self, site: str) -> "Dict[str, Owner]":
         if site not in self._sites:

@@ -1,5 +1,6 @@
-"""Asks the processes of a hung run where they wait, and reads where others crashed. The answers join the ledger."""
+"""Asks the processes of a hung run where they wait, and reads where others crashed."""
 
+import itertools
 import os
 import re
 import signal
@@ -9,7 +10,7 @@ from .. import origins, protocol
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import List, Set
+    from typing import Iterator, List, Set
 
     from .activity import Activity
     from .ledger import Ledger
@@ -19,12 +20,11 @@ _FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 _THREAD = re.compile(r"^(?:Current thread|Thread) 0x.*$", re.MULTILINE)
 
 
-def collect(ledger: "Ledger", activity: "Activity", alive: "Set[int]", whose: origins.Origins) -> None:
+def collect(
+    ledger: "Ledger", activity: "Activity", alive: "Set[int]", whose: origins.Origins
+) -> "List[protocol.Stacks]":
     pids = [pid for pid in activity.probed if pid in alive][:_MAX_PROCESSES]
-    if os.name == "nt":
-        _by_request(ledger, activity, pids)
-    else:
-        _by_signal(ledger, pids, whose)
+    return _by_request(ledger, activity, pids) if os.name == "nt" else list(_by_signal(ledger, pids, whose))
 
 
 def add_crashes(ledger: "Ledger", whose: origins.Origins) -> None:
@@ -45,7 +45,7 @@ def _threads(text: str, whose: origins.Origins) -> "List[protocol.Thread]":
     ]
 
 
-def _by_signal(ledger: "Ledger", pids: "List[int]", whose: origins.Origins) -> None:
+def _by_signal(ledger: "Ledger", pids: "List[int]", whose: origins.Origins) -> "Iterator[protocol.Stacks]":
     """faulthandler answers from its signal handler, even while the interpreter is stuck."""
     with open(os.path.join(ledger.folder, "stacks"), "a+", encoding="ascii", errors="replace") as file:
         for pid in pids:
@@ -61,17 +61,19 @@ def _by_signal(ledger: "Ledger", pids: "List[int]", whose: origins.Origins) -> N
                 if text and not more:
                     break
                 text += more
-            ledger.add(protocol.Stacks(pid=pid, time=time.time(), threads=_threads(text, whose)))
+            yield protocol.Stacks(pid=pid, time=time.time(), threads=_threads(text, whose))
 
 
-def _by_request(ledger: "Ledger", activity: "Activity", pids: "List[int]") -> None:
-    """Each probe's watch thread looks for this file."""
-    with open(os.path.join(ledger.folder, "send-stacks"), "w"):
-        pass
+def _by_request(ledger: "Ledger", activity: "Activity", pids: "List[int]") -> "List[protocol.Stacks]":
+    """Each probe's watch thread looks for these files, one after another."""
+    paths = (os.path.join(ledger.folder, protocol.STACKS_WANTED % number) for number in itertools.count())
+    with open(next(path for path in paths if not os.path.exists(path)), "w"):
+        activity.stacks.clear()
     deadline = time.monotonic() + 0.6
-    while time.monotonic() < deadline and not activity.sent_stacks.issuperset(pids):
+    while time.monotonic() < deadline and not all(pid in activity.stacks for pid in pids):
         time.sleep(0.02)
         ledger.read()
+    return [protocol.Stacks(**vars(sent)) for sent in activity.stacks.values()]
 
 
 def _frames(thread: str, whose: origins.Origins) -> "List[protocol.Place]":

@@ -27,6 +27,10 @@ class Workspace:
         self.work = request.in_place or os.path.join(folder, "work")
         for path in (self.journal, self.temporary, self.work):
             os.makedirs(path, exist_ok=True)
+        if request.selection:
+            with open(os.path.join(self.journal, protocol.SELECTION), "wb") as file:
+                lines = [request.selection.kind, *request.selection.tests]
+                file.write("\n".join(lines).encode("utf-8", "backslashreplace"))
         for name in request.files:
             source, target = os.path.join(request.root or "", name), self._made_room_for(name)
             # A link is followed, so that no cell can write through it to the original.

@@ -5,7 +5,8 @@ import os
 import sys
 
 from ... import origins, protocol
-from .. import frames, hooks, inheritance, journal, watch
+from .. import frames, hooks, inheritance, journal, testing, watch
+from . import sites
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def _before() -> None:
     caller = sys._getframe().f_back
     module = str(caller.f_globals.get("__name__")) if caller else "subprocess"
     _is_direct = _NOT_DIRECT.isdisjoint(module.split(".")) and _forks < _MAX_FORKS
+    testing.touched = True
     if _is_direct:
         _forks += 1
         _prepare()
@@ -38,6 +40,7 @@ def _prepare() -> None:
     if _forks == 1:
         hooks.wrap(os, "waitpid", _waiting)
         hooks.wrap(os, "wait", _waiting)
+    sites.record(sys._getframe())
     inheritance.before_fork(None)
 
 
@@ -58,7 +61,7 @@ def _in_child() -> None:
             purpose="fork",
             place=frames.innermost(sys._getframe(), "own", "dependency"),
             site=frames.innermost(sys._getframe(), "own"),
-            test=frames.current_test(),
+            test=testing.current(),
         )
     )
     watch.begin_child()

@@ -3,7 +3,7 @@
 import sys
 
 from .. import errors, hooks
-from . import results, tasks
+from . import results, sites, tasks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def patch_executor(process: "Any") -> None:
 
     future, logger = process._base.Future, process._base.LOGGER
     logger.critical = critical
+    sites.watch(process.ProcessPoolExecutor)
     hooks.wrap(process._ExceptionWithTraceback, "__init__", tasks.failing_in_worker)
     hooks.wrap(process._WorkItem, "__init__", _giving)
     hooks.wrap(future, "set_result", _setting_result)
@@ -39,6 +40,7 @@ def patch_executor(process: "Any") -> None:
 def patch_loky(process: "Any") -> None:
     """Its executor is a copy of the standard one, as joblib ships it or on its own."""
     hooks.wrap(process._ExceptionWithTraceback, "__init__", _failing_in_loky)
+    sites.watch(process.ProcessPoolExecutor)
     hooks.wrap(process._WorkItem, "__init__", _giving)
 
 

@@ -3,7 +3,8 @@
 import sys
 
 from ... import protocol
-from .. import errors, frames, hooks, inheritance, journal
+from .. import errors, frames, hooks, inheritance, journal, testing
+from ..policy import survey
 from . import tasks
 
 TYPE_CHECKING = False
@@ -21,6 +22,7 @@ def patch_reduction(reduction: "Any") -> None:
 
     # These two run for every message, and a call with * or ** costs several times a plain one.
     def dumps(cls: "Any", obj: "Any", protocol: "Any" = None, *args: "Any", **kwargs: "Any") -> "Any":
+        testing.touched = True
         if inheritance.watches_sent:
             inheritance.sending(obj)
         try:
@@ -53,6 +55,7 @@ def patch_reduction(reduction: "Any") -> None:
             hooks.hide_frame(error)
             errors.record(error, "raised", ["unpickling"] + (["exception"] if _holds_exception(data) else []))
             raise
+        testing.touched = True
         if inheritance.watches_received:
             inheritance.received(message)
         return message
@@ -65,6 +68,7 @@ def patch_reduction(reduction: "Any") -> None:
 def patch_queues(queues: "Any") -> None:
     def putting(original: "Any") -> "Any":
         def put(self: "Any", obj: "Any", block: bool = True, timeout: "Any" = None) -> "Any":
+            testing.touched = True
             if len(_put_at) < _MAX_QUEUED:
                 _put_at[id(obj)] = tasks.calling_line()
             try:
@@ -83,6 +87,7 @@ def _dump_failed(error: Exception, obj: "Any", pickler: "Any") -> None:
     if isinstance(error, OSError) and error.errno:
         errors.record(error, "raised")  # the pipe failed, not the object
         return
+    survey.last_unpicklable = id(error)
     line = _put_at.get(id(obj))
     fate: "protocol.Fate" = "dropped" if _is_dropped(sys._getframe(2)) else "raised"
     number = errors.record(error, fate, ["pickling"], sent_from=frames.place_in(*line) if line else None)

@@ -4,7 +4,7 @@ import sys
 
 from ... import protocol
 from .. import hooks, journal, watch
-from . import results, tasks, timeouts
+from . import results, sites, tasks, timeouts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def patch_pool(pool: "Any") -> None:
 
 def patch_managers(managers: "Any") -> None:
     hooks.wrap(managers.Server, "serve_forever", _housekeeping)
+    sites.watch(managers.BaseManager)
 
 
 def patch_util(util: "Any") -> None:

@@ -4,24 +4,27 @@ import os
 import sys
 
 from ... import protocol
-from .. import errors, frames, hooks, inheritance, journal, watch
+from .. import errors, frames, hooks, inheritance, journal, testing, watch
 from ..inspect import naming
-from ..policy import delays
-from . import results
+from ..policy import delays, following, survey
+from . import results, sites
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Set
+    from typing import Any, List, Set
 
 _ENDING_SIGNALS = (1, 2, 3, 9, 15)  # HUP, INT, QUIT, KILL, TERM
 _BILLIARD_RECYCLED = 155  # how its workers exit after their last task
 _statuses_read: "Set[int]" = set()
 _watches_signals = False
+_libraries: "List[Any]" = []
 
 
 def patch_process(process: "Any") -> None:
     global _watches_signals
     base = process.BaseProcess
+    _libraries.append(process)
+    sites.watch(base)
     hooks.wrap(base, "start", _start)
     hooks.wrap(base, "_bootstrap", _bootstrap)
     if sys.hexversion < 0x03080000:
@@ -33,6 +36,19 @@ def patch_process(process: "Any") -> None:
         _watches_signals = True
         hooks.wrap(os, "kill", _kill)
         hooks.wrap(os, "killpg", _kill, optional=os.name == "nt")
+
+
+@hooks.contained("looking for running children")
+def any_is_running() -> bool:
+    """Workers and Managers aside, whose use shows in the messages that they get. It reaps no child."""
+    for library in _libraries:
+        for child in list(library._children):
+            popen = child._popen
+            if popen and popen.returncode is None and not getattr(popen, "_spawnlab_serves", False):
+                connection = __import__(library.__package__ + ".connection", fromlist=["_"])
+                if not connection.wait([popen.sentinel], 0):
+                    return True
+    return False
 
 
 def patch_launcher(module: "Any") -> None:
@@ -88,13 +104,16 @@ def _start(original: "Any") -> "Any":
     def start(self: "Any") -> "Any":
         purpose, has_initializer = naming.purpose_of(self)  # start() deletes the target
         inheritance.before_start(self)
+        following.restore()
         when = journal.now()
         try:
             result = original(self)
         except Exception as error:
             hooks.hide_frame(error)
             errors.record(error, "raised")
-            raise
+            if not survey.can_bypass(error):
+                raise
+            result = survey.start_by_fork(self, original, error)
         finally:
             inheritance.after_start()
         _record_start(self, when, purpose, has_initializer)
@@ -105,6 +124,7 @@ def _start(original: "Any") -> "Any":
 
 @hooks.contained("recording a start")
 def _record_start(process: "Any", when: float, purpose: "protocol.Purpose", has_initializer: bool) -> None:
+    process._popen._spawnlab_serves = purpose != "process"
     method = getattr(process._popen, "method", None) or "other"
     journal.record(
         protocol.Started(
@@ -115,7 +135,7 @@ def _record_start(process: "Any", when: float, purpose: "protocol.Purpose", has_
             purpose=purpose,
             place=frames.innermost(sys._getframe(), "own", "dependency"),
             site=frames.innermost(sys._getframe(), "own"),
-            test=frames.current_test(),
+            test=testing.current(),
             has_initializer=has_initializer,
         )
     )

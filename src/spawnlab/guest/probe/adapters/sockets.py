@@ -5,7 +5,7 @@ import stat
 import sys
 
 from ... import protocol
-from .. import frames, hooks, journal
+from .. import frames, hooks, journal, testing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _record(socket: "Any", descriptor: int, use: str) -> None:
                 identity=str(_at_fork[descriptor]),
                 detail=use,
                 place=frames.innermost(sys._getframe(), "own"),
-                test=frames.current_test(),
+                test=testing.current(),
                 in_child=in_child,
             )
         )

@@ -3,7 +3,7 @@
 import sys
 
 from ... import protocol
-from .. import errors, frames, hooks, inheritance, journal
+from .. import errors, frames, hooks, inheritance, journal, testing
 from . import results, timeouts
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ def calling_line() -> "Optional[Line]":
 
 def note_task(handle: "Any", pool: "Any", function: "Any", arguments: "Any") -> None:
     """Marks a task's AsyncResult or Future with its function's name and the line that gave it."""
-    code = inheritance.code_of(function)
+    code, testing.touched = inheritance.code_of(function), True
     handle._spawnlab_task, handle._spawnlab_line = getattr(code, "co_name", code), calling_line()
     known = getattr(pool, "__dict__", {}).setdefault("_spawnlab_functions", set())
     if code not in known and len(known) < _MAX_FUNCTIONS:

@@ -3,7 +3,7 @@
 import sys
 
 from ... import protocol
-from .. import frames, hooks, journal
+from .. import frames, hooks, journal, testing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def patch_process(process: "Any") -> None:
 @hooks.contained("recording a wait")
 def _record(call: str, seconds: float) -> None:
     caller = frames.stack(sys._getframe())[-1]
-    line = (caller.f_code, caller.f_lineno, frames.current_test())
+    line = (caller.f_code, caller.f_lineno, testing.current())
     if not frames.is_machinery(caller) and _counts.get(line, 0) < _MAX_PER_LINE:
         _counts[line] = _counts.get(line, 0) + 1
         place = frames.place_of(caller)

@@ -5,7 +5,7 @@ import stat
 import sys
 
 from ... import protocol
-from .. import frames, journal
+from .. import journal, testing
 from . import rendering
 from .reach import Reach, is_primitive
 
@@ -100,7 +100,7 @@ class Holdings:
                 identity=identity,
                 detail=detail,
                 place=held.place,
-                test=frames.current_test(),
+                test=testing.current(),
                 file_name=rendering.render(held.value.name) if kind in ("offset", "buffer") else "",
                 in_child=self._in_child,
                 seen_in_use=in_use,

@@ -7,7 +7,7 @@ import os
 import sys
 
 from ... import protocol
-from .. import frames, hooks, journal
+from .. import frames, hooks, journal, testing
 from . import bytecode, rendering, state
 from .reach import Reach
 
@@ -104,7 +104,7 @@ def _record(
             variables=variables,
             names=sorted(found.names) if found else (),
             stack=[place for place in map(frames.place_of, own_frames) if place.origin == "own"],
-            test=frames.current_test(),
+            test=testing.current(),
         )
     )
     _spent += journal.now() - began

@@ -5,7 +5,7 @@ import sys
 from _thread import get_ident
 
 from ... import protocol
-from .. import frames, journal
+from .. import frames, journal, testing
 from . import reach, rendering
 
 TYPE_CHECKING = False
@@ -66,7 +66,7 @@ class LostThread:
                     detail=detail,
                     place=place,
                     made_at=self._place,
-                    test=frames.current_test(),
+                    test=testing.current(),
                     seen_in_use=in_use,
                 )
             )

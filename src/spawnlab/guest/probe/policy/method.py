@@ -4,7 +4,7 @@ import os
 import sys
 
 from ... import protocol
-from .. import errors, frames, hooks, journal
+from .. import errors, frames, hooks, journal, testing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def patch_context(context: "Any") -> None:
 
     def pinning(original: "Any") -> "Any":
         def choose(self: "Any", method: "Optional[str]" = None, *args: "Any", **kwargs: "Any") -> "Any":
-            caller = sys._getframe(1)
+            caller, testing.touched = sys._getframe(1), True
             if method and method in contexts and not frames.is_machinery(caller):
                 pin = (method, caller.f_code, caller.f_lineno)
                 if _OVERRIDE_PINS and _METHOD in contexts:
@@ -42,14 +42,31 @@ def patch_context(context: "Any") -> None:
 
     def asking(original: "Any") -> "Any":
         def get_start_method(self: "Any", allow_none: bool = False) -> "Any":
-            caller = sys._getframe(1)
+            caller, testing.touched = sys._getframe(1), True
             if not frames.is_machinery(caller) and (caller.f_code, caller.f_lineno) not in _recorded:
                 _recorded.add((caller.f_code, caller.f_lineno))
-                journal.record(protocol.AskedForMethod(place=frames.place_of(caller)))
+                journal.record(protocol.AskedForMethod(place=frames.place_of(caller), test=testing.current()))
             return original(self, allow_none)
 
         return get_start_method
 
+    # A context makes each lock, queue and value through its get_context.
+    for name in ("get_context", "get_start_method", "cpu_count"):
+        hooks.wrap(context.BaseContext, name, _touching)
+    for owner in (context.BaseContext, context.DefaultContext):
+        hooks.wrap(owner, "get_all_start_methods", _touching, optional=True)
     hooks.wrap(context.DefaultContext, "get_start_method", asking)
     hooks.wrap(context.DefaultContext, "get_context", pinning)
     hooks.wrap(context.DefaultContext, "set_start_method", pinning)
+
+
+def _touching(original: "Any") -> "Any":
+    def use(*args: "Any", **kwargs: "Any") -> "Any":
+        testing.touched = True
+        try:
+            return original(*args, **kwargs)
+        except BaseException as error:
+            hooks.hide_frame(error)
+            raise
+
+    return use

@@ -1,0 +1,74 @@
+"""The test that is running, and whether it has done anything that a start method can reach."""
+
+import os
+from os import putenv
+
+from .. import protocol
+from . import journal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Optional, Set, Tuple
+
+# Set by the hooks on processes and on multiprocessing. Some run for every message, so they call nothing.
+touched = False
+
+_test = os.environ.get(protocol.TEST) or None
+_selection: "Optional[Tuple[str, Set[str]]]" = None
+_announced = False
+
+
+def current() -> "Optional[str]":
+    """Also in the test's subprocesses. So a test run inside a test is part of that test."""
+    return _test or os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0] or None
+
+
+def announce() -> None:
+    global _announced
+    if not _announced:
+        _announced = True
+        journal.record(protocol.TestsBegan())
+
+
+def begin(test: str) -> None:
+    global touched
+    announce()
+    touched = False
+    _become(test)
+    journal.record(protocol.TestStarted(test=test))
+
+
+def end(test: str, outcome: "protocol.TestOutcome", is_reached: bool = False) -> None:
+    global touched
+    announce()
+    journal.record(protocol.TestEnded(test=test, outcome=outcome, is_reached=is_reached or touched))
+    touched = False
+    _become(None)
+
+
+def is_chosen(test: str) -> bool:
+    kind, tests = _read_selection()
+    return (test in tests) == (kind == "only")
+
+
+def are_some_left_out() -> bool:
+    return bool(_read_selection()[0])
+
+
+def variable() -> str:
+    """What a subprocess is told."""
+    return (_test or "").replace("\0", "").encode("utf-8", "replace").decode()[:2000]
+
+
+def _become(test: "Optional[str]") -> None:
+    global _test
+    _test = test
+    putenv(protocol.TEST, variable())  # not in os.environ, which tests compare and clear
+
+
+def _read_selection() -> "Tuple[str, Set[str]]":
+    global _selection
+    if _selection is None:
+        kind, *tests = journal.read(protocol.SELECTION) or [""]
+        _selection = (kind, set(tests))
+    return _selection
