@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import sys
+import threading
 from pathlib import Path
 
 import psutil
@@ -123,7 +124,7 @@ def test_a_guest_that_dies_costs_only_its_own_cell(lab):
 def test_a_full_disk_is_a_clear_error_and_spares_the_old_file(tmp_path):
     target = tmp_path / "results.json"
     target.write_text("old")
-    (tmp_path / f".results.json.{os.getpid()}.partial").symlink_to("/dev/full")
+    (tmp_path / f".results.json.{os.getpid()}.{threading.get_ident()}.partial").symlink_to("/dev/full")
     with pytest.raises(HarnessError, match=f"cannot write {target}: {os.strerror(errno.ENOSPC)}"):
         write_atomically(target, "new")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("results.json", "old")]
