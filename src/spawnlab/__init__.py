@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from spawnlab.workflows.catalogue import run
     from spawnlab.workflows.check import check
     from spawnlab.workflows.explain import explain
-    from spawnlab.workflows.progress import Interrupted, Observer
+    from spawnlab.workflows.progress import Interrupted, Observer, Progress
 
 _HOMES = {
     "diagnosis.logs.diagnose": ("LogDiagnosis",),
@@ -24,7 +24,7 @@ _HOMES = {
     "workflows.catalogue": ("run",),
     "workflows.check": ("check",),
     "workflows.explain": ("explain",),
-    "workflows.progress": ("Interrupted", "Observer"),
+    "workflows.progress": ("Interrupted", "Observer", "Progress"),
 }
 __all__ = [
     "Cell",
@@ -35,6 +35,7 @@ __all__ = [
     "LogDiagnosis",
     "Observer",
     "Outcome",
+    "Progress",
     "Results",
     "SpawnlabError",
     "UsageError",

@@ -19,7 +19,7 @@ ANSWERS = Path(__file__).with_name("answers.jsonl")
 def record(source):
     answers, run = [], Session.run
 
-    def recording(self, job):
+    def recording(self, job, listener=None):
         reply = run(self, job)
         answers.append({"method": job.method, "answer": json.loads(wire.to_line(reply.answer))})
         return reply

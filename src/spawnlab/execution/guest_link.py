@@ -7,7 +7,7 @@ import queue
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO
 
 from spawnlab.errors import HarnessError
@@ -60,14 +60,19 @@ class GuestLink:
             raise self._lost("did not greet")
         return greeting
 
-    def ask(self, request: protocol.Request) -> Reply:
+    def ask(
+        self, request: protocol.Request, listener: Callable[[protocol.Progress], None] | None = None
+    ) -> Reply:
         try:
             self._channel.send(wire.to_line(request))
         except (OSError, ValueError):
             raise self._lost("ended unexpectedly") from None
         reply, patience = Reply(), request.timeout and request.timeout + _ANSWER_PATIENCE
-        while isinstance(answer := self._receive(patience), protocol.Piece):
-            reply.add(answer)
+        while isinstance(answer := self._receive(patience), protocol.Piece | protocol.Progress):
+            if isinstance(answer, protocol.Piece):
+                reply.add(answer)
+            elif listener:
+                listener(answer)
         if isinstance(answer, protocol.Refusal):
             raise HarnessError(answer.reason)
         if not isinstance(answer, protocol.Answer):

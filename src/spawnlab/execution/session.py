@@ -59,12 +59,12 @@ class Session:
         facts = self._facts()
         return Environment(self.spec.name, "wine" if facts.wine else self.spec.runner, facts.os, facts.python)
 
-    def run(self, job: Job) -> Reply:
+    def run(self, job: Job, listener: Callable[[protocol.Progress], None] | None = None) -> Reply:
         self._facts()
         link = self._idle_link() or self._new_link()[0]
         debug.log.debug("%s: running %s under %s", self.spec.name, list(job.command), job.method)
         try:
-            reply = link.ask(self._request(job))
+            reply = link.ask(replace(self._request(job), reports_progress=bool(listener)), listener)
         except GuestLostError:
             link.close()
             raise
@@ -131,6 +131,8 @@ class Session:
                 delays=job.delays.seconds,
                 delayed_children=job.delays.children,
                 linked_files=_text(job.files.linked_files),
+                runs_every_test=job.runs_every_test,
+                survey=job.survey,
             ),
             timeout=job.timeout,
             python=toolset.python,
@@ -138,6 +140,8 @@ class Session:
             command_as_given=self._command_python is not None,
             keep_journal=debug.is_on(),
             patience=job.patience,
+            selection=protocol.Selection(**vars(job.selection)) if job.selection else None,
+            test_timeout=job.test_timeout,
             stdin=self._once(job.stdin, partial(self._input_there, job.stdin)) if job.stdin else None,
         )
         if job.files.in_place and self.spec.runner == "local":

@@ -410,6 +410,7 @@ class Request(Record):
     original: "Optional[str]" = None  # the user's folder, if `in_place` is a copy of it
     keep_temporary: bool = False  # a TMPDIR that is set stays
     selection: "Optional[Selection]" = None
+    test_timeout: "Optional[float]" = None
     reports_progress: bool = False
 
 
@@ -431,7 +432,7 @@ class TestRecord(Record):
     # It started a process of any kind, used multiprocessing, shares a fixture that did, or ran beside a child.
     is_reached: bool
     processes: int
-    began: "Optional[float]" = None  # if it is unfinished
+    seconds: float
 
 
 class Testimony(Record):

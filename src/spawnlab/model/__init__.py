@@ -19,11 +19,13 @@ from spawnlab.model.findings import (
     Role,
 )
 from spawnlab.model.job import Delays, Files, Job, Packages
-from spawnlab.model.results import CHECK, Cell, Listing, Outcome, Pin, Results, ScenarioInfo, Stack
+from spawnlab.model.results import CHECK, Cell, Listing, Outcome, Pin, Results, ScenarioInfo, Site, Stack
 from spawnlab.model.scenarios import Condition, Rule, Scenario, Variant
+from spawnlab.model.suites import LEFT_OUT, Selection, TestOutcome, TestResult
 
 __all__ = [
     "CHECK",
+    "LEFT_OUT",
     "ORDINARY",
     "START_METHODS",
     "Cell",
@@ -49,7 +51,11 @@ __all__ = [
     "Rule",
     "Scenario",
     "ScenarioInfo",
+    "Selection",
+    "Site",
     "Stack",
+    "TestOutcome",
+    "TestResult",
     "Variant",
     "default_start_method",
     "release",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 
 ORDINARY = "ordinary-error"
 
@@ -22,9 +23,11 @@ class Location:
     version: str | None = None
     function: str | None = None
     source: str | None = field(default=None, compare=False)
+    cell: int | None = None  # of a notebook, counting those of code from 1
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}" if self.line else self.file
+        file = f"{self.file} cell {self.cell}" if self.cell else self.file
+        place = f"{file}:{self.line}" if self.line else file
         owner = " ".join(filter(None, (self.package, self.version)))
         return f"{place} ({owner})" if owner else place
 
@@ -115,7 +118,7 @@ class Finding:
         """The line that the user would look at first."""
         return self.called_from or self.location or self.started_at
 
-    @property
+    @cached_property
     def key(self) -> FindingKey:
         place = self.place.without_line() if self.place else None
         return FindingKey(self.signature, self.test, place, self._subject(), self.occurrence)

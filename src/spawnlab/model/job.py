@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from spawnlab.model.suites import Selection
+
 
 @dataclass(frozen=True)
 class Packages:
@@ -47,3 +49,7 @@ class Job:
     patience: float | None = None  # how long it may stand still after a failure
     stdin: Path | None = None  # a PipedInput's folder
     delays: Delays = Delays()
+    selection: Selection | None = None
+    test_timeout: float | None = None
+    runs_every_test: bool = False  # no test that fails or hangs keeps the others from running
+    survey: bool = False  # a process whose hand-off fails is forked instead

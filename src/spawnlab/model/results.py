@@ -8,6 +8,7 @@ from enum import StrEnum
 from spawnlab.errors import ExitStatus
 from spawnlab.model.environments import Environment
 from spawnlab.model.findings import Finding, Location
+from spawnlab.model.suites import TestResult
 
 CHECK = ("check", "main")  # the scenario and the variant of `check`'s cells
 
@@ -39,6 +40,16 @@ class Pin:
 
     method: str
     location: Location
+
+
+@dataclass(frozen=True)
+class Site:
+    """A line of own code that makes a Process, Pool, executor or Manager, or forks."""
+
+    file: str
+    line: int
+    reached: bool = False
+    end_line: int | None = None
 
 
 @dataclass(frozen=True)
@@ -77,6 +88,10 @@ class Cell:
     hazards: tuple[Finding, ...] = ()  # differences in inheritance that had no effect that was seen
     notes: tuple[str, ...] = ()  # what the verdict rests on, or leaves out
     faults: tuple[str, ...] = ()  # spawnlab's own, which leave a gap in the evidence
+    tests: tuple[TestResult, ...] = ()  # those that start processes or did not pass
+    test_counts: dict[str, int] = field(default_factory=dict)  # of all tests, by outcome
+    sites: tuple[Site, ...] = ()
+    unobserved: tuple[str, ...] = ()  # the commands of Pythons that ran without the probe
 
     @property
     def key(self) -> tuple[str, str, str, str]:

@@ -15,7 +15,7 @@ _SECRET_NAME = re.compile(
     r"TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|(?:^|_)(?:KEY|PASS|AUTH|PAT|DSN|COOKIE)(?:_|$)|._PWD$",
     re.IGNORECASE,
 )
-_FREE_TEXT = ("stdout", "stderr", "stacks", "pins", "reason", "rerun", "faults", "notes")
+_FREE_TEXT = ("stdout", "stderr", "stacks", "pins", "reason", "rerun", "faults", "notes", "unobserved")
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 _NAMED_SECRET = re.compile(
     r"""(?P<lead>\b(?P<name>\w{1,60})['"\]]{0,2} ?[:=] ?)(?:'[^'\n]{6,}'|"[^"\n]{6,}")"""
@@ -60,12 +60,13 @@ def masked(results: Results, environ: Mapping[str, str] = os.environ) -> Results
 
 
 def masked_cell(cell: Cell, mask: Callable[[str], str]) -> Cell:
-    document = encode(replace(cell, findings=(), hazards=()))
+    document = encode(replace(cell, findings=(), hazards=(), tests=()))
     document.update({name: map_text(document[name], mask) for name in _FREE_TEXT})
     findings, hazards = (
         tuple(masked_finding(one, mask) for one in own) for own in (cell.findings, cell.hazards)
     )
-    return replace(decode(Cell, document), findings=findings, hazards=hazards)
+    tests = tuple(replace(test, id=mask(test.id)) for test in cell.tests)
+    return replace(decode(Cell, document), findings=findings, hazards=hazards, tests=tests)
 
 
 def masked_finding(finding: Finding, mask: Callable[[str], str]) -> Finding:

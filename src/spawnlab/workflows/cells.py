@@ -6,7 +6,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from spawnlab.diagnosis.live.evidence import Evidence, location
+from spawnlab.diagnosis.live.scope import sites_of
 from spawnlab.diagnosis.live.stacks import stacks
+from spawnlab.diagnosis.live.suites import outcomes
 from spawnlab.diagnosis.live.verdict import Verdict, faults
 from spawnlab.errors import ExitStatus
 from spawnlab.guest import protocol
@@ -38,6 +40,10 @@ def with_verdict(cell: Cell, verdict: Verdict) -> Cell:
         faults=faults(evidence),
         hazards=verdict.hazards,
         notes=(*verdict.notes, *_reached_the_original(answer)),
+        tests=outcomes.results(verdict),
+        test_counts=outcomes.counts(verdict),
+        sites=sites_of(verdict, cell.sites),
+        unobserved=tuple(evidence.unobserved),
     )
     if cell.faults and not cell.outcome.is_broken:  # what the probe missed may have been a failure
         return replace(cell, outcome=Outcome.ERROR, reason=cell.faults[0])

@@ -2,7 +2,24 @@
 
 from __future__ import annotations
 
-from spawnlab.model import Cell, Results
+from dataclasses import dataclass
+
+from spawnlab.model import Cell, Finding, Results, Stack
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How one run of `check` stands. It is masked."""
+
+    seconds: float
+    is_repeat: bool
+    test: str | None
+    tests_ended: int
+    tests_known: int
+    output: str  # the program's latest line
+    causes: tuple[Finding, ...] = ()  # those that are new since the last report
+    silent_for: float | None = None  # once it has waited for long
+    stacks: tuple[Stack, ...] = ()  # where each process then stands
 
 
 class Observer:
@@ -17,12 +34,15 @@ class Observer:
     def starting(self, cell: Cell) -> None:
         """Only the cell's identity is known so far."""
 
+    def running(self, cell: Cell, progress: Progress) -> None:
+        """About once a second, while a run of `check` goes on."""
+
     def finished(self, cell: Cell) -> None:
         pass
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, once everything has been cleaned up. `results` has the cells that had finished."""
+    """Ctrl-C, once everything has been cleaned up. `results` has the cells that had finished or failed."""
 
     def __init__(self, results: Results) -> None:
         super().__init__()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -12,19 +12,20 @@ from functools import partial
 from spawnlab import debug
 from spawnlab.config.versions import is_version
 from spawnlab.diagnosis.live.comparison import Runs, Terms, compare
-from spawnlab.diagnosis.live.evidence import Run, gather
-from spawnlab.diagnosis.live.verdict import Verdict, judge
+from spawnlab.diagnosis.live.ranking import is_specific
+from spawnlab.diagnosis.live.scope import noting_serial_work
+from spawnlab.diagnosis.live.stacks import stacks
+from spawnlab.diagnosis.live.suites.retests import Retests
+from spawnlab.diagnosis.live.survey import surveyed
+from spawnlab.diagnosis.live.verdict import Verdict
 from spawnlab.errors import SpawnlabError, UnavailableError
 from spawnlab.execution.pool import Pool
-from spawnlab.model import CHECK, Cell, Delays, Environment, EnvironmentSpec, Files, Job, Outcome
-from spawnlab.results.masking import masked_cell, masker
+from spawnlab.guest import protocol
+from spawnlab.model import CHECK, Cell, Environment, EnvironmentSpec, Files, FindingKey, Job, Outcome, Site
+from spawnlab.results.masking import masked_cell, masked_finding, masker
+from spawnlab.workflows.attempts import Attempts
 from spawnlab.workflows.cells import with_verdict
-from spawnlab.workflows.progress import Observer
-
-# With no deadline given, later runs get one from the first. A fresh child takes far longer to start than a fork.
-_BASE_SECONDS, _TIMES_THE_FIRST, _SECONDS_PER_PROCESS = 30, 20, 2
-# Nor is a run then waited for once it has met a failure and stands still: the first run, and later ones.
-_FIRST_PATIENCE, _LATER_PATIENCE = 20, 10
+from spawnlab.workflows.progress import Observer, Progress
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Subject:
     assess: Callable[[Cell], Cell]  # sets whether it is as expected, and how to run it again
     why_unsupported: Callable[[Environment], str | None] = lambda environment: None
     files_for_run: Callable[[], AbstractContextManager[Files]] | None = None  # in place of the job's own
+    sites: tuple[Site, ...] = ()
+    chooses_tests: bool = False  # later methods run only the tests that they can reach
 
 
 @dataclass
@@ -85,14 +88,24 @@ class Trial:
         self._reference = reference
         self._cells: dict[str, Cell] = {}
         self._verdicts: dict[str, Verdict] = {}
-        self._timeout = subject.job.timeout
+        self._report = partial(pool.tell, observer.running)
+        self._attempts = Attempts(
+            self.session,
+            subject.job,
+            subject.files_for_run,
+            self._watch if reference else None,
+            subject.chooses_tests,
+        )
+        self._begun: dict[str, Cell] = {}
+        self._so_far: dict[str, Verdict] = {}
+        self._reported: set[FindingKey] = set()
 
     def run(self, step: str) -> None:
         method, subject, spec = step, self._subject, self._subject.spec
         asked = Environment(
             spec.name, spec.runner, spec.os, spec.python if is_version(spec.python or "") else None
         )
-        cell = Cell(subject.scenario, subject.variant, method, asked, Outcome.ERROR)
+        cell = Cell(subject.scenario, subject.variant, method, asked, Outcome.ERROR, sites=subject.sites)
         self._announce(cell)
         try:
             cell = replace(cell, environment=self.session.environment())
@@ -101,7 +114,8 @@ class Trial:
             elif reason := subject.why_unsupported(cell.environment):
                 cell = replace(cell, outcome=Outcome.UNSUPPORTED, reason=reason)
             else:
-                self._verdicts[method] = self._attempt(method, Delays())
+                self._begun[method] = cell
+                self._verdicts[method] = self._attempts.first(method)
         except UnavailableError as error:
             cell = replace(cell, outcome=Outcome.NOT_RUN, reason=str(error))
         except SpawnlabError as error:
@@ -109,47 +123,79 @@ class Trial:
         except Exception as error:  # a bug of ours must not cost the other cells
             debug.log.debug("%s", traceback.format_exc())
             cell = replace(cell, reason=f"spawnlab itself failed: {error!r}")
-        self._cells[method] = replace(cell, measured=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))
+        self._cells[method] = _measured(cell)
 
     def conclude(self, interrupted: bool) -> list[Cell]:
         cells = dict(self._cells)
         ran = {method: verdict for method, verdict in dict(self._verdicts).items() if method in cells}
-        runs, reference = Runs(ran, name=self._subject.spec.name), self._reference
-        if not interrupted:
-            runs = Runs(ran, self._repeat, runs.name)
-        terms = Terms()
+        verdicts = self._as_far_as_known(ran) if interrupted else self._compared(ran)
+        for method, verdict in verdicts.items():
+            cells[method] = with_verdict(cells.get(method) or _measured(self._begun[method]), verdict)
+        return [masked_cell(self._subject.assess(cells[m]), self._mask) for m in self.steps if m in cells]
+
+    def _compared(self, ran: dict[str, Verdict]) -> dict[str, Verdict]:
+        reference, attempts = self._reference, self._attempts
+        stand_in = (
+            reference.runs.first["fork"] if reference and reference.runs and "fork" not in ran else None
+        )
+        retests = Retests(attempts.again, attempts.subset)
         if reference:
-            terms = Terms(True, True, None if interrupted else reference.runs, reference.agreed)
-        verdicts = compare(runs, terms)
-        if reference and reference.runs is None and "fork" in ran:
+            ran = retests.settle(ran, stand_in)
+        runs = Runs(
+            ran,
+            lambda method, delays: attempts.again(method, retests.focus(), delays),
+            self._subject.spec.name,
+        )
+        if not reference:
+            return compare(runs, Terms())
+        verdicts = compare(runs, Terms(True, True, reference.runs, reference.agreed))
+        if reference.runs is None and "fork" in ran:
             reference.runs = runs
             reference.agreed = frozenset(
                 name for name, one in verdicts.items() if one.outcome is Outcome.PASS
             )
-        cells.update({method: with_verdict(cells[method], verdict) for method, verdict in verdicts.items()})
-        return [masked_cell(self._subject.assess(cells[m]), self._mask) for m in self.steps if m in cells]
+        fork = ran.get("fork") or stand_in
+        for method, verdict in verdicts.items():
+            if method != "fork" and self._cells[method].environment.os != "windows":
+                verdict = surveyed(
+                    verdict, [fork] if fork else [], partial(attempts.again, method, survey=True)
+                )
+            verdicts[method] = noting_serial_work(verdict, fork) if fork and method != "fork" else verdict
+        return verdicts
 
-    def _attempt(self, method: str, delays: Delays) -> Verdict:
-        subject = self._subject
-        patience = None if subject.job.timeout else _LATER_PATIENCE if self._timeout else _FIRST_PATIENCE
-        timeout = self._timeout and self._timeout + sum(delays.seconds) * min(delays.children, 16) / 4
-        with subject.files_for_run() if subject.files_for_run else nullcontext(subject.job.files) as files:
-            job = replace(
-                subject.job, files=files, method=method, timeout=timeout, patience=patience, delays=delays
-            )
-            reply = self.session.run(job)
-        answer = reply.answer
-        if self._timeout is None:
-            starts = _SECONDS_PER_PROCESS * sum(answer.testimony.starts.values())
-            self._timeout = _BASE_SECONDS + _TIMES_THE_FIRST * answer.duration + starts
-        under_wine = self.session.environment().runner == "wine"
-        verdict = judge(Run(method, answer, gather(answer.testimony), under_wine, reply.lines))
-        debug.log.debug("%s alone: %s %s", method, verdict.outcome, [one.key for one in verdict.findings])
-        return verdict
+    def _as_far_as_known(self, ran: dict[str, Verdict]) -> dict[str, Verdict]:
+        """A run that was cut short has a cell only if it had failed already."""
+        note = "the run was interrupted, and this is what was known by then"
+        cut = {
+            method: replace(verdict, notes=(*verdict.notes, note))
+            for method, verdict in dict(self._so_far).items()
+            if method not in ran
+        }
+        is_check = self._reference is not None
+        verdicts = compare(Runs(ran | cut, name=self._subject.spec.name), Terms(is_check, is_check))
+        return {method: one for method, one in verdicts.items() if method in ran or one.outcome.is_broken}
 
-    def _repeat(self, method: str, delays: Delays) -> Verdict | None:
-        try:
-            return self._attempt(method, delays)
-        except SpawnlabError as error:
-            debug.log.debug("%s could not be repeated: %s", method, error)
-            return None
+    def _watch(self, job: Job, report: protocol.Progress, so_far: Verdict | None) -> None:
+        is_repeat = job.method in self._verdicts
+        if so_far and not is_repeat and so_far.outcome.is_broken:
+            self._so_far[job.method] = so_far
+        causes = [one for one in so_far.findings if is_specific(one)] if so_far and not is_repeat else []
+        new = {one.key.in_any_test(): one for one in causes if one.key.in_any_test() not in self._reported}
+        self._reported.update(new)
+        cell = replace(self._begun[job.method], stacks=stacks(so_far.run.evidence) if so_far else ())
+        progress = Progress(
+            report.seconds,
+            is_repeat,
+            report.test and self._mask(report.test),
+            report.tests_ended,
+            report.tests_known,
+            self._mask(report.output),
+            tuple(masked_finding(one, self._mask) for one in new.values()),
+            report.silent_for,
+            masked_cell(cell, self._mask).stacks if cell.stacks else (),
+        )
+        self._report(self._begun[job.method], progress)
+
+
+def _measured(cell: Cell) -> Cell:
+    return replace(cell, measured=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))

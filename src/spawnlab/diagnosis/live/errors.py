@@ -94,7 +94,13 @@ def _frames(places: Sequence[protocol.Place]) -> tuple[Frame, ...]:
     return tuple(
         Frame(
             Location(
-                place.file, place.line, place.package, place.version, place.function, place.source or None
+                place.file,
+                place.line,
+                place.package,
+                place.version,
+                place.function,
+                place.source or None,
+                place.cell,
             ),
             stdlib=place.origin == "machinery" or place.file == "<string>",
             source=place.source,

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from spawnlab.guest import protocol
-from spawnlab.model import Location
+from spawnlab.model import Location, Selection
 
 E = TypeVar("E", bound=protocol.Event)
 
@@ -88,9 +88,19 @@ class Evidence:
     starts: dict[str, int]
     children: list[Child] = field(default_factory=list)
     errors: list[Sighting] = field(default_factory=list)
+    tests: dict[str, protocol.TestRecord] = field(default_factory=dict)
+    unobserved: Sequence[str] = ()
+    _by_kind: dict[type, list[Any]] = field(default_factory=dict, init=False, repr=False)
 
     def all(self, kind: type[E]) -> list[E]:
-        return [event for event in self.events if isinstance(event, kind)]
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [event for event in self.events if isinstance(event, kind)]
+        return list(self._by_kind[kind])
+
+    def has_failed(self, test: str | None) -> bool | None:
+        """In the runner's own view. None if it ran no such test."""
+        record = self.tests.get(test or "")
+        return record.outcome in ("fail", "unfinished") if record and record.outcome != "not-run" else None
 
     def child(self, pid: int) -> Child | None:
         return next((child for child in reversed(self.children) if child.start.child == pid), None)
@@ -109,9 +119,10 @@ class Run:
     answer: protocol.Answer
     evidence: Evidence
     under_wine: bool = False
-    long_effect: Callable[[str], Iterator[str]] | None = (
-        None  # the lines of one that is not inside the answer
-    )
+    # The lines of one that is not inside the answer.
+    long_effect: Callable[[str], Iterator[str]] | None = None
+    selection: Selection | None = None
+    hung_tests: frozenset[str] = frozenset()
 
     def effect(self, name: str) -> protocol.Effect | None:
         return next((effect for effect in self.answer.effects if effect.name == name), None)
@@ -129,6 +140,7 @@ class Run:
 
 def gather(testimony: protocol.Testimony) -> Evidence:
     evidence = Evidence(testimony.events, dict(testimony.starts))
+    evidence.tests, evidence.unobserved = {test.id: test for test in testimony.tests}, testimony.unobserved
     latest: dict[int, Child] = {}  # Windows reuses ids quickly
     errors = {(event.pid, event.number): event for event in evidence.all(protocol.Error)}
     culprits = {(event.pid, event.error): event.culprits for event in evidence.all(protocol.CulpritsFound)}
@@ -163,9 +175,28 @@ def gather(testimony: protocol.Testimony) -> Evidence:
     return evidence
 
 
+def hung_tests(answer: protocol.Answer) -> frozenset[str]:
+    """A test is not to blame for a deadline that the tests before it have used up."""
+    return frozenset(
+        test.id
+        for test in answer.testimony.tests
+        if answer.hang
+        and test.outcome == "unfinished"
+        and (answer.proof or test.seconds > answer.duration / 2)
+    )
+
+
 def location(place: protocol.Place | None) -> Location | None:
     return (
-        Location(place.file, place.line, place.package, place.version, place.function, place.source or None)
+        Location(
+            place.file,
+            place.line,
+            place.package,
+            place.version,
+            place.function,
+            place.source or None,
+            place.cell,
+        )
         if place
         else None
     )

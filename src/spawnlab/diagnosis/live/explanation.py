@@ -43,8 +43,8 @@ def explained(
 def has_too(verdict: Verdict, finding: Finding) -> bool:
     """Whether a run failed in the same way."""
     if finding.signature in _HANGS:
-        return verdict.outcome is Outcome.HANG
-    return any(other.key == finding.key for other in verdict.findings)
+        return finding.test in verdict.run.hung_tests if finding.test else verdict.outcome is Outcome.HANG
+    return finding.key in verdict.keys
 
 
 def caught_only_here(verdict: Verdict, others: Sequence[Verdict], test: str | None) -> list[Finding]:
@@ -139,7 +139,13 @@ class _Explainer:
 
 def _gets_past(verdict: Verdict, finding: Finding) -> bool:
     """Whether a run got through what failed here: the whole program, or that one test."""
-    failed_tests = {other.test for other in verdict.findings if other.role is Role.CAUSE}
-    by_test = verdict.outcome is Outcome.FAIL and finding.test and not {finding.test, None} & failed_tests
+    by_test = (
+        finding.test
+        and finding.test not in verdict.failed_tests
+        and (
+            verdict.run.evidence.has_failed(finding.test) is False
+            or (verdict.outcome is Outcome.FAIL and not verdict.fails_outside_tests)
+        )
+    )
     is_other_cause = verdict.outcome is Outcome.FAIL and verdict.run.answer.exit_code == 0
     return not verdict.outcome.is_broken or bool(by_test) or is_other_cause

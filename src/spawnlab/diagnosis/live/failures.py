@@ -28,15 +28,20 @@ class Failures:
         return [
             sighting
             for sighting in self.evidence.errors
-            if sighting.fate in ("thread", "dropped")
+            if sighting.fate in ("thread", "dropped", "bypassed")
             or (sighting.fate == "uncaught" and sighting.child)
-            or (reported and sighting.fate in ("uncaught", "test"))
+            or (sighting.fate in ("uncaught", "test") and self._was_reported(sighting.test, reported))
         ]
 
     def findings(self, reported: bool, hung: bool = False) -> list[Finding]:
         findings = [self.recogniser.finding(sighting) for sighting in self.fatal(reported)]
-        findings += [finding for finding in self._never_fetched() if is_specific(finding) or hung]
-        return [*self._deaths(hung and not findings), *findings]
+        findings += [
+            finding
+            for finding in self._never_fetched()
+            if is_specific(finding) or (hung and self._was_reported(finding.test, True))
+        ]
+        is_explained = any(self._is_under_way(finding.test) for finding in findings)
+        return [*self._deaths(hung and not is_explained), *findings]
 
     def with_fate(self, fate: protocol.Fate) -> list[Finding]:
         return [self.recogniser.finding(one) for one in self.evidence.errors if one.fate == fate]
@@ -44,6 +49,14 @@ class Failures:
     def handled(self) -> list[Finding]:
         """Recognised errors that were seen in passing. The program may have caught them."""
         return fold(filter(is_specific, self.with_fate("raised")))
+
+    def _was_reported(self, test: str | None, by_the_command: bool) -> bool:
+        has_failed = self.evidence.has_failed(test)
+        return by_the_command if has_failed is None else has_failed
+
+    def _is_under_way(self, test: str | None) -> bool:
+        record = self.evidence.tests.get(test or "")
+        return record is None or record.outcome == "unfinished"
 
     def _never_fetched(self) -> list[Finding]:
         """A failed task whose result nobody asks for is lost without a sound.
@@ -64,6 +77,7 @@ class Failures:
                 continue
             # Killing a Pool's worker, even on purpose, loses its task.
             lost_task = hang_is_unexplained and child.exit_code == -9 and child.start.purpose == "pool"
+            lost_task = lost_task and self._is_under_way(child.start.test)
             chose_status = child.finished or (child.exit_code or 0) in range(1, 256)
             if (lost_task or not child.was_ended) and not (chose_status and child.status_read):
                 yield _death(child)

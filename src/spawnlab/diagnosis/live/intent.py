@@ -23,19 +23,26 @@ def without_handled_failures(verdicts: Mapping[str, Verdict]) -> dict[str, Verdi
         intended = [
             cause
             for cause in causes
-            if cause.signature in (ORDINARY, "worker-died")
+            if (cause.signature in (ORDINARY, "worker-died") or (others and cause.test))
             and all(has_too(other, cause) for other in others)
             and _is_dealt_with(cause, verdict, is_compared=bool(others))
         ]
-        if intended == causes and causes and not verdict.run.ended_badly:
+        if intended == causes and causes and (verdict.flaky or not verdict.run.ended_badly):
             cleared[method] = without_failures(
                 verdict, "a child fails, and the program or its test deals with that"
             )
         elif intended and intended != causes:
             cleared[method] = replace(
-                verdict, findings=tuple(one for one in verdict.findings if one not in intended)
+                verdict,
+                findings=tuple(one for one in verdict.findings if not _goes_with(one, intended, causes)),
             )
     return cleared
+
+
+def _goes_with(finding: Finding, intended: list[Finding], causes: list[Finding]) -> bool:
+    if finding.role is Role.CAUSE or finding.test is None:
+        return finding in intended
+    return all(cause in intended for cause in causes if cause.test == finding.test)
 
 
 def only_chose_its_status(verdict: Verdict) -> bool:
@@ -71,10 +78,12 @@ def _prints_only_handled_failures(run: Run) -> bool:
 
 def _is_dealt_with(cause: Finding, verdict: Verdict, is_compared: bool) -> bool:
     evidence = verdict.run.evidence
+    if (has_failed := evidence.has_failed(cause.test)) is not None:
+        return not (has_failed and verdict.run.ended_badly) and (
+            is_compared or has_failed or cause.process == "child"
+        )
     if verdict.run.answer.hang or cause.process != "child":
         return False
-    if cause.test:
-        return not any(error.fate == "test" and error.test == cause.test for error in evidence.errors)
     children = _children_behind(cause, evidence)
     return is_compared and bool(children) and all(_was_noticed(child, evidence) for child in children)
 

@@ -54,7 +54,8 @@ def own_frames(thread: protocol.Thread) -> Sequence[protocol.Place]:
 
 def _locations(places: Sequence[protocol.Place]) -> tuple[Location, ...]:
     return tuple(
-        Location(one.file, one.line, one.package, one.version, one.function) for one in places[-_MAX_FRAMES:]
+        Location(one.file, one.line, one.package, one.version, one.function, cell=one.cell)
+        for one in places[-_MAX_FRAMES:]
     )
 
 

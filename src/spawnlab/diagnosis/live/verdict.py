@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from spawnlab.diagnosis.live.evidence import Evidence, Run, location
 from spawnlab.diagnosis.live.failures import Failures, ending
 from spawnlab.diagnosis.live.ranking import rank
 from spawnlab.guest import protocol
-from spawnlab.model import ORDINARY, Finding, Outcome, Role
+from spawnlab.model import ORDINARY, Finding, FindingKey, Outcome, Role
 
 _ONLY_PRINTED = ("fork-unsafe-runtime", "frozen-without-freeze-support")
 _WINE_STUB = 0x80000100  # the exit status after a call to an unimplemented function
@@ -26,6 +27,20 @@ class Verdict:
     handled: tuple[Finding, ...] = ()  # recognised errors that the program caught
     hazards: tuple[Finding, ...] = ()
     notes: tuple[str, ...] = ()
+    flaky: frozenset[str] = frozenset()
+    also_reached: tuple[protocol.Place, ...] = ()  # by a run that went on past this one's failures
+
+    @cached_property
+    def keys(self) -> frozenset[FindingKey]:
+        return frozenset(finding.key for finding in self.findings)
+
+    @cached_property
+    def failed_tests(self) -> frozenset[str]:
+        return frozenset(one.test for one in self.findings if one.test and one.role is Role.CAUSE)
+
+    @cached_property
+    def fails_outside_tests(self) -> bool:
+        return any(one.test is None and one.role is Role.CAUSE for one in self.findings)
 
 
 def judge(run: Run) -> Verdict:
@@ -44,10 +59,10 @@ def faults(evidence: Evidence) -> tuple[str, ...]:
     return tuple(f"the probe failed while {one.doing}: {one.error}" for one in evidence.all(protocol.Fault))
 
 
-def without_failures(verdict: Verdict, note: str) -> Verdict:
+def without_failures(verdict: Verdict, *notes: str) -> Verdict:
     reason = why_untested(verdict.run)
     outcome = Outcome.UNTESTED if reason else Outcome.PASS
-    return replace(verdict, outcome=outcome, findings=(), reason=reason, notes=(*verdict.notes, note))
+    return replace(verdict, outcome=outcome, findings=(), reason=reason, notes=(*verdict.notes, *notes))
 
 
 def why_untested(run: Run) -> str | None:
@@ -58,7 +73,7 @@ def why_untested(run: Run) -> str | None:
     if run.method in workers or is_only_a_manager:
         return None
     if evidence.root is None:
-        return "the probe never loaded: the command runs no Python 3.6+, or uses -I, -E, -S or a cleared environment"
+        return "the probe never loaded: the command runs no Python 3.6+, uses -I, -E or -S, or sets PYTHONPATH itself"
     if not evidence.starts:
         asked = next(iter(evidence.all(protocol.AskedForMethod)), None)
         return "no process was started" + (
@@ -75,12 +90,33 @@ def why_untested(run: Run) -> str | None:
 
 def _findings(run: Run, failures: Failures) -> tuple[Finding, ...]:
     findings = failures.findings(run.ended_badly, hung=bool(run.answer.hang))
+    findings += list(_of_tests_with_no_cause(run, failures, findings))
+    if findings and run.answer.hang == "timeout" and run.evidence.tests and not run.hung_tests:
+        findings.append(_last_resort(run.answer))  # a test that has failed does not explain the deadline
     if not findings and not run.ended_badly:
         return ()
     if run.answer.hang != "timeout" and not any(finding.role is Role.CAUSE for finding in findings):
         findings += failures.handled() or _from_output(run)
     findings += [one for one in failures.with_fate("ignored") if findings and one.role is Role.SYMPTOM]
     return rank(findings or [_last_resort(run.answer)], _root_failure(run, failures))
+
+
+def _of_tests_with_no_cause(run: Run, failures: Failures, findings: Sequence[Finding]) -> Iterator[Finding]:
+    explained = {finding.test for finding in findings if finding.role is Role.CAUSE}
+    with_symptoms = {finding.test for finding in findings}
+    for test in run.evidence.tests.values():
+        is_cut_off = test.outcome == "unfinished" and run.answer.exit_code is not None
+        if test.id in explained or not (is_cut_off or test.outcome == "fail" or test.id in run.hung_tests):
+            continue
+        if handled := [one for one in failures.handled() if one.test == test.id]:
+            yield from handled
+        elif test.id in run.hung_tests and test.id not in with_symptoms:
+            yield replace(_last_resort(run.answer), test=test.id)
+        elif test.id not in with_symptoms:
+            message = (
+                "the process that ran the test ended in the middle of it" if is_cut_off else "the test failed"
+            )
+            yield Finding(ORDINARY, Role.CAUSE, message, test=test.id)
 
 
 def _from_output(run: Run) -> list[Finding]:

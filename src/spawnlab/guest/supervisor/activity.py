@@ -28,6 +28,8 @@ class Activity:
         self.running: "Set[int]" = set()
         self.made_folders: "List[str]" = []
         self._troubles: "Dict[int, float]" = {}  # when each process met a failure that nobody has dealt with
+        self._troubled_tests: "Dict[int, Optional[str]]" = {}
+        self._running_tests: "Set[str]" = set()
         self._could_not_unpickle: "Set[int]" = set()
         self.hand_off_failed = False  # among those
         self.failures = 0
@@ -49,11 +51,14 @@ class Activity:
             self._hear_error(event)
         elif isinstance(event, protocol.Exited):
             if event.code < 0 and -event.code not in _ON_PURPOSE and event.child in self.started:
-                self._troubles.setdefault(event.child, event.time)
+                self._meet_trouble(event.child, event.time, None)
         elif isinstance(event, protocol.StatusRead):
             self._troubles.pop(event.child, None)
+        elif isinstance(event, protocol.TestStarted):
+            self._running_tests.add(event.test)
         elif isinstance(event, protocol.TestEnded):
-            self.moved_on()
+            self._running_tests.discard(event.test)
+            self.moved_on(event.test)
         elif isinstance(event, protocol.GotTask):
             (self.postpone if self.hand_off_failed else self.moved_on)()
         elif isinstance(event, protocol.MadeFolder):
@@ -74,9 +79,13 @@ class Activity:
     def troubled_since(self) -> "Optional[float]":
         return min(self._troubles.values(), default=None)
 
-    def moved_on(self) -> None:
-        self._troubles.clear()
-        self.hand_off_failed = False
+    def moved_on(self, ended_test: "Optional[str]" = None) -> None:
+        """A test's trouble stays until that test ends: under xdist, others go on meanwhile."""
+        tests = self._troubled_tests
+        self._troubles = {
+            pid: time.time() for pid in self._troubles if tests.get(pid) not in (None, ended_test)
+        }
+        self.hand_off_failed &= bool(self._troubles)
 
     def troubled_families(self) -> "Set[int]":
         """The processes that have met a failure or whose child has, and all their children."""
@@ -108,9 +117,14 @@ class Activity:
         if fate == "uncaught":
             self.last_errors[pid] = error.chain[0]
         if fate in ("thread", "dropped") or (fate == "uncaught" and pid in self.started):
-            self._troubles.setdefault(pid, error.time)
+            self._meet_trouble(pid, error.time, error.test)
             never_ran = pid in self.started and pid not in self.running
             self.hand_off_failed |= fate == "dropped" or never_ran or pid in self._could_not_unpickle
+
+    def _meet_trouble(self, pid: int, when: float, test: "Optional[str]") -> None:
+        test = self.started[pid].test if pid in self.started else test
+        self._troubles.setdefault(pid, when)
+        self._troubled_tests[pid] = test if test in self._running_tests else None
 
     def _hear_waiting(self, report: protocol.Waiting) -> None:
         """Notes since when each kind of report has come without a break."""

@@ -137,6 +137,7 @@ class _Run:
                 return None, None
             looked, cpu = time.monotonic(), time.process_time()
             proof, stall = prover.proof(), stalls.reason() if stalls else None
+            stall = stall or self._reader.tests.overdue(self._request.test_timeout)
             if waiter.is_alive() and (proof or stall or looked >= deadline):
                 return "proved" if proof else "timeout", proof or stall
             self._reader.unobserved.look_at(prover.alive.difference(self._activity.probed))

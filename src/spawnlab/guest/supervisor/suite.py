@@ -1,5 +1,7 @@
 """Keeps one record for each test of a run."""
 
+import time
+
 from .. import protocol
 
 TYPE_CHECKING = False
@@ -23,10 +25,11 @@ class TestBook:
         elif isinstance(event, protocol.TestStarted):
             self._running[event.pid] = event
         elif isinstance(event, protocol.TestEnded):
-            self._running.pop(event.pid, None)
+            started = self._running.pop(event.pid, event)
             self.ended += 1
             record = self._record(event.test)
             record.outcome = max(record.outcome, event.outcome, key=_BY_WEIGHT.index)
+            record.seconds = max(record.seconds, event.time - started.time)
             record.is_reached |= event.is_reached
         elif isinstance(event, protocol.Started) and event.test:
             self._record(event.test).processes += 1
@@ -34,6 +37,14 @@ class TestBook:
     def running(self) -> "Optional[str]":
         """Of several, the one that has been running for longest."""
         return next((started.test for started in self._running.values()), None)
+
+    def overdue(self, seconds: "Optional[float]") -> "Optional[str]":
+        oldest = min((started.time for started in self._running.values()), default=time.time())
+        return (
+            "the test was still running after %.0f s" % seconds
+            if seconds and time.time() > oldest + seconds
+            else None
+        )
 
     def __len__(self) -> int:
         return len(self._records)
@@ -46,13 +57,13 @@ class TestBook:
                 outcome="unfinished",
                 is_reached=True,
                 processes=self._record(started.test).processes,
-                began=started.time,
+                seconds=time.time() - started.time,
             )
         return list(records.values())
 
     def _record(self, test: str) -> protocol.TestRecord:
         if test not in self._records:
             self._records[test] = protocol.TestRecord(
-                id=test, outcome="not-run", is_reached=False, processes=0
+                id=test, outcome="not-run", is_reached=False, processes=0, seconds=0.0
             )
         return self._records[test]

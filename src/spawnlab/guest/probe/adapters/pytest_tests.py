@@ -51,6 +51,7 @@ class _Plugin:
     def __init__(self) -> None:
         self._outcome: "protocol.TestOutcome" = "pass"
         self._reached_fixtures: "Set[str]" = set()
+        self._asked_for: "Any" = ()
 
     @_hook(tryfirst=True)
     def pytest_configure(self, config: "Any") -> None:
@@ -73,15 +74,13 @@ class _Plugin:
         self._outcome, had_company = "pass", processes.any_is_running()
         testing.begin(item.nodeid)
         ran = yield
-        # Only the request knows those that the test asks for as it runs.
         fixtures = [*getattr(item, "fixturenames", ()), *self._asked_for]
         is_reached = had_company or not self._reached_fixtures.isdisjoint(fixtures)
         testing.end(item.nodeid, "fail" if ran.excinfo else self._outcome, is_reached)
 
-    _asked_for: "Any" = ()
-
     @_hook(tryfirst=True)
     def pytest_runtest_teardown(self, item: "Any") -> None:
+        """Only the request knows the fixtures that the test has asked for as it ran."""
         self._asked_for = getattr(getattr(item, "_request", None), "fixturenames", ())
 
     @_hook(hookwrapper=True)

@@ -78,7 +78,7 @@ def _begin(case: "Any", result: "Any") -> "Any":
     _watch(result)
     _running, _outcome, _last_module, _last_error = case, "pass", module, None
     testing.begin(name)
-    testing.touched = processes.any_is_running()
+    testing.touched = bool(processes.any_is_running())
     return name
 
 

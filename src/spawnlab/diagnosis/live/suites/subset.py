@@ -1,0 +1,39 @@
+"""Which tests a start method can reach, going by one run of them all."""
+
+from __future__ import annotations
+
+from pathlib import PurePosixPath
+
+from spawnlab.diagnosis.live.verdict import Verdict
+from spawnlab.guest import protocol
+from spawnlab.model import Selection
+
+
+def reachable(whole: Verdict) -> Selection | None:
+    """It names the tests to leave out, so that one which this run did not see is run. None is for all of them."""
+    evidence = whole.run.evidence
+    if not whole.outcome.is_verdict or whole.fails_outside_tests or evidence.all(protocol.Fault):
+        return None
+    # An answer that was got at import is in a global, where any test may read it.
+    askers = {
+        PurePosixPath(one.place.file)
+        for one in evidence.all(protocol.AskedForMethod)
+        if one.test is None and one.place.origin == "own"
+    }
+    files = {file: [test for test in evidence.tests if _is_in(test, file)] for file in askers}
+    if not all(files.values()):
+        return None
+    kept = whole.failed_tests.union(*files.values())
+    apart = [
+        test
+        for test in evidence.tests.values()
+        if test.outcome == "pass" and not (test.is_reached or test.processes or test.id in kept)
+    ]
+    if len(apart) == sum(test.outcome == "pass" for test in evidence.tests.values()) and apart:
+        apart.remove(min(apart, key=lambda test: test.seconds))  # a runner fails if it has nothing to run
+    return Selection("without", tuple(test.id for test in apart)) if apart else None
+
+
+def _is_in(test: str, file: PurePosixPath) -> bool:
+    path, is_pytests, _ = test.partition("::")
+    return PurePosixPath(path).name == file.name if is_pytests else file.stem in test.split(".")

@@ -1,0 +1,41 @@
+"""A test suite's tests."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+LEFT_OUT = "left-out"  # among a cell's counts: the tests that no start method can reach
+
+
+class TestOutcome(StrEnum):
+    __test__ = False
+
+    PASS = "pass"
+    FAIL = "fail"
+    HANG = "hang"
+    FLAKY = "flaky"
+    SKIPPED = "skipped"
+    NOT_RUN = "not-run"
+
+    @property
+    def is_broken(self) -> bool:
+        return self in (TestOutcome.FAIL, TestOutcome.HANG)
+
+
+@dataclass(frozen=True)
+class TestResult:
+    __test__ = False
+
+    id: str
+    outcome: TestOutcome
+    processes: int = 0
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which of a command's tests run."""
+
+    kind: Literal["only", "without"]
+    tests: tuple[str, ...]
