@@ -41,6 +41,13 @@ NOISY = {
     "hash order": program(work="print({'ant', 'bee', 'cat', 'dog', 'elk'})"),
     "cache": program("CACHE = {}", "print(CACHE.setdefault('k', 1))", "CACHE['k'] = 1\nrun(work)"),
     "pool left open": program(main="pool = mp.Pool(1)\npool.apply(work)\npool.close()"),
+    "falls back": program(main="try: mp.Pool(1).apply(lambda: 1)\nexcept Exception: print('here')"),
+    "polls": program(
+        "time.sleep(0.2)",
+        "given[0].set()",
+        "done, ticks = mp.Event(), 0\nmp.Process(target=work, args=(done,)).start()\n"
+        "while not done.wait(0.15): ticks += 1\nprint('ticks', ticks)",
+    ),
     "handled failure": program(work="sys.exit(3)", main="print(run(work).exitcode)"),
 }
 
@@ -58,6 +65,13 @@ def test_each_effect_shows_its_difference(lab):
 def test_noise_is_no_difference(lab):
     cells = run_table(lab, NOISY)
     assert {key: cell["findings"] for key, cell in cells.items() if cell["outcome"] != "pass"} == {}
+
+
+def test_a_default_that_is_taken_after_a_wait_is_a_slow_start(lab):
+    main = "ours, theirs = mp.Pipe()\nmp.Process(target=work, args=(theirs,)).start()\n"
+    main += "print('grams', ours.recv() if ours.poll(0.6) else 500)"
+    run = lab.check(program("time.sleep(1)", "given[0].send(518)", main), *FORK, *SPAWN)
+    assert verdict(run.cell()) == "diverged slow-start"
 
 
 def test_a_linters_status_is_its_answer_unless_it_differs(lab):

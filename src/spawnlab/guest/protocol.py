@@ -230,6 +230,12 @@ class WaitRanOut(Event):
     test: "Optional[str]"
 
 
+class WaitSucceeded(Event):
+    """At a line where one had run out before, as in a loop that polls."""
+
+    place: "Place"
+
+
 class ActedAtImport(Event):
     """While a fresh child imported the main module, own code changed a file."""
 

@@ -144,7 +144,7 @@ class Pair:
         return self._steady(lambda: self._differences(others=[self._fresh.run]))
 
     def _by_slow_start(self) -> tuple[Finding, ...]:
-        """Timing is noise, unless a wait ran out and the program then left out what it does under fork."""
+        """Timing is noise, unless a wait ran out and the program gave up or left out what it does under fork."""
         slow = start_up.wait_that_ran_out(self._fresh.run)
         if (
             slow is None
@@ -154,7 +154,13 @@ class Pair:
             return ()
         again = self._repeats[0](1, Delays())
         found = self._differences([self._fork.run, again]) if again else []
-        left_out = [one for one in found if _words(one.lines.left) - _words(one.lines.right)]
+        gave_up = start_up.gave_up(self._fresh.run, slow)
+        left_out = [
+            one
+            for one in found
+            if _words(one.lines.left) - _words(one.lines.right)
+            or (gave_up and one.lines.kind == "content" and one.lines.left)
+        ]
         return (self._showing(slow, left_out),) if left_out else ()
 
     def _causes(self, found: Sequence[EffectDifference]) -> list[Finding]:

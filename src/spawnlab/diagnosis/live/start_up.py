@@ -68,6 +68,13 @@ def wait_that_ran_out(run: Run, test: str | None = None) -> Finding | None:
     return None
 
 
+def gave_up(run: Run, slow: Finding) -> bool:
+    """Whether the program went on without what it had waited for, as opposed to polling for it."""
+    waits = [one for one in run.evidence.all(protocol.WaitRanOut) if location(one.place) == slow.location]
+    succeeded = any(location(one.place) == slow.location for one in run.evidence.all(protocol.WaitSucceeded))
+    return 0 < len(waits) <= len(run.evidence.children) and not succeeded
+
+
 def import_actions(evidence: Evidence) -> list[tuple[protocol.ActedAtImport, Finding]]:
     return [
         (

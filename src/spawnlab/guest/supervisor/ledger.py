@@ -15,6 +15,7 @@ _MAX_STARTS = 5000  # beyond these, a child that ends well is only counted
 _MAX_DISTINCT = {
     protocol.Pinned: 20,
     protocol.Fault: 20,
+    protocol.WaitSucceeded: 500,
     protocol.AskedForMethod: 20,
     protocol.ActedAtImport: 50,
 }

@@ -61,12 +61,15 @@ def failing_in_worker(original: "Any") -> "Any":
 def fetching(original: "Any") -> "Any":
     def fetch(self: "Any", timeout: "Any" = None) -> "Any":
         try:
-            return original(self, timeout)
+            result = original(self, timeout)
         except BaseException as error:
             hooks.hide_frame(error)
             record_fetched(error)
             timeouts.note_exception(error, original.__name__, timeout)
             del self  # as Future.result does, to break the cycle through the traceback
             raise
+        if timeout:
+            timeouts.note_success()
+        return result
 
     return fetch

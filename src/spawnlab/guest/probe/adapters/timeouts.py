@@ -7,10 +7,11 @@ from .. import frames, hooks, journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Dict
+    from typing import Any, Callable, Dict, Set
 
 _MAX_PER_LINE = 3
 _counts: "Dict[Any, int]" = {}
+_in_vain: "Set[Any]" = set()  # the lines whose last wait ran out
 
 
 def watch(owner: "Any", name: str, ran_out: "Callable[[Any, Any], bool]", position: int = 0) -> None:
@@ -27,6 +28,8 @@ def watch(owner: "Any", name: str, ran_out: "Callable[[Any, Any], bool]", positi
                 raise
             if seconds and ran_out(self, result):
                 _record(name, seconds)
+            elif seconds:
+                note_success()
             return result
 
         return wait
@@ -37,6 +40,11 @@ def watch(owner: "Any", name: str, ran_out: "Callable[[Any, Any], bool]", positi
 def note_exception(error: BaseException, call: str, seconds: "Any") -> None:
     if seconds and type(error).__name__ in ("Empty", "TimeoutError"):
         _record(call, seconds)
+
+
+def note_success() -> None:
+    if _in_vain:
+        _record_success()
 
 
 def is_false(_: "Any", result: "Any") -> bool:
@@ -60,10 +68,19 @@ def patch_process(process: "Any") -> None:
 
 
 @hooks.contained("recording a wait")
+def _record_success() -> None:
+    caller = frames.stack(sys._getframe())[-1]
+    if (caller.f_code, caller.f_lineno) in _in_vain:
+        _in_vain.discard((caller.f_code, caller.f_lineno))
+        journal.record(protocol.WaitSucceeded(place=frames.place_of(caller)))
+
+
+@hooks.contained("recording a wait")
 def _record(call: str, seconds: float) -> None:
     caller = frames.stack(sys._getframe())[-1]
     line = (caller.f_code, caller.f_lineno, frames.current_test())
     if not frames.is_machinery(caller) and _counts.get(line, 0) < _MAX_PER_LINE:
         _counts[line] = _counts.get(line, 0) + 1
+        _in_vain.add(line[:2])
         place = frames.place_of(caller)
         journal.record(protocol.WaitRanOut(call=call, seconds=float(seconds), place=place, test=line[2]))
