@@ -54,10 +54,9 @@ def why_untested(run: Run) -> str | None:
     evidence = run.evidence
     purposes = {child.start.purpose for child in evidence.children if child.start.method == run.method}
     workers = {child.start.method for child in evidence.children if child.did_work}
-    if any(
-        "pickling" in one.error.marks for one in evidence.errors
-    ):  # a task was given, but it never arrived
-        workers |= {child.start.method for child in evidence.children if child.start.purpose != "manager"}
+    if not workers and any("pickling" in one.error.marks for one in evidence.errors):
+        # A task was given, and the program dealt with its failed hand-off.
+        workers = {child.start.method for child in evidence.children if child.start.purpose != "manager"}
     is_only_a_manager = purposes == {"manager"} and set(evidence.starts) == {run.method}
     if run.method in workers or is_only_a_manager:
         return None
