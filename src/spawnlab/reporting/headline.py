@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from spawnlab.model import START_METHODS, Cell, Outcome, Results, Role
+from spawnlab.model import ORDINARY, START_METHODS, Cell, FindingKey, Outcome, Results, Role
 from spawnlab.reporting.diagnoses import hazards
+from spawnlab.reporting.suite_table import Kind, suite_table
 from spawnlab.reporting.wording import count, listed
 
 _BREAKAGES = {
@@ -38,7 +39,13 @@ def headline(results: Results) -> str:
             return "No verdict: nothing failed, but not everything could be run and observed."
     if not ran:
         return "No verdict: the probe failed." if any(cell.faults for cell in cells) else "Nothing ran."
-    return _check_headline(ran) if is_check(cells) else _catalogue_headline(ran)
+    if not is_check(cells):
+        return _catalogue_headline(ran)
+    return _interrupted_headline(ran) if results.interrupted else _check_headline(ran)
+
+
+def _interrupted_headline(cells: Sequence[Cell]) -> str:
+    return f"Interrupted. By then it had failed under {listed(_methods(c for c in cells if c.outcome.is_broken))}."
 
 
 def _check_headline(cells: Sequence[Cell]) -> str:
@@ -53,17 +60,59 @@ def _check_headline(cells: Sequence[Cell]) -> str:
         if untested and not any(cell.tested_a_fresh_child for cell in cells):
             return f"Nothing failed, but nothing was tested: {untested.reason}."
         return _nothing_broke(cells, passed)
-    under_fork = {finding.key for cell in cells if cell.start_method == "fork" for finding in cell.findings}
-    alike = all(one.key in under_fork for cell in cells for one in cell.findings if one.role is Role.CAUSE)
+    if _is_beside_the_point(cells):
+        what = (
+            "Tests fail, but"
+            if any(cell.test_counts for cell in cells)
+            else "The command failed, no test ran and"
+        )
+        return f"{what} no process was started, so nothing is known about portability."
     if "fork" in broken and len(broken) > 1 and not passed:
-        if alike:
-            return "Fails under every method, so this is not a portability bug."
-        return "Fails under every method, and has further failures that fork does not have."
-    where = [_WHERE[name] for name in broken if name in _WHERE]
-    breaks = f"reaks under {listed(broken)}" + (
+        return _broken_everywhere(cells)
+    return f"Works under {listed(passed)}. {_breaks(broken)}" if passed else _breaks(broken)
+
+
+def _is_beside_the_point(cells: Sequence[Cell]) -> bool:
+    return all(
+        cell.outcome.is_broken
+        and not cell.processes
+        and all(one.signature == ORDINARY for one in cell.findings)
+        for cell in cells
+    )
+
+
+def _breaks(methods: Sequence[str]) -> str:
+    where = [_WHERE[name] for name in methods if name in _WHERE]
+    return f"Breaks under {listed(methods)}" + (
         f", the default on {', and on '.join(where)}." if where else "."
     )
-    return f"Works under {listed(passed)}. B{breaks}" if passed else f"B{breaks}"
+
+
+def _broken_everywhere(cells: Sequence[Cell]) -> str:
+    """What fails under every method must not hide what does not."""
+    causes = [{one.key for one in cell.findings if one.role is Role.CAUSE} for cell in cells]
+    keys: dict[bool, set[FindingKey]] = {True: set(), False: set()}
+    for cell in cells:
+        keys[cell.start_method == "fork"].update(one.key for one in cell.findings)
+    table = suite_table(cells)
+    always = {row.id for row in table.of(Kind.ALWAYS_FAILS)}
+    with_more = [
+        cell for cell, own in zip(cells, causes, strict=True) if own - keys[cell.start_method != "fork"]
+    ]
+    failing = f"{count(len(always), 'test')} {'fails' if len(always) == 1 else 'fail'} under every method"
+    if always and table.of(Kind.DIFFERS):
+        differing = {row.id for row in table.of(Kind.DIFFERS)}
+        blamed = [
+            c for c in cells if any(test.outcome.is_broken and test.id in differing for test in c.tests)
+        ]
+        return f"{_breaks(_methods(blamed))} Besides, {failing}."
+    if any(cell.start_method != "fork" for cell in with_more):
+        return "Fails under every method, and has further failures that fork does not have."
+    if with_more:
+        return "Fails under every method, and has further failures that only fork has."
+    if always:
+        return f"{failing}, which is not a portability bug. No test breaks under one method alone."
+    return "Fails under every method, so this is not a portability bug."
 
 
 def _nothing_broke(cells: Sequence[Cell], passed: Sequence[str]) -> str:
@@ -74,6 +123,11 @@ def _nothing_broke(cells: Sequence[Cell], passed: Sequence[str]) -> str:
     found = len(hazards(cells))
     if found and not is_compared:
         return f"Nothing failed {where}, but with nothing to compare it with, {count(found, 'hazard')} may do harm."
+    flaky = suite_table(cells).of(Kind.FLAKY)
+    if any(row.starts_processes for row in flaky):
+        return f"No test fails steadily {where}, but a test that starts processes is flaky."
+    if flaky:
+        return f"Works {where}, with {count(len(flaky), 'flaky test')}."
     verdict = f"Works {where}" if statuses == {0} else f"Behaves the same {where}"
     return f"{verdict}, with {count(found, 'hazard')} that had no effect here." if found else f"{verdict}."
 

@@ -14,10 +14,11 @@ from urllib.parse import quote
 from spawnlab.codec import map_text
 from spawnlab.diagnosis.signatures import signature_data, signatures, squeezed_expression
 from spawnlab.model import Cell, Finding, Outcome, Results, Role
-from spawnlab.reporting import diagnoses, wording
+from spawnlab.reporting import diagnoses, scope, wording
 from spawnlab.reporting.escaping import printable
 from spawnlab.reporting.grid import Grid, Row, arrange, environments
 from spawnlab.reporting.headline import headline, is_check
+from spawnlab.reporting.suite_table import Kind, suite_table, tally
 from spawnlab.results.compare import Change, ChangeKind
 
 _PAGE = Path(__file__).parent / "page"
@@ -89,6 +90,9 @@ def render(results: Results, changes: Sequence[Change] | None = None, compiled: 
         causes=diagnoses.grouped(ran) if is_check(results.cells) else [],
         hazards=diagnoses.hazards(ran) if is_check(results.cells) else [],
         notes=diagnoses.notes(ran) if is_check(results.cells) else [],
+        suite=suite_table(ran if is_check(results.cells) else []),
+        Kind=Kind,
+        covered=scope.covered(ran, _MAX_LISTED) if is_check(results.cells) else [],
         unrun=wording.unmeasured(results.cells),
         ran_on=environments(ran),
         seen=sorted({finding.signature for cell in ran for finding in cell.findings}),
@@ -160,6 +164,7 @@ def _cell_data(cell: Cell, change: Change | None, stdout: int, stderr: int) -> d
         how_it_ended or f"exit status {cell.exit_code}",
         f"{cell.duration:.2f} s",
         wording.processes(cell.processes),
+        *([f"tests: {tally(cell)}"] if cell.test_counts else []),
     ]
     data = {
         "key": cell.key,

@@ -1,24 +1,24 @@
-"""JUnit XML: a suite for each environment, and a failure for each surprise."""
+"""JUnit XML: a suite for each environment, a failure for each surprise, and a case for each test of a cell."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from spawnlab.model import Cell, Outcome, Results
+from spawnlab.model import Cell, Finding, Outcome, Results, TestOutcome
 from spawnlab.reporting import wording
 from spawnlab.reporting.escaping import printable
 from spawnlab.reporting.grid import environments
 
 
 def junit(results: Results) -> str:
-    root = Element("testsuites", name="spawnlab", attrib=_totals(results.cells))
+    root = Element("testsuites", name="spawnlab")
     for environment in environments(results.cells):
         cells = [cell for cell in results.cells if cell.environment.name == environment.name]
-        suite = SubElement(
-            root, "testsuite", _totals(cells), name=printable(wording.environment_label(environment))
-        )
-        suite.extend([_case(cell) for cell in cells])
+        suite = SubElement(root, "testsuite", name=printable(wording.environment_label(environment)))
+        suite.extend([case for cell in cells for case in (_case(cell), *_test_cases(cell))])
+        suite.attrib.update(_totals(suite))
+    root.attrib.update(_totals(root))
     indent(root)
     return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(root, encoding="unicode") + "\n"
 
@@ -31,14 +31,37 @@ def _status(cell: Cell) -> str | None:
     return None if cell.outcome.is_verdict and cell.outcome is not Outcome.UNTESTED else "skipped"
 
 
-def _totals(cells: Sequence[Cell]) -> dict[str, str]:
-    statuses = list(map(_status, cells))
+def _totals(parent: Element) -> dict[str, str]:
+    cases = parent.findall(".//testcase")
     counted = {"failures": "failure", "errors": "error", "skipped": "skipped"}
     return {
-        "tests": str(len(cells)),
-        **{name: str(statuses.count(status)) for name, status in counted.items()},
-        "time": f"{sum(cell.duration for cell in cells):.3f}",
+        "tests": str(len(cases)),
+        **{name: str(len(parent.findall(f".//testcase/{tag}"))) for name, tag in counted.items()},
+        "time": f"{sum(float(case.get('time', 0)) for case in cases):.3f}",
     }
+
+
+def _test_cases(cell: Cell) -> Iterator[Element]:
+    findings: dict[str | None, list[Finding]] = {}
+    for finding in cell.findings:
+        findings.setdefault(finding.test, []).append(finding)
+    for test in cell.tests:
+        name = f"{test.id}[{cell.start_method}-{cell.environment.name}]"
+        case = Element(
+            "testcase", classname=printable(f"{cell.scenario}.{cell.variant}"), name=printable(name)
+        )
+        if test.outcome is not TestOutcome.PASS:
+            own = findings.get(test.id, [])
+            status = "failure" if test.outcome.is_broken and cell.is_surprise else "skipped"
+            message = f"{test.outcome} ({own[0].signature})" if own else test.outcome.value
+            SubElement(case, status, message=printable(message)).text = _facts(own)
+        yield case
+
+
+def _facts(findings: Sequence[Finding]) -> str:
+    return printable(
+        "\n".join(f"{label}: {text}" for one in findings for label, text in wording.details(one))
+    )
 
 
 def _case(cell: Cell) -> Element:
@@ -53,8 +76,7 @@ def _case(cell: Cell) -> Element:
             if cell.is_surprise
             else f"{cell.outcome}: {cell.reason or 'no reason given'}"
         )
-        facts = [f"{label}: {text}" for finding in cell.findings for label, text in wording.details(finding)]
-        SubElement(case, status, message=printable(message)).text = printable("\n".join(facts))
+        SubElement(case, status, message=printable(message)).text = _facts(cell.findings)
     for tag, output in (("system-out", cell.stdout), ("system-err", cell.stderr)):
         if output and status:
             SubElement(case, tag).text = printable(output)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from spawnlab.model import Cell, Difference, Finding, Outcome, Results
-from spawnlab.reporting import diagnoses, wording
+from spawnlab.reporting import diagnoses, scope, wording
 from spawnlab.reporting.escaping import markdown, markdown_block, one_line
 from spawnlab.reporting.grid import arrange, environments
 from spawnlab.reporting.headline import headline
+from spawnlab.reporting.suite_table import Kind, suite_table
 from spawnlab.results.compare import Change
 
 MAX_BYTES = 1000 * 1000  # GitHub silently drops a step summary of more than 1 MiB
@@ -44,11 +45,20 @@ def bug_report(results: Results, command: str) -> str:
     ]
     parts = [markdown(headline(results)), markdown_block(command, "console")]
     parts.append("\n".join(_table(["Environment", "Start method", "Result", "Started"], rows)))
+    suite = suite_table(cells)
+    if tests := suite.of(Kind.DIFFERS, Kind.FLAKY, Kind.ALWAYS_FAILS):
+        rows = [[test.id, *(outcome or "" for outcome in test.outcomes)] for test in tests]
+        parts.append("\n".join(_listing(["Test", *suite.columns], rows)))
     for group in diagnoses.grouped(cells)[:20]:
         parts += finding_block(group.cause, group.facts(), diagnoses.advice(group.cause))
     for group in diagnoses.hazards(cells)[:20]:
         parts += finding_block(group.cause, group.facts(), [], kind="Hazard")
     parts += map(markdown, diagnoses.notes(cells))
+    if facts := scope.covered(cells, 10):
+        parts += [
+            "### Covered",
+            markdown_block("\n".join(f"{label:<9}{one_line(text)}" for label, text in facts)),
+        ]
     return "\n\n".join([*parts, markdown(wording.measured(results))]) + "\n"
 
 

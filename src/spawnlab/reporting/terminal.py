@@ -7,17 +7,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from spawnlab.model import Cell, Difference, Finding, Outcome, Results, Role
-from spawnlab.reporting import diagnoses, wording
+from spawnlab.model import ORDINARY, Cell, Difference, Finding, Outcome, Results, Role
+from spawnlab.reporting import diagnoses, scope, wording
 from spawnlab.reporting.escaping import one_line, printable
 from spawnlab.reporting.grid import Grid, Row, arrange, environments
 from spawnlab.reporting.headline import headline
+from spawnlab.reporting.suite_table import Kind, suite_table
 
 WIDTH = 100
 _MAX_ROWS = 14
 _MAX_COLUMNS = 6
 _MAX_LISTED = 6
 _MAX_CAUSES = 3
+_MAX_ONE_LINERS = 12
+_MAX_TESTS = 15
 _MAX_HAZARDS = 2
 _MAX_DIFFERENCES = 3
 _INDENT = " " * 11
@@ -63,26 +66,52 @@ def check_report(results: Results) -> Iterator[str]:
     yield from textwrap.wrap(one_line(headline(results)), WIDTH)
     for note in diagnoses.notes(cells):
         yield from textwrap.wrap(one_line(note), WIDTH)
-    groups = diagnoses.grouped([cell for cell in cells if cell.is_surprise])
-    explained: set[str] = set()
-    for group in groups[:_MAX_CAUSES]:
-        yield ""
-        yield from finding_block(
-            group.cause,
-            group.facts(),
-            [] if group.cause.signature in explained else diagnoses.advice(group.cause),
-        )
-        explained.add(group.cause.signature)
-    if groups[_MAX_CAUSES:]:
-        rest = Counter(group.cause.signature for group in groups[_MAX_CAUSES:])
-        yield ""
-        yield "More in the report: " + ", ".join(f"{number} {name}" for name, number in rest.items())
+    yield from _tests(cells)
+    yield from _causes(cells)
     hazards = diagnoses.hazards(cells)
     for group in hazards[:_MAX_HAZARDS]:
         yield ""
         yield from finding_block(group.cause, group.facts(), [], heading="Hazard")
     if hazards[_MAX_HAZARDS:]:
         yield from ("", f"More in the report: {wording.count(len(hazards) - _MAX_HAZARDS, 'hazard')}")
+    if facts := scope.covered(cells, _MAX_CAUSES):
+        yield from ("", "Covered:", *_labelled(facts))
+
+
+def _tests(cells: Sequence[Cell]) -> Iterator[str]:
+    suite = suite_table(cells)
+    rows = suite.of(Kind.DIFFERS, Kind.FLAKY) + suite.of(Kind.ALWAYS_FAILS)[:_MAX_CAUSES]
+    left_out = len(suite.of(Kind.DIFFERS, Kind.FLAKY, Kind.ALWAYS_FAILS)) - len(rows[:_MAX_TESTS])
+    if rows:
+        lines = [["", *(outcome or "-" for outcome in row.outcomes), row.id] for row in rows[:_MAX_TESTS]]
+        yield from ("", *table([["", *suite.columns, "test"], *lines]))
+    if left_out:
+        yield f"  and {left_out:,} more in the report"
+
+
+def _causes(cells: Sequence[Cell]) -> Iterator[str]:
+    """Without the ordinary errors of the tests that always fail, which the test runner shows better."""
+    always = {row.id for row in suite_table(cells).of(Kind.ALWAYS_FAILS)}
+    groups = [
+        group
+        for group in diagnoses.grouped([cell for cell in cells if cell.is_surprise])
+        if not (group.cause.signature == ORDINARY and group.tests and always.issuperset(group.tests))
+    ]
+    explained: set[str] = set()
+    for group in groups[:_MAX_CAUSES]:
+        advice = [] if group.cause.signature in explained else diagnoses.advice(group.cause)
+        yield from ("", *finding_block(group.cause, group.facts(), advice))
+        explained.add(group.cause.signature)
+    rest = [group.cause for group in groups[_MAX_CAUSES:]]
+    if rest:
+        yield from ("", f"{wording.count(len(rest), 'more cause')}, in full in the report:")
+        yield from table([["", one.signature, _in_brief(one)] for one in rest[:_MAX_ONE_LINERS]])
+
+
+def _in_brief(finding: Finding) -> str:
+    names = [(one.holder or one).path for one in finding.culprits] + [one.name for one in finding.inherited]
+    what = names[0] if names else wording.error_line(finding)
+    return one_line(f"{finding.place}: {what}" if finding.place else what, 70)
 
 
 def finding_report(findings: Sequence[Finding]) -> Iterator[str]:

@@ -17,7 +17,8 @@ from spawnlab.model import Cell, Outcome, Pin, Role
 _KEPT_OUTPUT = 16_000  # characters, at each end
 
 
-def with_verdict(cell: Cell, verdict: Verdict) -> Cell:
+def with_verdict(cell: Cell, verdict: Verdict, tests: Collection[str]) -> Cell:
+    """`tests` are those to list."""
     answer, evidence = verdict.run.answer, verdict.run.evidence
     cell = replace(
         cell,
@@ -40,7 +41,7 @@ def with_verdict(cell: Cell, verdict: Verdict) -> Cell:
         faults=faults(evidence),
         hazards=verdict.hazards,
         notes=(*verdict.notes, *_reached_the_original(answer)),
-        tests=outcomes.results(verdict),
+        tests=outcomes.results(verdict, tests),
         test_counts=outcomes.counts(verdict),
         sites=sites_of(verdict, cell.sites),
         unobserved=tuple(evidence.unobserved),

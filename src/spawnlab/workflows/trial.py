@@ -15,6 +15,7 @@ from spawnlab.diagnosis.live.comparison import Runs, Terms, compare
 from spawnlab.diagnosis.live.ranking import is_specific
 from spawnlab.diagnosis.live.scope import noting_serial_work
 from spawnlab.diagnosis.live.stacks import stacks
+from spawnlab.diagnosis.live.suites.outcomes import noteworthy
 from spawnlab.diagnosis.live.suites.retests import Retests
 from spawnlab.diagnosis.live.survey import surveyed
 from spawnlab.diagnosis.live.verdict import Verdict
@@ -129,8 +130,9 @@ class Trial:
         cells = dict(self._cells)
         ran = {method: verdict for method, verdict in dict(self._verdicts).items() if method in cells}
         verdicts = self._as_far_as_known(ran) if interrupted else self._compared(ran)
+        tests = noteworthy(verdicts.values())
         for method, verdict in verdicts.items():
-            cells[method] = with_verdict(cells.get(method) or _measured(self._begun[method]), verdict)
+            cells[method] = with_verdict(cells.get(method) or _measured(self._begun[method]), verdict, tests)
         return [masked_cell(self._subject.assess(cells[m]), self._mask) for m in self.steps if m in cells]
 
     def _compared(self, ran: dict[str, Verdict]) -> dict[str, Verdict]:

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection, Iterable
 
 from spawnlab.diagnosis.live.verdict import Verdict
 from spawnlab.guest import protocol
 from spawnlab.model import LEFT_OUT, TestOutcome, TestResult
 
 
-def results(verdict: Verdict) -> tuple[TestResult, ...]:
-    """Of the tests that start processes or did not pass."""
-    every = (
-        TestResult(record.id, _outcome(record, verdict), record.processes)
+def noteworthy(verdicts: Iterable[Verdict]) -> set[str]:
+    """The tests that start processes, or did not pass, under any method."""
+    return {
+        record.id
+        for verdict in verdicts
         for record in verdict.run.evidence.tests.values()
-    )
-    return tuple(test for test in every if test.processes or test.outcome is not TestOutcome.PASS)
+        if record.processes or _outcome(record, verdict) is not TestOutcome.PASS
+    }
+
+
+def results(verdict: Verdict, tests: Collection[str]) -> tuple[TestResult, ...]:
+    records = (record for record in verdict.run.evidence.tests.values() if record.id in tests)
+    return tuple(TestResult(record.id, _outcome(record, verdict), record.processes) for record in records)
 
 
 def counts(verdict: Verdict) -> dict[str, int]:
