@@ -1,0 +1,98 @@
+"""The lines of a project's own code that make a Process, Pool, executor or Manager, or that fork."""
+
+from __future__ import annotations
+
+import ast
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from spawnlab.debug import log
+from spawnlab.project import layout
+from spawnlab.project.files import project_files
+from spawnlab.project.names import Names, Scope, module_name
+from spawnlab.project.sources import parsed, source_bytes
+
+_KEYWORDS = (b"multiprocess", b"billiard", b"loky", b"ProcessPoolExecutor", b"fork")
+_LIBRARY = r"(\w+\.)*(multiprocess(ing)?|billiard|loky)(?!\w|.*\.dummy\b)"
+# The library itself, one of its modules, or a context, which offers the same classes.
+_PROVIDER = rf"{_LIBRARY}(\.[a-z_]+)*(\.(get_context|\w*Context)(\(\))?)*"
+_STARTER = re.compile(
+    rf"{_PROVIDER}\.((Base|Spawn|Fork|ForkServer|Loky)?Process|Pool|(Base|Sync|SharedMemory)?Manager"
+    r"|ProcessPoolExecutor|get_reusable_executor)"
+    r"|concurrent\.futures(\.process)?\.ProcessPoolExecutor|os\.fork(pty)?"
+)
+_CONTEXT_PARAMETER = re.compile(r"(mp_?|multiprocessing_)?(ctx|context)")
+
+
+@dataclass(frozen=True, order=True)
+class StartSite:
+    file: str  # relative to the root, with forward slashes
+    line: int
+    end_line: int
+    call: str  # as it is written, such as "mp.Pool"
+
+
+def start_sites(root: Path) -> list[StartSite]:
+    """One for each line, in order. Tests, docs, examples and build scripts have none."""
+    files = [name for name in layout.python_files(project_files(root)) if not layout.supports_tests(name)]
+    names = Names(files, _guess_parameter)
+    unread = {name: source_bytes(root / name) for name in files}
+    wanted = [name for name, source in unread.items() if any(word in source for word in _KEYWORDS)]
+    calls: dict[str, list[tuple[ast.Call, Scope]]] = {}
+    searched: set[tuple[bytes, bytes]] = set()
+    while wanted:
+        calls.update({name: names.add(name, parsed(unread.pop(name), name)) for name in wanted})
+        # A file that uses the project's own subclass or context need not hold any keyword.
+        exports = _exports(names, list(calls)) - searched
+        searched |= exports
+        wanted = [
+            name
+            for name, source in unread.items()
+            if any(module in source and word in source for module, word in exports)
+        ]
+    sites = [
+        StartSite(name, call.lineno, call.end_lineno or call.lineno, ast.unparse(call.func))
+        for name, found in calls.items()
+        for call, scope in found
+        if _starts_processes(call, scope, names)
+    ]
+    return sorted({(site.file, site.line): site for site in reversed(sites)}.values())
+
+
+def _guess_parameter(name: str) -> str | None:
+    """Callers are not followed, and `ctx.Process(...)` has hardly another meaning."""
+    return "multiprocessing.get_context()" if _CONTEXT_PARAMETER.fullmatch(name) else None
+
+
+def _starts_processes(call: ast.Call, scope: Scope, names: Names) -> bool:
+    try:
+        return any(_is_starter(meaning, names) for meaning in names.meanings((call.func, scope)))
+    except RecursionError:
+        log.debug("the call on line %d of %s is nested too deeply to follow", call.lineno, scope.name)
+        return False
+
+
+def _is_starter(meaning: str, names: Names) -> bool:
+    return any(map(_STARTER.fullmatch, names.lineage(meaning)))
+
+
+def _exports(names: Names, files: list[str]) -> set[tuple[bytes, bytes]]:
+    """For each name that leads to a starter, the two words that a file must hold to import it."""
+    imported_as = {
+        module_name(file): "" if file.endswith("__init__.py") else Path(file).stem for file in files
+    }
+    found = set()
+    for name in names.defined():
+        module, _, word = name.removesuffix("()").rpartition(".")
+        if module not in imported_as:  # a class's attribute comes with the class
+            module, _, word = module.rpartition(".")
+            if not names.is_class(f"{module}.{word}"):
+                continue
+        if module in imported_as and any(
+            _is_starter(meaning, names) or _is_starter(f"{meaning}.Process", names)
+            for meaning in names.lookup(name)
+        ):
+            found.add((imported_as[module].encode(errors="replace"), word.encode()))
+            found.add((imported_as[module].encode(errors="replace") + b" import *", b""))
+    return found
