@@ -1,4 +1,7 @@
-"""Run your own command, unchanged, once under each start method, and name what breaks."""
+"""Run your own command, unchanged, once under each start method, and name what breaks.
+
+With no command, find the project's tests and an environment for them.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,7 @@ _PIP_OPTIONS = ("-r", "-c", "-e", "--group")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [options] -- COMMAND..."
+    parser.usage = "%(prog)s [options] [-- COMMAND...]"
     options.add_running(parser)
     parser.add_argument(
         "--with",
@@ -53,11 +56,12 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
             end = index + (3 if own[index + 1] in _PIP_OPTIONS else 2)
             own[index:end] = ["--with=" + " ".join(own[index + 1 : end])]
     arguments, unknown = parser.parse_known_args(own)
-    if not command:
+    # With no `--` the tests are looked for, unless a stray word shows that a command was meant.
+    if not command and ("--" in words or any(not word.startswith("-") for word in unknown[:1])):
         parser.error("give the command after --, as in: spawnlab check -- python train.py")
     if unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
-    arguments.command = command
+    arguments.command = command or None
     return arguments
 
 
@@ -100,11 +104,11 @@ def _piped_input() -> BinaryIO | None:
 
 
 class _Steps(Observer):
-    def __init__(self, command: list[str]) -> None:
-        self._command = masker()(shlex.join(command))
+    def __init__(self, command: list[str] | None) -> None:
+        self._what = f"`{masker()(shlex.join(command))}`" if command else "the tests"
 
     def planned(self, cells: int) -> None:
-        say(f"Running `{self._command}` several times: under each start method, and again where runs differ.")
+        say(f"Running {self._what} several times: under each start method, and again where runs differ.")
 
     def note(self, message: str) -> None:
         say(one_line(message))

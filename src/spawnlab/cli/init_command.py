@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
-    for name, is_new in init(Path()):
+    for name, is_new in init(Path(), say):
         say(f"wrote  {name}" if is_new else f"kept   {name}, which exists")
     say("Check `requires` and `command` in scenarios/test-suite.yaml, then try: spawnlab run")
     return ExitStatus.OK

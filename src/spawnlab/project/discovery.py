@@ -1,41 +1,37 @@
-"""What a project's tests need installed."""
+"""A project's test suite: its command, and what must be installed. Nothing of the project's is run to find it."""
 
 from __future__ import annotations
 
-import tomllib
-from pathlib import Path
-from typing import Any
+import shlex
+from dataclasses import dataclass
 
-from spawnlab.errors import InputError
-from spawnlab.files import read_text
-
-_TEST_NAMES = ("test", "tests", "testing", "dev")
-_FILE_PATTERNS = (
-    "requirements-{}.txt",
-    "requirements_{}.txt",
-    "{}-requirements.txt",
-    "requirements/{}.txt",
-    "{}/requirements.txt",
-)
+from spawnlab.errors import UsageError
+from spawnlab.project.declarations import Project
+from spawnlab.project.suite_command import SuiteCommand, suite_command
+from spawnlab.project.suite_requirements import RequirementSet, SuiteRequirements, suite_requirements
 
 
-def requirements_for_tests(root: Path) -> list[str]:
-    project = _pyproject(root / "pyproject.toml")
-    extras = project.get("project", {}).get("optional-dependencies", ())
-    extra = next((name for name in _TEST_NAMES if name in extras), None)
-    group = next((name for name in _TEST_NAMES if name in project.get("dependency-groups", ())), None)
-    installable = {"project", "build-system"} & set(project) or (root / "setup.py").exists()
-    files = [pattern.format(name) for name in _TEST_NAMES for pattern in _FILE_PATTERNS]
-    file = next((name for name in files if (root / name).is_file()), None)
-    own = [f".[{extra}]" if extra else "."] if installable else []
-    if not installable and (root / "requirements.txt").is_file():
-        own = ["-r requirements.txt"]
-    for_tests = [] if extra else [f"--group {group}"] if group else [f"-r {file}"] if file else []
-    return [*own, *for_tests, "pytest"]
+@dataclass(frozen=True)
+class Suite:
+    command: SuiteCommand
+    requirements: SuiteRequirements
 
 
-def _pyproject(file: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(file)) if file.exists() else {}
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(file, None, f"is not valid TOML: {error}") from None
+def discover(project: Project, python: str, otherwise: SuiteCommand | None = None) -> Suite:
+    """`python` is the version that tox's conditions are held against. Raises UsageError if there are no tests."""
+    command = suite_command(project, python) or otherwise
+    if command is None:
+        raise UsageError(
+            f"no tests were found in {project.root.absolute()}; give a command, as in: spawnlab check -- python "
+            "train.py, or set `command` under [tool.spawnlab] in pyproject.toml"
+        )
+    return Suite(command, suite_requirements(project, command))
+
+
+def describe(command: SuiteCommand, requirements: RequirementSet | None) -> list[str]:
+    """What was chosen, and why."""
+    lines = [f"Command: `{shlex.join(command.words)}`, {command.origin}"]
+    lines += [f"Note: {remark}" for remark in command.remarks]
+    if requirements and requirements.lines:
+        lines.append(f"Requirements: `{shlex.join(requirements.lines)}`, {requirements.origin}")
+    return lines

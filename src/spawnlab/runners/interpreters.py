@@ -49,6 +49,17 @@ def identify(command: list[str]) -> tuple[str, str] | None:
     return lines[0], ast.literal_eval(lines[1])
 
 
+def search_path(python: Path) -> list[str]:
+    """Where it finds its installed packages. Empty if it does not start."""
+    answer = Tools().run(
+        [python, "-I", "-B", "-c", "import json, sys; print(json.dumps(sys.path))"], timeout=30
+    )
+    import json
+
+    # A .pth file may print something first.
+    return [] if answer.returncode else list(json.loads(answer.stdout.splitlines()[-1]))
+
+
 def conda_entry(version: str, windows: bool = False) -> str:
     return f"python/{version}-{'win-64' if windows else f'{sys.platform}-{platform.machine()}'}"
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
+import re
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -21,7 +23,6 @@ from spawnlab.files import write_atomically
 from spawnlab.model import (
     CHECK,
     Cell,
-    EnvironmentSpec,
     Files,
     Job,
     Listing,
@@ -42,11 +43,15 @@ from spawnlab.workflows.debugging import start_logging
 from spawnlab.workflows.folders import Folders
 from spawnlab.workflows.inputs import PathLike
 from spawnlab.workflows.progress import Interrupted, Observer
+from spawnlab.workflows.suite_setup import Setup, set_up_suite
 from spawnlab.workflows.trial import Subject, try_all
+
+_MISSING_COMMAND = re.compile(r"the command '(.+)' is not on this environment's PATH")
+_MISSING_MODULE = re.compile(r".*python[\w.]*: No module named (\w+)")
 
 
 def check(
-    command: Sequence[PathLike],
+    command: Sequence[PathLike] | None = None,
     *,
     cwd: PathLike | None = None,
     on: Sequence[str] = (),
@@ -64,39 +69,57 @@ def check(
 ) -> Results:
     """Runs a command in `cwd` under each start method, several times, as `spawnlab check` does.
 
+    With no command, it finds the project's tests and an environment for them, and tells `observer` its choices.
     The keywords are that command's options, with `requirements` for `--with`; relative paths start at `cwd`.
     Every run is given all of `stdin`. It prints nothing, and writes a report only to `out`.
     Raises UsageError for bad input, and Interrupted on Ctrl-C.
     """
     start_logging()
     here = inputs.folder(cwd)
-    specs, methods = inputs.environments(on, matrix, here, network), inputs.start_methods(start_methods)
+    observer = observer or Observer()
+    methods, deadline = inputs.start_methods(start_methods), inputs.timeout(timeout)
     allowed = allow_list.read_allow_list(here / allow, signatures()) if allow else allow_list.AllowList()
     packages = _packages(inputs.words("requirements", requirements), no_deps, here.absolute())
-    job = _job(inputs.words("command", command), packages, inputs.timeout(timeout), override_pins)
-    python = _interpreter(job, specs)
-    options = [f"--with={requirement}" for requirement in requirements] + inputs.as_options(
-        matrix=matrix, timeout=timeout, no_deps=no_deps, override_pins=override_pins, network=network
+    if command is None:
+        setups = set_up_suite(here, on, matrix, network, packages, observer)
+    else:
+        specs = inputs.environments(on, matrix, here, network)
+        setups = [Setup(spec, inputs.words("command", command), packages) for spec in specs]
+    jobs = {setup: _job(setup.command, setup.packages, deadline, override_pins) for setup in setups}
+    root = setups[0].packages.base
+    python = next((_interpreter(job) for setup, job in jobs.items() if setup.uses_commands_python), None)
+    is_here = root == here.absolute()
+    options = inputs.as_options(
+        matrix=matrix if is_here or not matrix else (here / matrix).absolute(),
+        timeout=timeout,
+        no_deps=no_deps,
+        override_pins=override_pins,
+        network=network,
     )
-    assess = partial(_assess, allowed, methods, [*options, "--", *job.command])
+    rerun = _Rerun(methods, options, None if is_here else os.path.relpath(root, here.resolve()))
     if out is not None:
         output.prepare(here / out)
 
     with ExitStack() as stack:
-        folders = stack.enter_context(closing(Folders(here, specs)))
-        if stdin is not None:
-            job = replace(job, stdin=stack.enter_context(closing(PipedInput(stdin))).folder)
+        folders = stack.enter_context(closing(Folders(root, [setup.spec for setup in setups])))
+        piped = None if stdin is None else stack.enter_context(closing(PipedInput(stdin))).folder
         # Those that have a fork come first, so that the others can be compared with it.
-        in_order = sorted(specs, key=lambda spec: spec.os == "windows")
         subjects = [
-            Subject(*CHECK, job, one, methods, assess, files_for_run=partial(folders.for_run, one))
-            for one in in_order
+            Subject(
+                *CHECK,
+                replace(jobs[setup], stdin=piped),
+                setup.spec,
+                methods,
+                partial(_assess, allowed, partial(rerun.line, setup)),
+                files_for_run=partial(folders.for_run, setup.spec),
+            )
+            for setup in sorted(setups, key=lambda setup: setup.spec.os == "windows")
         ]
-        cells, interrupted = try_all(subjects, observer or Observer(), command_python=python)
+        cells, interrupted = try_all(subjects, observer, command_python=python)
         cells = _noting(folders.spoilt_files(), cells)
 
     status = ExitStatus.INTERRUPTED if interrupted else _status(cells)
-    results = Results(cells, (_info(job),), __version__, interrupted, status)
+    results = Results(cells, (_info(jobs[setups[0]]),), __version__, interrupted, status)
     if out is not None:
         _write(here / out, results)
     if interrupted:
@@ -125,23 +148,50 @@ def _job(command: tuple[str, ...], packages: Packages, timeout: float | None, ov
     )
 
 
-def _interpreter(job: Job, specs: Sequence[EnvironmentSpec]) -> str | None:
-    """The command's own Python, if bare `local` needs it."""
-    if not any(spec.runner == "local" and spec.python is None for spec in specs):
-        return None
+def _interpreter(job: Job) -> str:
+    """The command's own Python."""
     program = job.command[0]
     path = program if Path(program).name == program else str(job.files.root / program)
     found = shutil.which(path)
     if not found and not job.packages.requirements:
-        hint = f"; for a script, use: -- python {program}" if program.endswith(".py") else ""
+        hint = (
+            f"; for a script, use: -- python {program}" if program.endswith(".py") else _install_hint(program)
+        )
         raise UsageError(f"the command {program!r} was not found, or is not executable{hint}")
     return interpreter_of(Path(found or path))
 
 
-def _assess(
-    allowed: allow_list.AllowList, methods: Sequence[str], arguments: Sequence[str], cell: Cell
-) -> Cell:
-    cell = replace(cell, rerun=shlex.join(["spawnlab", "check", *rerun_options(cell, methods), *arguments]))
+def _install_hint(program: str) -> str:
+    if Path(program).name != program:
+        return ""
+    return f"; if a package provides it, add --with and its name, as in: --with {program}"
+
+
+def _with_install_hint(cell: Cell) -> Cell:
+    """Outside bare `local`, only a run shows that the command or its module is missing."""
+    if command := _MISSING_COMMAND.search(cell.reason or ""):
+        return replace(cell, reason=f"{cell.reason}{_install_hint(command[1])}")
+    if module := _MISSING_MODULE.fullmatch(cell.stderr.strip()):
+        return replace(cell, notes=(*cell.notes, f"{module[1]} is not installed{_install_hint(module[1])}"))
+    return cell
+
+
+@dataclass(frozen=True)
+class _Rerun:
+    methods: Sequence[str]
+    options: Sequence[str]
+    folder: str | None  # the project's, if that is not the current one
+
+    def line(self, setup: Setup, cell: Cell) -> str:
+        named = replace(cell, environment=replace(cell.environment, name=setup.spelling or setup.spec.name))
+        installs = [f"--with={requirement}" for requirement in setup.packages.requirements]
+        words = [*rerun_options(named, self.methods), *installs, *self.options, "--", *setup.command]
+        line = shlex.join(["spawnlab", "check", *words])
+        return f"cd {shlex.quote(self.folder)} && {line}" if self.folder else line
+
+
+def _assess(allowed: allow_list.AllowList, rerun: Callable[[Cell], str], cell: Cell) -> Cell:
+    cell = _with_install_hint(replace(cell, rerun=rerun(cell)))
     if not cell.outcome.is_verdict:
         return cell
     causes = [finding for finding in cell.findings if finding.role is Role.CAUSE]

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import json
+import platform
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import metadata
 from pathlib import Path
 
 from spawnlab import __version__
+from spawnlab.debug import log
 from spawnlab.files import write_atomically
-from spawnlab.project.discovery import requirements_for_tests
+from spawnlab.project.declarations import Project
+from spawnlab.project.discovery import describe, discover
+from spawnlab.project.suite_command import PYTEST, SuiteCommand
+from spawnlab.results.masking import masker
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _TARGETS = {
@@ -18,12 +23,20 @@ _TARGETS = {
     "scenarios/test-suite.yaml": "test-suite.yaml",
     ".github/workflows/spawnlab.yml": "workflow.yml",
 }
+_BEFORE_ANY_TEST = SuiteCommand((*PYTEST, "-q"), "as a guess, since no tests were found")
 
 
-def init(root: Path) -> Iterator[tuple[str, bool]]:
+def init(root: Path, note: Callable[[str], None] = log.info) -> Iterator[tuple[str, bool]]:
     """Yields each file's name, and whether it was written. One that exists is kept."""
+    project = Project(root)
+    suite = discover(project, platform.python_version(), _BEFORE_ANY_TEST)
+    requirements = suite.requirements.attempts[0]
+    for line in describe(suite.command, requirements):
+        note(masker()(line))
     values = {
-        "__REQUIRES__": json.dumps(requirements_for_tests(root)),
+        "__REQUIRES__": json.dumps(requirements.lines),
+        "__COMMAND__": json.dumps(suite.command.words),
+        "__PYTHON__": json.dumps(project.required_python.specifier or ">=3.6"),
         "__SPAWNLAB__": json.dumps(_own_requirement()),
     }
     for name, template in _TARGETS.items():

@@ -1,7 +1,8 @@
 title: The project's tests
 root: ..
+python: __PYTHON__
 requires: __REQUIRES__
 timeout: 1800
 variants:
   tests:
-    command: [python, -m, pytest, -q]
+    command: __COMMAND__

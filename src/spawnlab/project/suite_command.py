@@ -1,0 +1,145 @@
+"""Finds the command that runs a project's tests."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from spawnlab.debug import log
+from spawnlab.project import layout, settings
+from spawnlab.project.declarations import Project
+from spawnlab.project.direct_command import direct_command, without_extras
+from spawnlab.project.sources import source_bytes
+from spawnlab.project.tables import Table, read_ini, read_toml
+from spawnlab.project.tox import ToxEnvironment, tox_environments
+
+PYTEST = ("python", "-m", "pytest")
+_SCRIPTS = ("runtests.py", "run_tests.py", "tests/runtests.py", "tests/run_tests.py")
+_NEEDS_PYTEST = re.compile(
+    rb"^\s*(import|from) pytest\b|^(async )?def test|^class Test\w*(\(object\))?:", re.M
+)
+
+
+@dataclass(frozen=True)
+class SuiteCommand:
+    words: tuple[str, ...]
+    origin: str
+    tox: ToxEnvironment | None = None
+    remarks: tuple[str, ...] = ()
+
+
+def suite_command(project: Project, python: str) -> SuiteCommand | None:
+    found = next(_written_down(project, python), None)
+    if project.settings.command:
+        return SuiteCommand(project.settings.command, f"from {settings.ORIGIN}", found and found.tox)
+    found = found or _from_files(project)
+    return _adjusted_for_pytest(found, project) if found and found.words[:3] == PYTEST else found
+
+
+def pytest_configuration(project: Project) -> Table | None:
+    """The first that there is, in pytest's own order."""
+    root, in_pyproject = project.root, project.tools.table("pytest")
+    for name in ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"):
+        if (root / name).is_file():
+            return (read_toml if name.endswith(".toml") else read_ini)(root / name).table("pytest")
+    if in_pyproject:
+        return in_pyproject.table("ini_options") if "ini_options" in in_pyproject else in_pyproject
+    return read_ini(root / "tox.ini").table("pytest") or project.setup_cfg.table("tool:pytest") or None
+
+
+def _written_down(project: Project, python: str) -> Iterator[SuiteCommand]:
+    for tox in tox_environments(project, python):
+        commands = [
+            found for words in tox.commands if (found := direct_command(words, project.root, tox.folder))
+        ]
+        if commands:
+            remarks = [f"tox also runs `{shlex.join(other)}`, which is left out" for other in commands[1:]]
+            if names := [name for name in tox.variables if not name.startswith(("PYTHON", "COV", "PIP_"))]:
+                remarks.append(f"tox sets {', '.join(names)}; export what the tests need")
+            yield SuiteCommand(tuple(commands[0]), f"from {tox.origin}", tox, tuple(remarks))
+    for path in (
+        ("hatch", "envs", "test", "scripts"),
+        ("hatch", "envs", "default", "scripts"),
+        ("pdm", "scripts"),
+    ):
+        scripts = project.tools.table(*path)
+        script = scripts.data.get("test")
+        script = script.get("cmd") if isinstance(script, dict) else script
+        # A list is one command's words for pdm, and several commands for hatch.
+        is_words = isinstance(script, list) and path[0] == "pdm"
+        for line in (
+            [shlex.join(map(str, script))] if is_words else script if isinstance(script, list) else [script]
+        ):
+            if isinstance(line, str) and (found := direct_command(_script_words(line), project.root)):
+                yield SuiteCommand(tuple(found), f"from [{'.'.join(scripts.path)}] in pyproject.toml")
+
+
+def _script_words(line: str) -> list[str]:
+    try:
+        words = shlex.split(re.sub(r"\{args:?([^{}]*)\}", r"\1", line))
+    except ValueError as error:
+        log.debug("the script %r is skipped: %s", line, error)
+        return []
+    needs_its_tool = any(word in ("&&", "||", "|", ";") or "{" in word for word in words)
+    return [] if needs_its_tool else words
+
+
+def _from_files(project: Project) -> SuiteCommand | None:
+    root, tests = project.root, [name for name in project.python_files if layout.is_test_file(name)]
+    if (configuration := pytest_configuration(project)) is not None:
+        paths = [] if {"testpaths", "python_files"} & set(configuration.data) else _pytest_paths(tests)
+        return SuiteCommand((*PYTEST, *paths), f"since {configuration.file.name} configures pytest")
+    for name in _SCRIPTS:
+        if name in project.python_files:
+            return SuiteCommand(("python", name), "which is the project's own runner")
+    if not tests:
+        return None
+    if conftest := next((name for name in project.python_files if name.endswith("conftest.py")), None):
+        return SuiteCommand((*PYTEST, *_pytest_paths(tests)), f"since there is a {conftest}")
+    if nose := next((name for name in ("nose2.cfg", "unittest.cfg") if (root / name).is_file()), None):
+        return SuiteCommand(("python", "-m", "nose2"), f"since {nose} configures nose2")
+    if b"DJANGO_SETTINGS_MODULE" in source_bytes(root / "manage.py"):
+        return SuiteCommand(("python", "manage.py", "test"), "since it is a Django project")
+    discovery = _unittest_arguments(project, tests)
+    if discovery is None or any(_NEEDS_PYTEST.search(source_bytes(root / name)) for name in tests):
+        return SuiteCommand((*PYTEST, *_pytest_paths(tests)), f"which runs tests such as {tests[0]}")
+    return SuiteCommand(
+        ("python", "-m", "unittest", "discover", *discovery), "since the tests use only unittest"
+    )
+
+
+def _pytest_paths(tests: list[str]) -> list[str]:
+    """Left to itself, pytest collects examples and docs too, and passes over a plain tests.py."""
+    tops = sorted({name.partition("/")[0] for name in tests})
+    plain = any(posixpath.basename(name) in ("test.py", "tests.py") for name in tests)
+    return [*tops, *(["-o", "python_files=test*.py *_test.py"] if plain else [])]
+
+
+def _unittest_arguments(project: Project, tests: list[str]) -> list[str] | None:
+    """None where one discovery would miss some: it enters only packages, and takes only test*.py."""
+    files = set(project.python_files)
+
+    def start_for(test: str) -> str:
+        folder = posixpath.dirname(test)
+        while folder and f"{folder}/__init__.py" in files:
+            folder = posixpath.dirname(folder)
+        return folder
+
+    starts = set(map(start_for, tests))
+    if len(starts) > 1 or not all(posixpath.basename(name).startswith("test") for name in tests):
+        return None
+    (top,), common = starts, posixpath.commonpath(list(map(posixpath.dirname, tests)))
+    return [*(["-s", common] if common else []), *(["-t", top or "."] if top != common else [])]
+
+
+def _adjusted_for_pytest(command: SuiteCommand, project: Project) -> SuiteCommand:
+    words, configuration = command.words, pytest_configuration(project)
+    always = configuration.words("addopts") if configuration else []
+    if without_extras(always) != always:
+        words = (*words, "-o", f"addopts={shlex.join(without_extras(always))}")
+    if project.is_installable and project.is_generated_in_part:
+        words = words[2:]  # `python -m` would import the unbuilt checkout in place of what was installed
+    return replace(command, words=words)
