@@ -34,10 +34,10 @@ def project_root(folder: Path) -> Path:
     """The nearest folder with a project's files, looking upwards only inside a repository."""
     above = [folder.resolve(), *folder.resolve().parents]
     top = next((depth for depth, one in enumerate(above) if (one / ".git").exists()), 0)
-    found = next(
-        (one for one in above[: top + 1] if any((one / name).is_file() for name in _PROJECT_FILES)), None
-    )
-    return folder if found in (None, above[0]) else found or folder
+    for depth, one in enumerate(above[: top + 1]):
+        if any((one / name).is_file() for name in _PROJECT_FILES):
+            return one if depth else folder
+    return folder
 
 
 class Project:
@@ -82,7 +82,7 @@ class Project:
         hook = self.tools.table("hatch", "build", "hooks", "vcs")
         in_script = self.setup_py.get("use_scm_version")
         written = [scm.text("write_to"), scm.text("version_file"), hook.text("version-file")]
-        written += [in_script.get("write_to")] if isinstance(in_script, dict) else []
+        written += [in_script.get("write_to") or ""] if isinstance(in_script, dict) else []
         packages = tuple(
             name.removesuffix("__init__.py")
             for name in self.python_files

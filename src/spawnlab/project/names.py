@@ -31,8 +31,8 @@ def module_name(file: str) -> str:
 
 
 class Names:
-    def __init__(self, files: Sequence[str], guess_parameter: Callable[[str], str | None]) -> None:
-        """`guess_parameter` says what a parameter with no annotation holds, from its name."""
+    def __init__(self, files: Sequence[str], guess_parameter: Callable[[ast.arg], str | None]) -> None:
+        """`guess_parameter` says what a parameter may hold, since callers are not followed."""
         self._guess_parameter = guess_parameter
         self._values: dict[str, list[Value]] = defaultdict(list)
         self._bases: dict[str, list[Value]] = {}
@@ -187,7 +187,7 @@ class Names:
                 values.append(scope.name if "classmethod" in decorators else f"{scope.name}()")
             elif parameter.annotation:
                 values.append((ast.Call(parameter.annotation, [], []), scope))
-            elif guess := self._guess_parameter(parameter.arg):
+            if guess := self._guess_parameter(parameter):
                 values.append(guess)
             if default := given.get(parameter):
                 values.append((default, scope))

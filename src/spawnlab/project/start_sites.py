@@ -18,11 +18,14 @@ _LIBRARY = r"(\w+\.)*(multiprocess(ing)?|billiard|loky)(?!\w|.*\.dummy\b)"
 # The library itself, one of its modules, or a context, which offers the same classes.
 _PROVIDER = rf"{_LIBRARY}(\.[a-z_]+)*(\.(get_context|\w*Context)(\(\))?)*"
 _STARTER = re.compile(
-    rf"{_PROVIDER}\.((Base|Spawn|Fork|ForkServer|Loky)?Process|Pool|(Base|Sync|SharedMemory)?Manager"
+    rf"{_PROVIDER}\.((Base|Spawn|Fork|ForkServer|Loky)?Process|(Process(ing)?)?Pool|(Base|Sync|SharedMemory)?Manager"
     r"|ProcessPoolExecutor|get_reusable_executor)"
     r"|concurrent\.futures(\.process)?\.ProcessPoolExecutor|os\.fork(pty)?"
 )
 _CONTEXT_PARAMETER = re.compile(r"(mp_?|multiprocessing_)?(ctx|context)")
+_CONTEXT_ANNOTATION = re.compile(
+    r"\bAny\b|[Mm]ultiprocess|\bmp\.|(Base|Default|Spawn|Fork|ForkServer)Context"
+)
 
 
 @dataclass(frozen=True, order=True)
@@ -60,9 +63,11 @@ def start_sites(root: Path) -> list[StartSite]:
     return sorted({(site.file, site.line): site for site in reversed(sites)}.values())
 
 
-def _guess_parameter(name: str) -> str | None:
-    """Callers are not followed, and `ctx.Process(...)` has hardly another meaning."""
-    return "multiprocessing.get_context()" if _CONTEXT_PARAMETER.fullmatch(name) else None
+def _guess_parameter(parameter: ast.arg) -> str | None:
+    """`ctx.Process(...)` has hardly another meaning, unless an annotation gives it one."""
+    annotation = ast.unparse(parameter.annotation) if parameter.annotation else "Any"
+    is_context = _CONTEXT_PARAMETER.fullmatch(parameter.arg) and _CONTEXT_ANNOTATION.search(annotation)
+    return "multiprocessing.get_context()" if is_context else None
 
 
 def _starts_processes(call: ast.Call, scope: Scope, names: Names) -> bool:

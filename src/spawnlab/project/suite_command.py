@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from spawnlab.debug import log
 from spawnlab.project import layout, settings
@@ -14,10 +15,15 @@ from spawnlab.project.declarations import Project
 from spawnlab.project.direct_command import direct_command, without_extras
 from spawnlab.project.sources import source_bytes
 from spawnlab.project.tables import Table, read_ini, read_toml
-from spawnlab.project.tox import ToxEnvironment, tox_environments
+from spawnlab.project.tox import ROOT, UNKNOWN, ToxEnvironment, tox_environments
 
 PYTEST = ("python", "-m", "pytest")
 _SCRIPTS = ("runtests.py", "run_tests.py", "tests/runtests.py", "tests/run_tests.py")
+_SCRIPT_TABLES = (
+    ("hatch", "envs", "test", "scripts"),
+    ("hatch", "envs", "default", "scripts"),
+    ("pdm", "scripts"),
+)
 _NEEDS_PYTEST = re.compile(
     rb"^\s*(import|from) pytest\b|^(async )?def test|^class Test\w*(\(object\))?:", re.M
 )
@@ -32,9 +38,9 @@ class SuiteCommand:
 
 
 def suite_command(project: Project, python: str) -> SuiteCommand | None:
-    found = next(_written_down(project, python), None)
+    found = next(chain(_from_tox(project, python), _from_scripts(project)), None)
     if project.settings.command:
-        return SuiteCommand(project.settings.command, f"from {settings.ORIGIN}", found and found.tox)
+        return SuiteCommand(project.settings.command, f"from {settings.ORIGIN}", found.tox if found else None)
     found = found or _from_files(project)
     return _adjusted_for_pytest(found, project) if found and found.words[:3] == PYTEST else found
 
@@ -50,29 +56,35 @@ def pytest_configuration(project: Project) -> Table | None:
     return read_ini(root / "tox.ini").table("pytest") or project.setup_cfg.table("tool:pytest") or None
 
 
-def _written_down(project: Project, python: str) -> Iterator[SuiteCommand]:
+def _from_tox(project: Project, python: str) -> Iterator[SuiteCommand]:
     for tox in tox_environments(project, python):
-        commands = [
-            found for words in tox.commands if (found := direct_command(words, project.root, tox.folder))
-        ]
+        commands = list(filter(None, (direct_command(one, project.root, tox.folder) for one in tox.commands)))
         if commands:
+            words, unset = _with_variables(commands[0], tox.variables)
             remarks = [f"tox also runs `{shlex.join(other)}`, which is left out" for other in commands[1:]]
-            if names := [name for name in tox.variables if not name.startswith(("PYTHON", "COV", "PIP_"))]:
-                remarks.append(f"tox sets {', '.join(names)}; export what the tests need")
-            yield SuiteCommand(tuple(commands[0]), f"from {tox.origin}", tox, tuple(remarks))
-    for path in (
-        ("hatch", "envs", "test", "scripts"),
-        ("hatch", "envs", "default", "scripts"),
-        ("pdm", "scripts"),
-    ):
+            remarks += [f"tox sets {', '.join(unset)}; export what the tests need"] if unset else []
+            yield SuiteCommand(tuple(words), f"from {tox.origin}", tox, tuple(remarks))
+
+
+def _with_variables(words: list[str], variables: dict[str, str]) -> tuple[list[str], list[str]]:
+    """The command, with pytest's option for PYTHONPATH, and the names of the variables that stay unset."""
+    folders = [one.removeprefix(f"{ROOT}/") for one in variables.get("PYTHONPATH", "").split(":")]
+    # `python -m` has the root on its path already.
+    path = shlex.join(folder for folder in folders if folder not in ("", ".", ROOT) and UNKNOWN not in folder)
+    options = ["-o", f"pythonpath={path}"] if path and tuple(words[:3]) == PYTEST else []
+    unset = [name for name in variables if not name.startswith(("PYTHON", "COV", "PIP_"))]
+    return [*words, *options], [*unset, *(["PYTHONPATH"] if path and not options else [])]
+
+
+def _from_scripts(project: Project) -> Iterator[SuiteCommand]:
+    for path in _SCRIPT_TABLES:
         scripts = project.tools.table(*path)
         script = scripts.data.get("test")
         script = script.get("cmd") if isinstance(script, dict) else script
-        # A list is one command's words for pdm, and several commands for hatch.
-        is_words = isinstance(script, list) and path[0] == "pdm"
-        for line in (
-            [shlex.join(map(str, script))] if is_words else script if isinstance(script, list) else [script]
-        ):
+        lines = script if isinstance(script, list) else [script]
+        if path[0] == "pdm" and isinstance(script, list):  # one command's words; for hatch, several commands
+            lines = [shlex.join(map(str, script))]
+        for line in lines:
             if isinstance(line, str) and (found := direct_command(_script_words(line), project.root)):
                 yield SuiteCommand(tuple(found), f"from [{'.'.join(scripts.path)}] in pyproject.toml")
 
@@ -90,7 +102,7 @@ def _script_words(line: str) -> list[str]:
 def _from_files(project: Project) -> SuiteCommand | None:
     root, tests = project.root, [name for name in project.python_files if layout.is_test_file(name)]
     if (configuration := pytest_configuration(project)) is not None:
-        paths = [] if {"testpaths", "python_files"} & set(configuration.data) else _pytest_paths(tests)
+        paths = [] if _chooses_its_tests(configuration, ()) else _pytest_paths(tests)
         return SuiteCommand((*PYTEST, *paths), f"since {configuration.file.name} configures pytest")
     for name in _SCRIPTS:
         if name in project.python_files:
@@ -135,9 +147,20 @@ def _unittest_arguments(project: Project, tests: list[str]) -> list[str] | None:
     return [*(["-s", common] if common else []), *(["-t", top or "."] if top != common else [])]
 
 
-def _adjusted_for_pytest(command: SuiteCommand, project: Project) -> SuiteCommand:
-    words, configuration = command.words, pytest_configuration(project)
-    always = configuration.words("addopts") if configuration else []
+def _chooses_its_tests(configuration: Table, arguments: Sequence[str]) -> bool:
+    options = [*arguments, *configuration.words("addopts")]
+    has_keys = "testpaths" in configuration or "python_files" in configuration
+    return has_keys or any(word.startswith(("--doctest", "--pyargs")) for word in options)
+
+
+def _adjusted_for_pytest(command: SuiteCommand, project: Project) -> SuiteCommand | None:
+    """None if it has nothing to collect, as in a source package that keeps tox.ini but not the tests."""
+    words, configuration = command.words, pytest_configuration(project) or Table(project.root)
+    names_a_file = any(word in project.files for word in words[3:])
+    has_tests = any(map(layout.is_test_file, project.files))
+    if not (has_tests or names_a_file or _chooses_its_tests(configuration, words)):
+        return None
+    always = configuration.words("addopts")
     if without_extras(always) != always:
         words = (*words, "-o", f"addopts={shlex.join(without_extras(always))}")
     if project.is_installable and project.is_generated_in_part:

@@ -1,31 +1,19 @@
-"""Finds what a project's tests need installed, and what they could do with if that fails."""
+"""Chooses what to install for a project's tests, and what they could do with if that fails."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spawnlab.project import layout, poetry, settings
-from spawnlab.project.declarations import Project, requirements_at
+from spawnlab.project import layout, requirement_lists, settings
+from spawnlab.project.declarations import Project
 from spawnlab.project.package_roles import is_for_other_work, is_imported, is_needed_plugin, runner_packages
-from spawnlab.project.requirement_lines import extras_of, lines_of, name_of, normalised
-from spawnlab.project.requirements import included_file, path_in, words
+from spawnlab.project.requirement_lines import name_of
+from spawnlab.project.requirement_lists import RequirementList, is_own, spelt_out
 from spawnlab.project.sources import source_bytes
 from spawnlab.project.suite_command import SuiteCommand, pytest_configuration
-from spawnlab.project.tox import ToxEnvironment
 
-_TEST_NAMES = ("test", "tests", "testing", "hatch-test")
-_DEVELOPMENT_NAMES = ("dev", "develop", "development", "default", "ci")
-_FILE_PATTERNS = (
-    "requirements-{}.txt",
-    "requirements_{}.txt",
-    "requirements.{}.txt",
-    "{}-requirements.txt",
-    "{}_requirements.txt",
-    "requirements/{}.txt",
-    "{}/requirements.txt",
-)
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., ]+))", re.MULTILINE)
 _HUGE = 25  # entries of a list for development, beyond which only those that the tests use are installed
 
@@ -42,154 +30,85 @@ class SuiteRequirements:
     essential: tuple[str, ...]  # what an existing environment must have, besides the project
 
 
-@dataclass(frozen=True)
-class _Source:
-    origin: str
-    lines: Sequence[str]
-    reference: str | None = None  # the one requirement that stands for all its lines
-
-
 def suite_requirements(project: Project, command: SuiteCommand) -> SuiteRequirements:
     if (given := project.settings.requirements) is not None:
         return SuiteRequirements((RequirementSet(given, f"from {settings.ORIGIN}"),), given)
-    for_tests = _from_tox(project, command.tox) if command.tox else []
-    if not any(source.lines for source in for_tests):
-        for_tests += _named(project, _TEST_NAMES)
-    has_own_list = any(source.lines for source in for_tests)
-    sources = for_tests if has_own_list else [*for_tests, *_named(project, _DEVELOPMENT_NAMES)]
-    imported = _imported_by_tests(project)
-    declared = [line for source in sources for line in _opened(project, source.lines)]
+    needs = _Needs(project, command)
+    for_tests = requirement_lists.for_tests(project, command.tox)
+    lists = for_tests or requirement_lists.for_development(project) or needs.imported_from_extras()
+    declared = [line for one in lists for line in spelt_out(project, one.lines)]
+    used = list(filter(needs.uses, declared))
+    unpinned = [name for line in used if (name := name_of(line)) and ";" not in line]
+    running = requirement_lists.for_running(project)
+    own = ["."] if project.is_installable else needs.wanted_of(running)
+    origin = " and ".join(dict.fromkeys(one.origin for one in lists))
 
-    def is_used(line: str) -> bool:
-        name = name_of(line)
-        return line.startswith("-") if name is None else is_imported(name, imported) or is_needed_plugin(name)
-
-    def is_wanted(line: str) -> bool:
-        return is_used(line) or not is_for_other_work(name_of(line) or "")
-
-    configuration = pytest_configuration(project)
-    options = [*configuration.words("addopts"), *configuration.data] if configuration else []
-    tools = [name for name in runner_packages(command.words, options) if name != project.name]
-    runtime = project.dependencies or _requirements_file(project)
-    own = ["."] if project.is_installable else runtime
-    used = [
-        line for line in declared if name_of(line) in tools or (is_used(line) and not _is_own(project, line))
-    ]
-    wanted = [line for source in sources for line in _lines_to_install(project, source, is_wanted)]
-    origin = " and ".join(dict.fromkeys(source.origin for source in sources if source.lines))
-    left_out = sorted({name_of(line) or line for line in declared if not is_wanted(line)})
-    less = f", less {', '.join(left_out[:3])}{', ...' * bool(left_out[3:])}" if left_out else ""
-
-    def attempt(lines: list[str], named_in: list[str], why: str) -> RequirementSet:
-        missing = [name for name in tools if name not in map(name_of, named_in)]
-        has_extra = any(line.startswith(".[") for line in lines)
-        return RequirementSet(
-            tuple(dict.fromkeys(x for x in [*lines, *missing] if x != "." or not has_extra)), why
-        )
-
-    unpinned = [name for line in used if (name := name_of(line))]
-    attempts = [
-        attempt([*own, *wanted], declared, f"from {origin}{less}" if origin else "since no list is declared"),
-        attempt([*own, *used], used, f"which is what the tests use of {origin}"),
-        attempt([*own, *unpinned], used, "which is what the tests use, in any version"),
-        attempt(own, [], "which is the least that can run the tests"),
-    ]
+    attempts: dict[tuple[str, ...], str] = {}
+    if for_tests or sum(map(needs.wants, declared)) <= _HUGE:
+        wanted = [line for one in lists for line in needs.wanted_of(one)]
+        left_out = [name_of(line) or line for line in declared if not needs.wants(line)]
+        attempts[needs.complete([*own, *wanted], declared)] = _all_but(origin, left_out)
+    for lines, why in (
+        ([*own, *used], f"which is what the tests use of {origin}"),
+        ([*own, *unpinned], "which is what the tests use, in any version"),
+        (own, "which is the least that can run the tests"),
+    ):
+        attempts.setdefault(needs.complete(lines, lines), why)
     if project.is_installable and project.runs_uninstalled:
-        attempts.append(attempt([*runtime, *used], used, "and the project is imported from its folder"))
-    if not has_own_list and sum(map(is_wanted, declared)) > _HUGE:
-        del attempts[0]
-    distinct = {one.lines: one for one in reversed(attempts)}
-    ordered = tuple(distinct[lines] for lines in dict.fromkeys(one.lines for one in attempts))
-    return SuiteRequirements(ordered, (*runtime, *used, *tools))
-
-
-def _from_tox(project: Project, tox: ToxEnvironment) -> list[_Source]:
-    sources = [_extra(project, name) for name in tox.extras]
-    sources += [_group(project, name) for name in tox.groups]
-    for line in tox.deps:
-        name = included_file(line)
-        if name and "://" not in name and not (project.root / name).is_file():
-            continue  # a source package often leaves such files out
-        is_list = name and "://" not in name and words(line)[0] in ("-r", "--requirement")
-        sources.append(_file(project, name) if name and is_list else _Source("", [line]))
-    return [_Source(tox.origin, source.lines, source.reference) for source in sources]
-
-
-def _named(project: Project, names: Sequence[str]) -> list[_Source]:
-    """Every list that goes by the first of these names to have one."""
-    for name in names:
-        if found := [source for source in _lists_called(project, name) if source.lines]:
-            return found
-    return []
-
-
-def _lists_called(project: Project, name: str) -> Iterator[_Source]:
-    if name in project.extras:
-        yield _extra(project, name)
-    yield _group(project, name)
-    tools, hatch = project.tools, project.tools.table("hatch", "envs", name)
-    yield _Source(
-        f"poetry's {name} group", poetry.requirements(tools.table("poetry", "group", name, "dependencies"))
-    )
-    yield _Source(f"pdm's {name} group", tools.table("pdm", "dev-dependencies").texts(name))
-    in_hatch = [*hatch.texts("dependencies"), *hatch.texts("extra-dependencies")]
-    in_hatch += [f".[{feature}]" for feature in hatch.texts("features")]
-    yield _Source(f"hatch's {name} environment", [line for line in in_hatch if "{" not in line])
-    if name == "test":
-        yield _Source("tests_require", project.tests_require)
-    if name == "dev":
-        yield _Source(
-            "poetry's dev-dependencies", poetry.requirements(tools.table("poetry", "dev-dependencies"))
+        lines = [*needs.wanted_of(running), *used]
+        attempts.setdefault(
+            needs.complete(lines, lines), "without the project, which is imported from its folder"
         )
-        yield _Source("uv's dev-dependencies", requirements_at(tools.table("uv"), "dev-dependencies"))
-    files = (pattern.format(name) for pattern in _FILE_PATTERNS)
-    yield from [_file(project, file) for file in files if (project.root / file).is_file()][:1]
+    essential = (*filter(needs.wants, running.lines), *used, *needs.tools)
+    return SuiteRequirements(tuple(RequirementSet(*attempt) for attempt in attempts.items()), essential)
 
 
-def _extra(project: Project, name: str) -> _Source:
-    lines = project.extras.get(normalised(name))
-    reference = f".[{name}]" if project.is_installable else None
-    return _Source(
-        f"the extra {name}", [f".[{name}]"] if lines is None and reference else lines or [], reference
-    )
+def _all_but(origin: str, left_out: list[str]) -> str:
+    names = sorted(set(left_out))
+    less = f", less {', '.join(names[:3])}{', ...' if names[3:] else ''}" if names else ""
+    return f"from {origin}{less}" if origin else "since the project lists nothing for its tests"
 
 
-def _group(project: Project, name: str) -> _Source:
-    return _Source(f"the dependency group {name}", project.group(name), f"--group {name}")
+class _Needs:
+    """Judges requirements by what the tests import and how they are run."""
 
+    def __init__(self, project: Project, command: SuiteCommand) -> None:
+        self._project = project
+        self._imported = _imported_by_tests(project)
+        configuration = pytest_configuration(project)
+        options = [*configuration.words("addopts"), *configuration.data] if configuration else []
+        self.tools = [name for name in runner_packages(command.words, options) if name != project.name]
 
-def _file(project: Project, name: str) -> _Source:
-    name = name.removeprefix("./")
-    return _Source(name, lines_of(project.root / name, project.root), f"-r {name}")
+    def uses(self, line: str) -> bool:
+        name = name_of(line)
+        if name is None:  # an index or a constraint holds for whatever is installed
+            return line.startswith("-") and not line.startswith(("-e", "--editable"))
+        return name in self.tools or is_imported(name, self._imported) or is_needed_plugin(name)
 
+    def wants(self, line: str) -> bool:
+        return self.uses(line) or not is_for_other_work(name_of(line) or "")
 
-def _requirements_file(project: Project) -> list[str]:
-    file = project.root / "requirements.txt"
-    return lines_of(file, project.root) if file.is_file() else []
+    def wanted_of(self, listed: RequirementList) -> list[str]:
+        """A list that is wanted whole goes by its name, so that what `init` writes stays true as it changes."""
+        lines = list(spelt_out(self._project, listed.lines))
+        is_whole = all(map(self.wants, lines)) and not any(is_own(self._project, one) for one in listed.lines)
+        return (
+            [listed.reference] if listed.reference and lines and is_whole else list(filter(self.wants, lines))
+        )
 
+    def imported_from_extras(self) -> list[RequirementList]:
+        extras = self._project.extras.items()
+        lists = [
+            RequirementList(f"the extra {name}", list(filter(self.uses, lines or ())))
+            for name, lines in extras
+        ]
+        return [one for one in lists if one.lines]
 
-def _is_own(project: Project, line: str) -> bool:
-    return path_in(line) in (".", "./") or name_of(line) == project.name
-
-
-def _opened(project: Project, lines: Sequence[str], above: tuple[str, ...] = ()) -> Iterator[str]:
-    """With the project's own extras spelt out, where they can be read."""
-    for line in lines:
-        if not _is_own(project, line):
-            yield line
-            continue
-        for name in (name for name in extras_of(line) if name not in above):
-            inner = project.extras.get(name)
-            yield from [f".[{name}]"] if inner is None else _opened(project, inner, (*above, name))
-
-
-def _lines_to_install(project: Project, source: _Source, is_wanted: Callable[[str], bool]) -> list[str]:
-    """A list that is wanted whole goes by its name, so that what `init` writes stays true as it changes."""
-    lines = list(_opened(project, source.lines))
-    is_whole = (
-        lines and all(map(is_wanted, lines)) and not any(_is_own(project, line) for line in source.lines)
-    )
-    return [source.reference] if source.reference and is_whole else list(filter(is_wanted, lines))
+    def complete(self, lines: Sequence[str], covered: Sequence[str]) -> tuple[str, ...]:
+        """With the tools that are not `covered` already, and nothing twice."""
+        missing = [name for name in self.tools if name not in map(name_of, covered)]
+        has_extra = any(line.startswith(".[") for line in lines)
+        return tuple(dict.fromkeys(line for line in [*lines, *missing] if line != "." or not has_extra))
 
 
 def _imported_by_tests(project: Project) -> set[str]:

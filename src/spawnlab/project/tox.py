@@ -30,7 +30,7 @@ class ToxEnvironment:
     groups: list[str]
     commands: list[list[str]]
     folder: str  # where the commands run
-    variables: list[str]  # the names of those that it sets
+    variables: dict[str, str]
 
 
 def tox_environments(project: Project, python: str) -> Iterator[ToxEnvironment]:
@@ -65,7 +65,7 @@ def _from_ini(ini: Table, python: str) -> Iterator[ToxEnvironment]:
                 [name for line in reader.lines("dependency_groups") for name in re.findall(r"[\w.-]+", line)],
                 [_split(line) for line in reader.lines("commands")],
                 "".join(reader.lines("changedir", "change_dir")[:1]),
-                [line.partition("=")[0].strip() for line in reader.lines("setenv", "set_env") if "=" in line],
+                dict(re.findall(r"(?m)^(\w+) *= *(.*)", "\n".join(reader.lines("setenv", "set_env")))),
             )
 
 
@@ -145,7 +145,7 @@ def _substitute(name: str) -> str:
     if kind in ("posargs", "env"):  # their defaults
         return rest if kind == "posargs" else rest.partition(":")[2]
     known = {"toxinidir": ROOT, "toxroot": ROOT, "envpython": "python", "basepython": "python", "/": "/"}
-    return (known | {"envbindir": "bin"}).get(name.replace("_", ""), UNKNOWN)
+    return (known | {"envbindir": "bin", ":": ":"}).get(name.replace("_", ""), UNKNOWN)
 
 
 def _split(command: str) -> list[str]:
@@ -166,7 +166,7 @@ def _from_toml(tox: Table) -> Iterator[ToxEnvironment]:
     for own in (base, *(tox.table("env", name) for name in _SECTIONS)):
         if own:
             fields = Table(own.file, {**base.data, **own.data}, own.path)
-            variables = fields.data.get("set_env")
+            variables = fields.data["set_env"] if isinstance(fields.data.get("set_env"), dict) else {}
             yield ToxEnvironment(
                 f"[{'.'.join(own.path)}] in {own.file.name}",
                 _as_requirements(_flattened(fields.data.get("deps"), tox)),
@@ -174,7 +174,7 @@ def _from_toml(tox: Table) -> Iterator[ToxEnvironment]:
                 _flattened(fields.data.get("dependency_groups"), tox),
                 [_flattened(command, tox) for command in fields.items("commands")],
                 "".join(_flattened(fields.data.get("change_dir"), tox)),
-                list(variables) if isinstance(variables, dict) else [],
+                {name: "".join(_flattened(value, tox)) for name, value in variables.items()},
             )
 
 

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from spawnlab.errors import HarnessError
+from spawnlab.files import read_text
 from spawnlab.guest.protocol import Greeting
 from spawnlab.model import Packages, release
 from spawnlab.project import requirements
@@ -85,6 +86,8 @@ def _cached(
     packages: Packages, target: Sequence[str], build: Callable[[Path], None], needs: list[str]
 ) -> Path:
     lines = list(requirements.all_lines(packages.requirements, packages.base))
+    if any(line.startswith("--group") for line in lines) and (packages.base / "pyproject.toml").is_file():
+        lines.append(read_text(packages.base / "pyproject.toml"))  # where the group is
     folders = requirements.local_paths(packages)
     name = "packages/" + cache.digest([*target, *lines, str(packages.no_deps), *map(str, folders)])
     if folders:
@@ -129,10 +132,25 @@ def _copy_to_build_in(base: Path, projects: list[Path]) -> Iterator[Path]:
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             if (top / name).is_file():
                 shutil.copy(top / name, copy / name)
-        if (top / ".git").is_dir():  # for builds that take their version from git
-            (copy / ".git").write_text(f"gitdir: {top / '.git'}\n", encoding="utf-8")
+        _share_history(top, copy)
         (copy / base.relative_to(top)).mkdir(parents=True, exist_ok=True)
         yield copy / base.relative_to(top)
+
+
+def _share_history(original: Path, copy: Path) -> None:
+    """For builds that take their version from git. The copy has its own index, which git rewrites."""
+    repository = original / ".git"
+    if repository.is_file():  # a worktree or a submodule
+        repository = original / read_text(repository).removeprefix("gitdir:").strip()
+    if not (repository / "HEAD").is_file():
+        return
+    shared = repository / "commondir"
+    common = repository / read_text(shared).strip() if shared.is_file() else repository
+    (copy / ".git").mkdir(parents=True, exist_ok=True)
+    (copy / ".git" / "commondir").write_bytes(os.fsencode(common.resolve()) + b"\n")
+    for name in ("HEAD", "index"):
+        if (repository / name).is_file():
+            shutil.copy(repository / name, copy / ".git" / name)
 
 
 def _uv(arguments: Sequence[str | Path], cwd: Path, tools: Tools) -> None:

@@ -1,0 +1,126 @@
+"""The lists of requirements that a project keeps: extras, groups, files, and those of its tools."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from spawnlab.project import poetry
+from spawnlab.project.declarations import Project, requirements_at
+from spawnlab.project.requirement_lines import extras_of, lines_of, name_of, normalised
+from spawnlab.project.requirements import included_file, path_in, words
+from spawnlab.project.tox import ToxEnvironment
+
+_TEST_NAMES = ("test", "tests", "testing", "hatch-test")
+_DEVELOPMENT_NAMES = ("dev", "develop", "development", "default", "ci")
+_FILE_PATTERNS = (
+    "requirements-{}.txt",
+    "requirements_{}.txt",
+    "requirements.{}.txt",
+    "{}-requirements.txt",
+    "{}_requirements.txt",
+    "requirements/{}.txt",
+    "{}/requirements.txt",
+)
+
+
+@dataclass(frozen=True)
+class RequirementList:
+    origin: str
+    lines: Sequence[str]
+    reference: str | None = None  # the one requirement that stands for all its lines
+
+
+def for_tests(project: Project, tox: ToxEnvironment | None) -> list[RequirementList]:
+    in_tox = [one for one in _from_tox(project, tox) if one.lines] if tox else []
+    return in_tox or _named(project, _TEST_NAMES)
+
+
+def for_development(project: Project) -> list[RequirementList]:
+    """Beside a project's own metadata, a requirements.txt is one of these."""
+    plain = _plain_file(project) if project.is_installable or project.dependencies else None
+    return _named(project, _DEVELOPMENT_NAMES) or ([plain] if plain else [])
+
+
+def for_running(project: Project) -> RequirementList:
+    declared = RequirementList("its dependencies", project.dependencies)
+    return declared if project.dependencies else _plain_file(project) or declared
+
+
+def _plain_file(project: Project) -> RequirementList | None:
+    return _file(project, "requirements.txt") if (project.root / "requirements.txt").is_file() else None
+
+
+def _from_tox(project: Project, tox: ToxEnvironment) -> list[RequirementList]:
+    lists = [_extra(project, name) for name in tox.extras]
+    lists += [_group(project, name) for name in tox.groups]
+    for line in tox.deps:
+        name = included_file(line)
+        if name and "://" not in name and not (project.root / name).is_file():
+            continue  # a source package often leaves such files out
+        is_list = name and "://" not in name and words(line)[0] in ("-r", "--requirement")
+        lists.append(_file(project, name) if name and is_list else RequirementList("", [line]))
+    return [RequirementList(tox.origin, one.lines, one.reference) for one in lists]
+
+
+def _named(project: Project, names: Sequence[str]) -> list[RequirementList]:
+    """Every list that goes by the first of these names to have one."""
+    for name in names:
+        if found := [one for one in _lists_called(project, name) if one.lines]:
+            return found
+    return []
+
+
+def _lists_called(project: Project, name: str) -> Iterator[RequirementList]:
+    if name in project.extras:
+        yield _extra(project, name)
+    yield _group(project, name)
+    tools, hatch = project.tools, project.tools.table("hatch", "envs", name)
+    yield RequirementList(
+        f"poetry's {name} group", poetry.requirements(tools.table("poetry", "group", name, "dependencies"))
+    )
+    yield RequirementList(f"pdm's {name} group", tools.table("pdm", "dev-dependencies").texts(name))
+    in_hatch = [*hatch.texts("dependencies"), *hatch.texts("extra-dependencies")]
+    in_hatch += [f".[{feature}]" for feature in hatch.texts("features")]
+    yield RequirementList(f"hatch's {name} environment", [line for line in in_hatch if "{" not in line])
+    if name == "test":
+        yield RequirementList("tests_require", project.tests_require)
+    if name == "dev":
+        yield RequirementList(
+            "poetry's dev-dependencies", poetry.requirements(tools.table("poetry", "dev-dependencies"))
+        )
+        yield RequirementList("uv's dev-dependencies", requirements_at(tools.table("uv"), "dev-dependencies"))
+    files = (pattern.format(name) for pattern in _FILE_PATTERNS)
+    yield from [_file(project, file) for file in files if (project.root / file).is_file()][:1]
+
+
+def _extra(project: Project, name: str) -> RequirementList:
+    lines = project.extras.get(normalised(name))
+    reference = f".[{name}]" if project.is_installable else None
+    return RequirementList(
+        f"the extra {name}", [f".[{name}]"] if lines is None and reference else lines or [], reference
+    )
+
+
+def _group(project: Project, name: str) -> RequirementList:
+    return RequirementList(f"the dependency group {name}", project.group(name), f"--group {name}")
+
+
+def _file(project: Project, name: str) -> RequirementList:
+    name = name.removeprefix("./")
+    return RequirementList(name, lines_of(project.root / name, project.root), f"-r {name}")
+
+
+def is_own(project: Project, line: str) -> bool:
+    return path_in(line) in (".", "./") or name_of(line) == project.name
+
+
+def spelt_out(project: Project, lines: Sequence[str], above: tuple[str, ...] = ()) -> Iterator[str]:
+    """With the project's own extras spelt out, where they can be read."""
+    for line in lines:
+        if not is_own(project, line):
+            yield line
+            continue
+        for name in (name for name in extras_of(line) if name not in above):
+            inner = project.extras.get(name)
+            yield from [f".[{name}]"] if inner is None else spelt_out(project, inner, (*above, name))
