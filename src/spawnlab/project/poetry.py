@@ -16,7 +16,8 @@ def requirements(dependencies: Table) -> list[str]:
             if not isinstance(variant, str | dict):
                 raise dependencies.error(name, "must be a version or a table")
             fields = {"version": variant} if isinstance(variant, str) else variant
-            if name != "python" and not fields.get("optional"):
+            # Outside its own index, a package's name may be a stranger's.
+            if name != "python" and not fields.get("optional") and "source" not in fields:
                 found.append(_requirement(name, Table(dependencies.file, fields, (*dependencies.path, name))))
     return found
 

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from spawnlab.project import layout, requirement_lists, settings
 from spawnlab.project.declarations import Project
 from spawnlab.project.package_roles import is_for_other_work, is_imported, is_needed_plugin, runner_packages
-from spawnlab.project.requirement_lines import name_of
+from spawnlab.project.requirement_lines import name_of, normalised
 from spawnlab.project.requirement_lists import RequirementList, is_own, spelt_out
 from spawnlab.project.sources import source_bytes
 from spawnlab.project.suite_command import SuiteCommand, pytest_configuration
 
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., ]+))", re.MULTILINE)
+_INDEX_OPTION = re.compile(r"-[if]|--(extra-index-url|index-url|no-index|find-links|trusted-host)")
 _HUGE = 25  # entries of a list for development, beyond which only those that the tests use are installed
 
 
@@ -37,7 +38,8 @@ def suite_requirements(project: Project, command: SuiteCommand) -> SuiteRequirem
     for_tests = requirement_lists.for_tests(project, command.tox)
     lists = for_tests or requirement_lists.for_development(project) or needs.imported_from_extras()
     declared = [line for one in lists for line in spelt_out(project, one.lines)]
-    used = list(filter(needs.uses, declared))
+    used = needs.by_name(filter(needs.uses, declared))
+    indexes = [line for line in used if _INDEX_OPTION.match(line)]
     unpinned = [name for line in used if (name := name_of(line)) and ";" not in line]
     running = requirement_lists.for_running(project)
     own = ["."] if project.is_installable else needs.wanted_of(running)
@@ -50,8 +52,8 @@ def suite_requirements(project: Project, command: SuiteCommand) -> SuiteRequirem
         attempts[needs.complete([*own, *wanted], declared)] = _all_but(origin, left_out)
     for lines, why in (
         ([*own, *used], f"which is what the tests use of {origin}"),
-        ([*own, *unpinned], "which is what the tests use, in any version"),
-        (own, "which is the least that can run the tests"),
+        ([*own, *indexes, *unpinned], "which is what the tests use, in any version"),
+        ([*own, *indexes], "which is the least that can run the tests"),
     ):
         attempts.setdefault(needs.complete(lines, lines), why)
     if project.is_installable and project.runs_uninstalled:
@@ -59,7 +61,7 @@ def suite_requirements(project: Project, command: SuiteCommand) -> SuiteRequirem
         attempts.setdefault(
             needs.complete(lines, lines), "without the project, which is imported from its folder"
         )
-    essential = (*filter(needs.wants, running.lines), *used, *needs.tools)
+    essential = (*filter(needs.wants, running.lines), *filter(needs.uses, declared), *needs.tools)
     return SuiteRequirements(tuple(RequirementSet(*attempt) for attempt in attempts.items()), essential)
 
 
@@ -75,6 +77,7 @@ class _Needs:
     def __init__(self, project: Project, command: SuiteCommand) -> None:
         self._project = project
         self._imported = _imported_by_tests(project)
+        self._sourced = set(map(normalised, project.tools.table("uv", "sources").data))
         configuration = pytest_configuration(project)
         options = [*configuration.words("addopts"), *configuration.data] if configuration else []
         self.tools = [name for name in runner_packages(command.words, options) if name != project.name]
@@ -92,9 +95,13 @@ class _Needs:
         """A list that is wanted whole goes by its name, so that what `init` writes stays true as it changes."""
         lines = list(spelt_out(self._project, listed.lines))
         is_whole = all(map(self.wants, lines)) and not any(is_own(self._project, one) for one in listed.lines)
-        return (
-            [listed.reference] if listed.reference and lines and is_whole else list(filter(self.wants, lines))
-        )
+        if listed.reference and lines and (is_whole or self.by_name(lines) != lines):
+            return [listed.reference]
+        return self.by_name(filter(self.wants, lines))
+
+    def by_name(self, lines: Iterable[str]) -> list[str]:
+        """Less those with a source of their own, whose bare name may be a stranger's on the public index."""
+        return [line for line in lines if name_of(line) not in self._sourced]
 
     def imported_from_extras(self) -> list[RequirementList]:
         extras = self._project.extras.items()
