@@ -214,6 +214,13 @@ def test_every_form_of_tox(project, files, encoding):
     assert attempts_of(made)[0] == ".[fast] --group unit -r more.txt web<3"
 
 
+def test_what_was_not_understood_is_said(project):
+    made = project({"tox.ini": "[testenv]\ndeps = six\ncommands = make test", "setup.py": "(", **PLAIN_TEST})
+    in_tox, in_script = discover(made, "3.12.1").command.remarks
+    assert "tox.ini" in in_tox and "setup.py" in in_script
+    assert attempts_of(made)[0] == ". six pytest"
+
+
 def test_each_attempt_asks_for_less(project):
     group = '[dependency-groups]\ndev = ["six==1", "database", "pytest-mock", "pytest-cov"]'
     assert attempts_of(project({"pyproject.toml": NAMED + group, **PLAIN_TEST})) == [

@@ -46,7 +46,8 @@ class Project:
         self.pyproject = read_toml(root / "pyproject.toml")
         self.settings = read_settings(self.pyproject)
         self.setup_cfg = read_ini(root / "setup.cfg")
-        self.setup_py = setup_arguments(root / "setup.py")
+        arguments = setup_arguments(root / "setup.py")
+        self.setup_py, self.setup_py_is_opaque = arguments or {}, arguments is None
         self.tools = self.pyproject.table("tool")
         self._standard = self.pyproject.table("project")
         self._poetry = self.tools.table("poetry")

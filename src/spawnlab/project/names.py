@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 _MAX_DEPTH = 40
+_LEAVES = (ast.Name, ast.Constant, ast.expr_context)
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ class Names:
                     self._values[f"{module}.{name}"] = self._values[f"{scope.name}.{name}"] = [
                         *self._values[f"{module}.{name}"]
                     ]
-            pending.extend((child, scope) for child in reversed(list(ast.iter_child_nodes(node))))
+            children = [child for child in ast.iter_child_nodes(node) if not isinstance(child, _LEAVES)]
+            pending.extend((child, scope) for child in reversed(children))
         return calls
 
     def defined(self) -> list[str]:

@@ -9,6 +9,7 @@ from spawnlab.project import poetry
 from spawnlab.project.declarations import Project, requirements_at
 from spawnlab.project.requirement_lines import extras_of, lines_of, name_of, normalised
 from spawnlab.project.requirements import included_file, path_in, words
+from spawnlab.project.suite_command import SuiteCommand
 from spawnlab.project.tox import ToxEnvironment
 
 _TEST_NAMES = ("test", "tests", "testing", "hatch-test")
@@ -31,9 +32,12 @@ class RequirementList:
     reference: str | None = None  # the one requirement that stands for all its lines
 
 
-def for_tests(project: Project, tox: ToxEnvironment | None) -> list[RequirementList]:
-    in_tox = [one for one in _from_tox(project, tox) if one.lines] if tox else []
-    return in_tox or _named(project, _TEST_NAMES)
+def for_tests(project: Project, command: SuiteCommand) -> list[RequirementList]:
+    return (
+        _from_tox(project, command.tox)
+        or _named(project, _TEST_NAMES)
+        or _from_tox(project, command.unused_tox)
+    )
 
 
 def for_development(project: Project) -> list[RequirementList]:
@@ -51,7 +55,9 @@ def _plain_file(project: Project) -> RequirementList | None:
     return _file(project, "requirements.txt") if (project.root / "requirements.txt").is_file() else None
 
 
-def _from_tox(project: Project, tox: ToxEnvironment) -> list[RequirementList]:
+def _from_tox(project: Project, tox: ToxEnvironment | None) -> list[RequirementList]:
+    if tox is None:
+        return []
     lists = [_extra(project, name) for name in tox.extras]
     lists += [_group(project, name) for name in tox.groups]
     for line in tox.deps:
@@ -60,7 +66,7 @@ def _from_tox(project: Project, tox: ToxEnvironment) -> list[RequirementList]:
             continue  # a source package often leaves such files out
         is_list = name and "://" not in name and words(line)[0] in ("-r", "--requirement")
         lists.append(_file(project, name) if name and is_list else RequirementList("", [line]))
-    return [RequirementList(tox.origin, one.lines, one.reference) for one in lists]
+    return [RequirementList(tox.origin, one.lines, one.reference) for one in lists if one.lines]
 
 
 def _named(project: Project, names: Sequence[str]) -> list[RequirementList]:

@@ -9,8 +9,11 @@ from typing import Any
 from spawnlab.project.sources import parsed, source_bytes
 
 
-def setup_arguments(file: Path) -> dict[str, Any]:
-    """Strings, and lists and dicts of them. What is computed is None, or is left out of its list."""
+def setup_arguments(file: Path) -> dict[str, Any] | None:
+    """Strings, and lists and dicts of them. What is computed is None, or is left out of its list.
+
+    None if the file does not parse, or has no such call.
+    """
     if not file.is_file():
         return {}
     tree = parsed(source_bytes(file), file.name)
@@ -19,7 +22,7 @@ def setup_arguments(file: Path) -> dict[str, Any]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and _called(node) == "setup":
             return _keywords(node, variables)
-    return {}
+    return None
 
 
 def _follow(statements: list[ast.stmt], variables: dict[str, Any]) -> None:

@@ -13,7 +13,8 @@ from spawnlab.project.files import project_files
 from spawnlab.project.names import Names, Scope, module_name
 from spawnlab.project.sources import parsed, source_bytes
 
-_KEYWORDS = (b"multiprocess", b"billiard", b"loky", b"ProcessPoolExecutor", b"fork")
+_KEYWORDS = (b"multiprocess", b"billiard", b"loky", b"ProcessPoolExecutor")
+_FORK = re.compile(rb"fork(pty)?(\(| as |(?<=os\.fork)\b)")
 _LIBRARY = r"(\w+\.)*(multiprocess(ing)?|billiard|loky)(?!\w|.*\.dummy\b)"
 # The library itself, one of its modules, or a context, which offers the same classes.
 _PROVIDER = rf"{_LIBRARY}(\.[a-z_]+)*(\.(get_context|\w*Context)(\(\))?)*"
@@ -41,7 +42,7 @@ def start_sites(root: Path) -> list[StartSite]:
     files = [name for name in layout.python_files(project_files(root)) if not layout.supports_tests(name)]
     names = Names(files, _guess_parameter)
     unread = {name: source_bytes(root / name) for name in files}
-    wanted = [name for name, source in unread.items() if any(word in source for word in _KEYWORDS)]
+    wanted = [name for name, source in unread.items() if _has_keyword(source)]
     calls: dict[str, list[tuple[ast.Call, Scope]]] = {}
     searched: set[tuple[bytes, bytes]] = set()
     while wanted:
@@ -50,9 +51,7 @@ def start_sites(root: Path) -> list[StartSite]:
         exports = _exports(names, list(calls)) - searched
         searched |= exports
         wanted = [
-            name
-            for name, source in unread.items()
-            if any(module in source and word in source for module, word in exports)
+            name for name, source in unread.items() if any(_may_import(source, *export) for export in exports)
         ]
     sites = [
         StartSite(name, call.lineno, call.end_lineno or call.lineno, ast.unparse(call.func))
@@ -61,6 +60,20 @@ def start_sites(root: Path) -> list[StartSite]:
         if _starts_processes(call, scope, names)
     ]
     return sorted({(site.file, site.line): site for site in reversed(sites)}.values())
+
+
+def _has_keyword(source: bytes) -> bool:
+    return any(word in source for word in _KEYWORDS) or _FORK.search(source) is not None
+
+
+def _may_import(source: bytes, module: bytes, name: bytes) -> bool:
+    if module not in source:
+        return False
+    # A package's names may also be imported with no mention of it, by `from . import`.
+    is_imported = not module or re.search(
+        rb"(?m)^[ \t]*(from [\w.]+ import \([^)]*|(from|import) .*)\b%s\b" % re.escape(module), source
+    )
+    return bool(is_imported and re.search(re.escape(name) + rb"\b", source))
 
 
 def _guess_parameter(parameter: ast.arg) -> str | None:
@@ -83,7 +96,7 @@ def _is_starter(meaning: str, names: Names) -> bool:
 
 
 def _exports(names: Names, files: list[str]) -> set[tuple[bytes, bytes]]:
-    """For each name that leads to a starter, the two words that a file must hold to import it."""
+    """For each name that leads to a starter, its module's last word and its own."""
     imported_as = {
         module_name(file): "" if file.endswith("__init__.py") else Path(file).stem for file in files
     }
@@ -99,5 +112,4 @@ def _exports(names: Names, files: list[str]) -> set[tuple[bytes, bytes]]:
             for meaning in names.lookup(name)
         ):
             found.add((imported_as[module].encode(errors="replace"), word.encode()))
-            found.add((imported_as[module].encode(errors="replace") + b" import *", b""))
     return found

@@ -35,6 +35,7 @@ class SuiteCommand:
     origin: str
     tox: ToxEnvironment | None = None
     remarks: tuple[str, ...] = ()
+    unused_tox: ToxEnvironment | None = None  # one whose commands were not understood
 
 
 def suite_command(project: Project, python: str) -> SuiteCommand | None:
@@ -42,6 +43,11 @@ def suite_command(project: Project, python: str) -> SuiteCommand | None:
     if project.settings.command:
         return SuiteCommand(project.settings.command, f"from {settings.ORIGIN}", found.tox if found else None)
     found = found or _from_files(project)
+    if found and not found.tox and (unused := next(tox_environments(project, python), None)):
+        remark = f"no command of {unused.origin} is known to run tests"
+        found = replace(found, remarks=(*found.remarks, remark), unused_tox=unused)
+    if found and project.setup_py_is_opaque:
+        found = replace(found, remarks=(*found.remarks, "setup.py has no setup() call that can be read"))
     return _adjusted_for_pytest(found, project) if found and found.words[:3] == PYTEST else found
 
 

@@ -35,7 +35,7 @@ def suite_requirements(project: Project, command: SuiteCommand) -> SuiteRequirem
     if (given := project.settings.requirements) is not None:
         return SuiteRequirements((RequirementSet(given, f"from {settings.ORIGIN}"),), given)
     needs = _Needs(project, command)
-    for_tests = requirement_lists.for_tests(project, command.tox)
+    for_tests = requirement_lists.for_tests(project, command)
     lists = for_tests or requirement_lists.for_development(project) or needs.imported_from_extras()
     declared = [line for one in lists for line in spelt_out(project, one.lines)]
     used = needs.by_name(filter(needs.uses, declared))
