@@ -15,13 +15,12 @@ from typing import BinaryIO
 
 import spawnlab
 from spawnlab.cli import options
+from spawnlab.cli.check_progress import Steps
 from spawnlab.cli.console import say, warn
 from spawnlab.errors import ExitStatus
-from spawnlab.model import Cell, Outcome
+from spawnlab.model import Outcome
 from spawnlab.reporting import terminal
-from spawnlab.reporting.escaping import one_line
 from spawnlab.results.masking import masker
-from spawnlab.workflows.progress import Observer
 
 _PIP_OPTIONS = ("-r", "-c", "-e", "--group")
 
@@ -40,6 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-deps", action="store_true", help="install those without their dependencies")
     parser.add_argument(
         "--override-pins", action="store_true", help="ignore the methods that the code asks for by name"
+    )
+    parser.add_argument(
+        "--all-tests",
+        action="store_true",
+        help="run every test under every method, not only those that it can reach",
     )
     parser.add_argument(
         "--allow", type=Path, metavar="FILE", help="known findings, which do not fail the check"
@@ -66,6 +70,7 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
+    steps = Steps(f"`{masker()(shlex.join(arguments.command))}`" if arguments.command else "the tests")
     try:
         results = spawnlab.check(
             arguments.command,
@@ -75,15 +80,20 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
             requirements=arguments.requirements,
             no_deps=arguments.no_deps,
             override_pins=arguments.override_pins,
+            all_tests=arguments.all_tests,
             allow=arguments.allow,
             timeout=arguments.timeout,
             network=arguments.network,
             stdin=_piped_input(),
             out=arguments.out,
-            observer=_Steps(arguments.command),
+            observer=steps,
         )
     except spawnlab.Interrupted as interrupt:
         results = interrupt.results
+        if steps.standing:
+            steps.note(f"Stopped at: {steps.standing}")
+    finally:
+        steps.clear()
     cells = results.cells
     say(["", *terminal.check_report(results), "", options.where(arguments.out)])
     if any(cell.is_surprise for cell in cells):
@@ -101,18 +111,3 @@ def _piped_input() -> BinaryIO | None:
     except (AttributeError, OSError, ValueError):
         return None  # it is closed, or a stand-in
     return None if stat.S_ISCHR(mode) else sys.stdin.buffer  # a terminal, or the null device
-
-
-class _Steps(Observer):
-    def __init__(self, command: list[str] | None) -> None:
-        self._what = f"`{masker()(shlex.join(command))}`" if command else "the tests"
-
-    def planned(self, cells: int) -> None:
-        say(f"Running {self._what} several times: under each start method, and again where runs differ.")
-
-    def note(self, message: str) -> None:
-        say(one_line(message))
-
-    def starting(self, cell: Cell) -> None:
-        if cell.environment.os != "windows" or cell.start_method == "spawn":
-            self.note(masker()(f"{cell.environment.name}: {cell.start_method} ..."))

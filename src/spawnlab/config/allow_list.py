@@ -54,10 +54,10 @@ def text_of(findings: Iterable[Finding]) -> str:
 
 def _places(finding: Finding) -> list[str]:
     """A line with no detail stands for every finding of its signature in that test or function."""
-    if finding.test:
-        places = [" ".join(finding.test.splitlines())]
-    else:
-        places = [
+    places = [" ".join(finding.test.splitlines())] if finding.test else []
+    # spawnlab 0.1.0 knew only pytest's tests, and named the function for any other.
+    if "::" not in (finding.test or ""):
+        places += [
             one.without_line() for one in (finding.place, finding.location or finding.started_at) if one
         ]
         if not finding.error_type:

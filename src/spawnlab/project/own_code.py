@@ -5,9 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from spawnlab.model import Packages
+from spawnlab.project.layout import SOURCE_FOLDERS
 from spawnlab.project.requirements import local_paths
-
-_SOURCE_FOLDERS = ("src", "lib", "python", "source")
 
 
 def own_packages(root: Path, packages: Packages) -> tuple[str, ...]:
@@ -16,7 +15,7 @@ def own_packages(root: Path, packages: Packages) -> tuple[str, ...]:
     names = set()
     for project in projects:
         names.update(_importable(project, needs_init=True))
-        for name in _SOURCE_FOLDERS:
+        for name in SOURCE_FOLDERS:
             if (project / name).is_dir():
                 names.update(_importable(project / name, needs_init=False))
     return tuple(sorted(filter(str.isidentifier, names))[:500])

@@ -31,13 +31,15 @@ from spawnlab.model import (
     Results,
     Role,
     ScenarioInfo,
+    Site,
 )
 from spawnlab.project.own_code import own_packages
 from spawnlab.project.requirements import included_file
-from spawnlab.reporting import markdown
+from spawnlab.project.start_sites import start_sites
+from spawnlab.reporting import junit, markdown
 from spawnlab.results.masking import masker
 from spawnlab.runners.interpreters import interpreter_of
-from spawnlab.workflows import inputs, output
+from spawnlab.workflows import inputs, notebook, output
 from spawnlab.workflows.cells import harness_status, rerun_options
 from spawnlab.workflows.debugging import start_logging
 from spawnlab.workflows.folders import Folders
@@ -60,6 +62,7 @@ def check(
     requirements: Sequence[str] = (),
     no_deps: bool = False,
     override_pins: bool = False,
+    all_tests: bool = False,
     allow: PathLike | None = None,
     timeout: float | None = None,
     network: bool = False,
@@ -85,7 +88,7 @@ def check(
     else:
         specs = inputs.environments(on, matrix, here, network)
         setups = [Setup(spec, inputs.words("command", command), packages) for spec in specs]
-    jobs = {setup: _job(setup.command, setup.packages, deadline, override_pins) for setup in setups}
+    jobs = {setup: _job(notebook.as_program(setup), deadline, override_pins) for setup in setups}
     root = setups[0].packages.base
     python = next((_interpreter(job) for setup, job in jobs.items() if setup.uses_commands_python), None)
     is_here = root == here.absolute()
@@ -94,12 +97,14 @@ def check(
         timeout=timeout,
         no_deps=no_deps,
         override_pins=override_pins,
+        all_tests=all_tests,
         network=network,
     )
     rerun = _Rerun(methods, options, None if is_here else os.path.relpath(root, here.resolve()))
     if out is not None:
         output.prepare(here / out)
 
+    sites = tuple(Site(site.file, site.line, end_line=site.end_line) for site in start_sites(root))
     with ExitStack() as stack:
         folders = stack.enter_context(closing(Folders(root, [setup.spec for setup in setups])))
         piped = None if stdin is None else stack.enter_context(closing(PipedInput(stdin))).folder
@@ -112,6 +117,8 @@ def check(
                 methods,
                 partial(_assess, allowed, partial(rerun.line, setup)),
                 files_for_run=partial(folders.for_run, setup.spec),
+                sites=sites,
+                chooses_tests=not all_tests,
             )
             for setup in sorted(setups, key=lambda setup: setup.spec.os == "windows")
         ]
@@ -119,7 +126,7 @@ def check(
         cells = _noting(folders.spoilt_files(), cells)
 
     status = ExitStatus.INTERRUPTED if interrupted else _status(cells)
-    results = Results(cells, (_info(jobs[setups[0]]),), __version__, interrupted, status)
+    results = Results(cells, (_info(setups[0]),), __version__, interrupted, status)
     if out is not None:
         _write(here / out, results)
     if interrupted:
@@ -135,7 +142,8 @@ def _packages(requirements: tuple[str, ...], no_deps: bool, here: Path) -> Packa
     return Packages(requirements, no_deps, here)
 
 
-def _job(command: tuple[str, ...], packages: Packages, timeout: float | None, override_pins: bool) -> Job:
+def _job(setup: Setup, timeout: float | None, override_pins: bool) -> Job:
+    command, packages = setup.command, setup.packages
     if not command:
         raise UsageError("the command is empty")
     return Job(
@@ -145,6 +153,7 @@ def _job(command: tuple[str, ...], packages: Packages, timeout: float | None, ov
         timeout=timeout,
         override_pins=override_pins,
         own_packages=own_packages(packages.base, packages),
+        runs_every_test=True,
     )
 
 
@@ -219,13 +228,14 @@ def _status(cells: Sequence[Cell]) -> ExitStatus:
     )
 
 
-def _info(job: Job) -> ScenarioInfo:
-    command = masker()(shlex.join(job.command))
+def _info(setup: Setup) -> ScenarioInfo:
+    command = masker()(shlex.join(setup.command))
     return ScenarioInfo(CHECK[0], command, listings=(Listing(CHECK[1], command),))
 
 
 def _write(folder: Path, results: Results) -> None:
     output.write(folder, results)
     write_atomically(folder / "issue.md", markdown.bug_report(results, results.scenarios[0].title))
+    write_atomically(folder / "junit.xml", junit.junit(results))
     causes = (finding for cell in results.cells for finding in cell.findings if finding.role is Role.CAUSE)
     write_atomically(folder / "findings.txt", allow_list.text_of(causes))

@@ -64,7 +64,7 @@ def disguise(wrapper: "Any", original: "Any") -> "Any":
 def hide_frame(error: BaseException) -> None:
     """Drops the caller's frame from the traceback. A bare `raise` honours this from Python 3.11."""
     if error.__traceback__ is not None:
-        error.__traceback__ = error.__traceback__.tb_next
+        BaseException.with_traceback(error, error.__traceback__.tb_next)  # its class may forbid assignment
 
 
 def _apply(module: "Any", patches: "List[Callable[[Any], None]]") -> None:

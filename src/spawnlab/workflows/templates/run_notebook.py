@@ -1,6 +1,7 @@
 # Runs in the checked environment, as `python -c`. It prints what the cells print, and saves nothing.
-import os
+import json
 import sys
+from pathlib import Path
 
 import nbclient
 import nbformat
@@ -16,10 +17,9 @@ class Client(nbclient.NotebookClient):
         return super().output(outs, msg, display_id, cell_index)
 
 
-path = sys.argv[1]
-with open(path, "rb") as file:
-    notebook = nbformat.reads(file.read().decode("utf-8-sig"), as_version=4)
-client = Client(notebook, timeout=None, resources={"metadata": {"path": os.path.dirname(path) or "."}})
+path = Path(sys.argv[1])
+notebook = nbformat.reads(json.dumps(json.loads(path.read_bytes())), as_version=4)  # in any UTF
+client = Client(notebook, timeout=None, resources={"metadata": {"path": str(path.parent)}})
 # The kernel is this Python's own, whichever one the notebook was saved with.
 client.km = client.create_kernel_manager()
 client.km.kernel_name = "python3"
