@@ -371,6 +371,7 @@ class Waiting(WatchEvent):
 
 class Stacks(Event):
     threads: "Sequence[Thread]"
+    test: "Optional[str]" = None
 
 
 # From the host to the supervisor

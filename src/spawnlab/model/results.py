@@ -59,6 +59,7 @@ class Stack:
     process: str
     thread: str
     frames: tuple[Location, ...] = ()
+    test: str | None = None  # the one that was running
 
 
 @dataclass(frozen=True)

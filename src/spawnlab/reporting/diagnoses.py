@@ -30,7 +30,10 @@ class CauseGroup:
         is_worded = first.outcome is Outcome.DIVERGED and not self.cause.differences  # as in older results
         facts += [("output", first.reason)] if is_worded and first.reason else []
         hung = next((cell for cell in self.cells if cell.hang), first)
-        facts += [("waits", place) for place in wording.waiting_places(hung.stacks)[:4] if not self.is_hazard]
+        stacks = [
+            stack for stack in hung.stacks if self.cause.test in (None, stack.test) and not self.is_hazard
+        ]
+        facts += [("waits", place) for place in wording.waiting_places(stacks)[:4]]
         return facts + [
             ("symptom", f"{name}: {wording.error_line(one)}") for name, one in self.symptoms.items()
         ]

@@ -79,7 +79,7 @@ class Sighting:
     def test(self) -> str | None:
         # A fork server's child has the variables of the server's start.
         stale = self.child and self.child.start.method == "forkserver"
-        return self.child.start.test if self.child and stale else self.error.test
+        return (self.child.start.test if self.child and stale else None) or self.error.test
 
 
 @dataclass

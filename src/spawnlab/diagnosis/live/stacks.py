@@ -15,12 +15,14 @@ _MAX_THREADS, _MAX_FRAMES = 12, 25
 def stacks(evidence: Evidence) -> tuple[Stack, ...]:
     names = {child.start.child: child.start.name for child in evidence.children}
     names.update({evidence.root.pid: "main"} if evidence.root else {})
+    names.update({one.pid: "main" for one in evidence.all(protocol.TestsBegan) if one.pid not in names})
     order = {pid: index for index, pid in enumerate(dict.fromkeys(event.pid for event in evidence.events))}
     return tuple(
         Stack(
             names.get(process.pid, f"process {process.pid}"),
             "main" if thread.is_main else f"thread {number}",
             _locations(own_frames(thread)),
+            process.test,
         )
         for process in sorted(evidence.all(protocol.Stacks), key=lambda process: order[process.pid])
         # The resource tracker and the fork server always wait, which says nothing.

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # Set by the hooks on processes and on multiprocessing. Some run for every message, so they call nothing.
 touched = False
+is_in_a_child = False  # a runner's worker, so the method reaches every test here
 
 _test = os.environ.get(protocol.TEST) or None
 _selection: "Optional[Tuple[str, Set[str]]]" = None
@@ -41,7 +42,9 @@ def begin(test: str) -> None:
 def end(test: str, outcome: "protocol.TestOutcome", is_reached: bool = False) -> None:
     global touched
     announce()
-    journal.record(protocol.TestEnded(test=test, outcome=outcome, is_reached=is_reached or touched))
+    journal.record(
+        protocol.TestEnded(test=test, outcome=outcome, is_reached=is_reached or touched or is_in_a_child)
+    )
     touched = False
     _become(None)
 

@@ -64,6 +64,8 @@ class _Run:
             alive = tree.alive()
             ledger.read()
             waits = stacks.collect(ledger, self._activity, alive, self._whose) if hang else []
+            for wait in waits:
+                wait.test = self._reader.tests.running()
             stacks.add_crashes(ledger, self._whose)
             testimony, output = self._reader.testimony(alive, waits), self._output()
         finally:

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 _PYTHON = r"(?:^|[\s/\\])(?:python|pypy)[\d.]*t?(?:\.exe)?\"?"
 _IGNORES_THE_PROBE = re.compile(_PYTHON + r"(?:\s+-(?:[WX]\s*\S+|[bBdOPqRsuvx]+))*\s+-[bBdOPqRsuvx]*[IES]")
+_INSTALLS = re.compile(
+    r" -\w*m (pip|ensurepip|venv|virtualenv)\b"
+)  # which runs none of the project's processes
 _MAX_COMMANDS = 20
 _MAX_SHOWN = 200
 
@@ -45,7 +48,7 @@ class Unobserved:
 
     def _add(self, command: str) -> None:
         command = " ".join(command.split())
-        if len(self._commands) < _MAX_COMMANDS:
+        if len(self._commands) < _MAX_COMMANDS and not _INSTALLS.search(command):
             # Cut between words, so that no secret is cut in half and escapes its mask.
             shown = (
                 command if len(command) <= _MAX_SHOWN else command[:_MAX_SHOWN].rpartition(" ")[0] + " ..."

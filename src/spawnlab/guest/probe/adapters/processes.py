@@ -103,6 +103,7 @@ def patch_synchronize(synchronize: "Any") -> None:
 def _start(original: "Any") -> "Any":
     def start(self: "Any") -> "Any":
         purpose, has_initializer = naming.purpose_of(self)  # start() deletes the target
+        channel = self._args[0] if purpose == "pool" else None
         inheritance.before_start(self)
         following.restore()
         when = journal.now()
@@ -116,14 +117,22 @@ def _start(original: "Any") -> "Any":
             result = survey.start_by_fork(self, original, error)
         finally:
             inheritance.after_start()
-        _record_start(self, when, purpose, has_initializer)
+        _record_start(self, when, purpose, has_initializer, channel)
         return result
 
     return start
 
 
 @hooks.contained("recording a start")
-def _record_start(process: "Any", when: float, purpose: "protocol.Purpose", has_initializer: bool) -> None:
+def _record_start(
+    process: "Any", when: float, purpose: "protocol.Purpose", has_initializer: bool, channel: "Any"
+) -> None:
+    place, site = (
+        frames.innermost(sys._getframe(), "own", "dependency"),
+        frames.innermost(sys._getframe(), "own"),
+    )
+    # A Pool replaces its workers from a thread of its own. They share the first one's queue, and its place.
+    place, site = getattr(channel, "__dict__", {}).setdefault("_spawnlab_places", (place, site))
     process._popen._spawnlab_serves = purpose != "process"
     method = getattr(process._popen, "method", None) or "other"
     journal.record(
@@ -133,8 +142,8 @@ def _record_start(process: "Any", when: float, purpose: "protocol.Purpose", has_
             name=str(process.name),
             method=method,
             purpose=purpose,
-            place=frames.innermost(sys._getframe(), "own", "dependency"),
-            site=frames.innermost(sys._getframe(), "own"),
+            place=place,
+            site=site,
             test=testing.current(),
             has_initializer=has_initializer,
         )
@@ -144,6 +153,7 @@ def _record_start(process: "Any", when: float, purpose: "protocol.Purpose", has_
 def _bootstrap(original: "Any") -> "Any":
     def bootstrap(self: "Any", *args: "Any", **kwargs: "Any") -> "Any":
         forked = any(frame.f_code.co_name == "_launch" for frame in frames.stack(sys._getframe()))
+        testing.is_in_a_child = True
         watch.begin_child()
         results.forget_parent()
         inheritance.begin_child(self, forked)

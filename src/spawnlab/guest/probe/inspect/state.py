@@ -96,7 +96,12 @@ def _part(node: reach.Node, in_parent: bool) -> protocol.Part:
 
 def _descriptors(found: reach.Reach, in_parent: bool) -> "Iterator[protocol.Variable]":
     """Any small number may be one. It matters only if the code uses descriptors, or fails for want of one."""
-    values = found.handed + [node.value for root in found.roots.values() for node in root.nodes]
+    values = found.handed + [
+        node.value
+        for root in found.roots.values()
+        for node in root.nodes
+        if type(node.value) is int and _may_be_a_descriptor(root, node)
+    ]
     read_at = None if found.names.isdisjoint(_DESCRIPTOR_CALLS) else _somewhere_in(found)
     for number in sorted({value for value in values if type(value) is int and 2 < value < 4096})[:30]:
         part = _open_file(number)
@@ -108,6 +113,14 @@ def _descriptors(found: reach.Reach, in_parent: bool) -> "Iterator[protocol.Vari
                 read_at=read_at,
                 known_as=_name_for(number, found) if part.identity else None,
             )
+
+
+def _may_be_a_descriptor(root: reach.Root, node: reach.Node) -> bool:
+    """A dependency is full of small constants, so there the name must say so."""
+    is_own = frames.origin(root.file or "") == "own" and node.nesting < 2
+    return is_own or any(
+        word in (root.variable + node.label).lower() for word in ("fd", "fileno", "descriptor")
+    )
 
 
 def _name_for(number: int, found: reach.Reach) -> "Optional[str]":

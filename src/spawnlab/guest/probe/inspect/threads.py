@@ -47,6 +47,8 @@ class LostThread:
             condition.notify = notifying  # type: ignore[union-attr]
 
     def record_if_needed_by(self, found: reach.Reach) -> None:
+        if any(map(_is_a_channel, self._locals)):
+            return  # what a child sends still reaches it, in the parent
         own = reach.Reach().of_code(self._code)
         objects = [node.value for root in own.roots.values() for node in root.nodes] + self._locals
         shared = {id(value) for value in objects if _can_carry_work(value)}
@@ -93,6 +95,10 @@ def native_count() -> int:
     if not os.path.isdir("/proc/self/task"):
         return 0
     return max(0, len(os.listdir("/proc/self/task")) - len(sys._current_frames()))
+
+
+def _is_a_channel(value: "Any") -> bool:
+    return reach.is_primitive(value) and type(value).__name__.endswith(("Queue", "Connection"))
 
 
 def _can_carry_work(value: "Any") -> bool:
