@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from spawnlab.config.locations import shipped
@@ -55,6 +56,15 @@ if __name__ == "__main__":
     for n in range(0, lines, 1000):
         print("\\n".join(f"row {row} of the report is in order" for row in range(n, n + 1000)))
 """
+SUITE_HEAD = """\
+import multiprocessing, time
+def start():
+    child = multiprocessing.Process(target=abs, args=(1,))
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+"""
+SUITE_TEST = "def test_{}():\n    {}\n"
 SCAN = """\
 import re, sys
 with open(sys.argv[1], "rb") as log:
@@ -245,6 +255,41 @@ def healthy() -> Iterator[Figure]:
         )
 
 
+def suite_of(files: int, seconds: float) -> Path:
+    """100 tests a file, and of every 500, five in one file start a process."""
+    folder = Path(tempfile.mkdtemp(dir=".")).absolute()
+    for number in range(files):
+        starting = 5 * (number % 5 == 0)
+        tests = [
+            SUITE_TEST.format(n, "start()" if n < starting else f"time.sleep({seconds})") for n in range(100)
+        ]
+        (folder / f"test_{number}.py").write_text(SUITE_HEAD + "".join(tests))
+    return folder
+
+
+def suite() -> Iterator[Figure]:
+    command = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider")
+
+    def checked(folder: Path) -> float:
+        with contextlib.chdir(folder):
+            seconds = spawnlab("check", "--out", "../out", "--", *command)[0]
+        if read_results(Path("out/results.json")).cells[1].outcome is not Outcome.PASS:
+            raise SystemExit("the healthy suite did not pass")
+        return seconds
+
+    def bare(folder: Path) -> float:
+        with contextlib.chdir(folder):
+            return timed(sys.executable, "-B", *command[1:])[0]
+
+    for milliseconds in (20, 5):
+        folder = suite_of(10, milliseconds / 1000)
+        ours, theirs = medians(3, partial(checked, folder), partial(bare, folder))
+        name = f"check of 1,000 tests of {milliseconds} ms, against one bare run"
+        yield Figure(name, ours / theirs, 1.4, f"{ours:.1f} s, {theirs:.1f} s")
+    few, many = (checked(suite_of(files, 0)) / files * 10 for files in (5, 50))
+    yield Figure("a test among 5,000, against one among 500", many / few, 1, f"{many:.1f} ms, {few:.1f} ms")
+
+
 def explain() -> Iterator[Figure]:
     error = "Traceback (most recent call last):\n  File \"job.py\", line {0}, in run\n    step()\nKeyError: 'k{0:x}'\n"
     kinds = {
@@ -338,7 +383,7 @@ def main() -> int:
     arguments = parser.parse_args()
     benchmarks = {
         one.__name__: one
-        for one in (overhead, container, wine, catalogue, probe, healthy, explain, scale, page)
+        for one in (overhead, container, wine, catalogue, probe, healthy, suite, explain, scale, page)
     }
     benchmarks["hangs"] = lambda: hangs(arguments.programs)
     # As on most machines: these would make both sides compile or write more than they need to.

@@ -152,6 +152,21 @@ def test_fork_takes_the_blame_for_what_it_shares(lab, python):
 
 
 @needs_linux
+def test_a_thread_that_reads_what_children_send_is_not_lost(lab):
+    top = """
+class Sink:
+    queue, lines = None, []
+    def drain(self):
+        queue = self.queue
+        self.lines.extend(iter(queue.get, None))
+SINK = Sink()
+"""
+    main = "SINK.queue = mp.SimpleQueue()\nthread = threading.Thread(target=SINK.drain)\nthread.start()\n"
+    main += "time.sleep(0.1)\nrun(work)\nSINK.queue.put(None)\nthread.join()\nprint(SINK.lines)"
+    run = lab.check(program(top, "SINK.queue and SINK.queue.put(1)", main))
+    assert [verdict(cell) for cell in run.cells[:2]] == ["pass", "diverged state-not-inherited"]
+
+
 def test_numpys_global_generator_is_named(lab):
     source = program(
         "import numpy", "print(numpy.random.rand())", "numpy.random.rand()\nrun(work)\nrun(work)"

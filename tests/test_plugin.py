@@ -66,3 +66,15 @@ def test_a_broken_scenario_is_a_collection_error_with_its_line(pytester):
     pytester.makeini("[pytest]\nspawnlab_scenarios = .")
     pytester.makefile(".yaml", bad="titel: t")
     pytester.runpytest_subprocess().stdout.fnmatch_lines(["*bad.yaml:1: unknown key 'titel'*"])
+
+
+def test_the_plugin_gives_every_culprit(pytester):
+    pytester.makepyfile(
+        """
+        import multiprocessing, threading
+        def test_it():
+            multiprocessing.Process(target=lambda *_: 0, args=(threading.Lock(), (n for n in "a"))).start()
+        """
+    )
+    printed = pytester.runpytest_subprocess("--start-method", "spawn").stdout.str()
+    assert all(f"culprit  Process.{path} (" in printed for path in ("_target", "_args[0]", "_args[1]"))

@@ -15,7 +15,7 @@ from spawnlab import debug
 from spawnlab.errors import HarnessError, UnavailableError
 from spawnlab.execution.guest_link import GuestLink, GuestLostError, Reply
 from spawnlab.guest import protocol
-from spawnlab.model import Environment, EnvironmentSpec, Files, Job
+from spawnlab.model import Environment, EnvironmentSpec, Files, Job, Selection
 from spawnlab.project.files import project_files
 from spawnlab.runners.base import Runner, Toolset
 from spawnlab.runners.tools import Tools
@@ -140,7 +140,7 @@ class Session:
             command_as_given=self._command_python is not None,
             keep_journal=debug.is_on(),
             patience=job.patience,
-            selection=protocol.Selection(**vars(job.selection)) if job.selection else None,
+            selection=_selection(job.selection) if job.selection else None,
             test_timeout=job.test_timeout,
             stdin=self._once(job.stdin, partial(self._input_there, job.stdin)) if job.stdin else None,
         )
@@ -187,6 +187,10 @@ class Session:
             except BaseException as error:
                 future.set_exception(error)
         return future.result()
+
+
+def _selection(chosen: Selection) -> protocol.Selection:
+    return protocol.Selection(kind=chosen.kind, tests=(*chosen.tests, *chosen.files))
 
 
 def _text(path: Path | None) -> str | None:

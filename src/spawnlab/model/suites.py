@@ -39,3 +39,4 @@ class Selection:
 
     kind: Literal["only", "without"]
     tests: tuple[str, ...]
+    files: tuple[str, ...] = ()  # of pytest's, those that need not be collected `without` these tests

@@ -29,6 +29,7 @@ def noting_serial_work(verdict: Verdict, fork: Verdict) -> Verdict:
         child.start.site and (child.start.site.file, child.start.site.line) for child in evidence.children
     }
     has_fewer = len(evidence.children) < len(fork.run.evidence.children)
+    tried = {one.started_at for one in (*verdict.findings, *verdict.handled)}
     places: dict[str, None] = {}
     for start in (child.start for child in fork.run.evidence.children):
         test = evidence.tests.get(start.test or "")
@@ -40,7 +41,7 @@ def noting_serial_work(verdict: Verdict, fork: Verdict) -> Verdict:
             and start.site
             and (start.site.file, start.site.line) not in here
         )
-        if is_serial and start.place:
+        if is_serial and start.place and location(start.place) not in tried:
             places[str(location(start.place))] = None
     if not places:
         return verdict

@@ -54,6 +54,11 @@ def is_chosen(test: str) -> bool:
     return (test in tests) == (kind == "only")
 
 
+def is_file_needed(file: str) -> bool:
+    kind, tests = _read_selection()
+    return any(test.partition("::")[0] == file for test in tests) if kind == "only" else file not in tests
+
+
 def are_some_left_out() -> bool:
     return bool(_read_selection()[0])
 

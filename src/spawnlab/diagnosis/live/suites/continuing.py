@@ -41,7 +41,9 @@ def _rest(whole: Verdict, last: Verdict) -> Selection | None:
     if chosen and chosen.kind == "only":
         left = tuple(test for test in chosen.tests if test not in done)
         return Selection("only", left) if left else None
-    return Selection("without", (*(chosen.tests if chosen else ()), *sorted(done)))
+    return Selection(
+        "without", (*(chosen.tests if chosen else ()), *sorted(done)), chosen.files if chosen else ()
+    )
 
 
 def _joined(earlier: Verdict, later: Verdict) -> Verdict:

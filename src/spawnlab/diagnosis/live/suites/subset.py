@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import PurePosixPath
 
+from spawnlab.diagnosis.live.evidence import Evidence
 from spawnlab.diagnosis.live.verdict import Verdict
 from spawnlab.guest import protocol
 from spawnlab.model import Selection
@@ -13,6 +14,8 @@ def reachable(whole: Verdict) -> Selection | None:
     """It names the tests to leave out, so that one which this run did not see is run. None is for all of them."""
     evidence = whole.run.evidence
     if not whole.outcome.is_verdict or whole.fails_outside_tests or evidence.all(protocol.Fault):
+        return None
+    if _starts_at_import(evidence):
         return None
     # An answer that was got at import is in a global, where any test may read it.
     askers = {
@@ -31,7 +34,24 @@ def reachable(whole: Verdict) -> Selection | None:
     ]
     if len(apart) == sum(test.outcome == "pass" for test in evidence.tests.values()) and apart:
         apart.remove(min(apart, key=lambda test: test.seconds))  # a runner fails if it has nothing to run
-    return Selection("without", tuple(test.id for test in apart)) if apart else None
+    left_out = tuple(test.id for test in apart)
+    return Selection("without", left_out, _unneeded_files(evidence, set(left_out))) if apart else None
+
+
+def _starts_at_import(evidence: Evidence) -> bool:
+    """Any test may read what those processes gave. unittest's set-ups run outside any test, but after it began."""
+    is_pytest = any("::" in test for test in evidence.tests)
+    began = min((one.time for one in evidence.all(protocol.TestsBegan)), default=0)
+    return any(
+        child.start.test is None and (is_pytest or child.start.time < began) for child in evidence.children
+    )
+
+
+def _unneeded_files(evidence: Evidence, left_out: set[str]) -> tuple[str, ...]:
+    if any(pin.place.function == "<module>" for pin in evidence.all(protocol.Pinned)):
+        return ()  # importing any of them may be what sets the method
+    needed = {test.partition("::")[0] for test in evidence.tests if test not in left_out}
+    return tuple(sorted({test.partition("::")[0] for test in left_out if "::" in test} - needed))
 
 
 def _is_in(test: str, file: PurePosixPath) -> bool:

@@ -57,6 +57,10 @@ class _Plugin:
     def pytest_configure(self, config: "Any") -> None:
         selection.configure_pytest(config)
 
+    @_hook(tryfirst=True)
+    def pytest_make_collect_report(self, collector: "Any") -> "Any":
+        return selection.empty_report(collector)
+
     def pytest_collectreport(self, report: "Any") -> None:
         if not report.passed:
             testing.end(report.nodeid, "fail" if report.failed else "skipped")

@@ -58,6 +58,7 @@ def patch_suite(suite: "Any") -> None:
 @hooks.contained("preparing a test suite")
 def _prepare(suite: "Any", result: "Any") -> None:
     if not testing.current():
+        testing.announce()
         _watch(result)
         selection.choose_cases(suite, result)
 

@@ -22,6 +22,21 @@ def configure_pytest(config: "Any") -> None:
         coverage.options.cov_fail_under = 0
 
 
+def empty_report(collector: "Any") -> "Any":
+    """For a file that need not be imported. pytest insists on finding a test that its arguments name."""
+    name = collector.nodeid
+    if (
+        not name.endswith(".py")
+        or name.endswith("__init__.py")
+        or "::" in name
+        or testing.is_file_needed(name)
+    ):
+        return None
+    if any("::" in str(argument) for argument in collector.config.args):
+        return None
+    return sys.modules["_pytest.runner"].CollectReport(name, "passed", None, [])
+
+
 def choose_items(config: "Any", items: "Any") -> None:
     left_out = [item for item in items if not testing.is_chosen(item.nodeid)]
     if left_out:

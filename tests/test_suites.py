@@ -1,0 +1,229 @@
+"""A verdict for each test, and runs of only the tests that a start method can reach."""
+
+import sys
+import textwrap
+from xml.etree import ElementTree
+
+import pytest
+from support import SPAWN, needs_fork
+
+pytestmark = needs_fork
+TWO = ("--start-method", "fork", *SPAWN)
+HEAD = """
+import multiprocessing as mp, os, pathlib, subprocess, sys, threading, unittest
+READY = False
+def run(target, *args):
+    child = mp.Process(target=target, args=args)
+    child.start()
+    child.join()
+    return child.exitcode
+def times_run(name):
+    with open(os.path.join(os.environ["COUNTS"], name), "a") as file:
+        file.write("x")
+        return file.tell()
+def put_if_ready(queue):
+    if READY:
+        queue.put(1)
+def hang_unless_forked():
+    global READY
+    READY, queue = True, mp.Queue()
+    run(put_if_ready, queue)
+    queue.get()
+"""
+PYTEST = ("-m", "pytest", "-q", "-p", "no:cacheprovider")
+UNITTEST = ("-m", "unittest", "test_it")
+
+
+@pytest.fixture
+def check(lab):
+    counts = lab.folder.parent / "counts"
+    counts.mkdir()
+    lab.env["COUNTS"] = str(counts)
+
+    def run(source, *options, runner=PYTEST):
+        lab.write("test_it.py", HEAD + textwrap.dedent(source))
+        done = lab("check", *(options or TWO), "--", sys.executable, *runner)
+        done.times = {file.name: len(file.read_text()) for file in counts.iterdir()}
+        done.said = " ".join(done.stdout.split())
+        return done
+
+    return run
+
+
+def outcomes(cell):
+    return {test["id"].replace("::", ".").rpartition(".")[2]: test["outcome"] for test in cell["tests"]}
+
+
+MIXED = """
+class Tests(unittest.TestCase):
+    def test_a_always_fails(self): self.assertEqual(1, 2)
+    def test_b_hangs(self): hang_unless_forked()
+    def test_c_sends_a_lock(self): run(id, threading.Lock())
+    def test_d_fails_on_purpose(self): self.assertEqual(run(int, "x"), 1)
+    def test_e_plain(self): times_run("plain")
+    @unittest.skip("not today")
+    def test_f_skipped(self): pass
+"""
+
+
+@pytest.mark.parametrize(
+    "runner", [(*PYTEST, "-x"), (*PYTEST, "-n", "2"), (*UNITTEST, "-f")], ids=["pytest", "xdist", "unittest"]
+)
+def test_no_failure_or_hang_hides_another(check, lab, runner):
+    run = check(MIXED, runner=runner)
+    assert outcomes(run.cell()) == {
+        "test_a_always_fails": "fail",
+        "test_b_hangs": "hang",
+        "test_c_sends_a_lock": "fail",
+        "test_d_fails_on_purpose": "pass",
+        "test_f_skipped": "skipped",
+    }
+    assert [name for name, outcome in outcomes(run.cell("fork")).items() if outcome == "fail"] == [
+        "test_a_always_fails"
+    ]
+    causes = [one["signature"] for one in run.cell()["findings"] if one["role"] == "cause"]
+    assert sorted(causes) == ["lock", "ordinary-error", "state-not-inherited"]
+    assert (run.status, run.times) == (1, {"plain": 1})
+    assert (
+        "Breaks under spawn, the default on Windows and macOS. Besides, 1 test fails under every" in run.said
+    )
+    failed = ElementTree.parse(lab.out / "junit.xml").findall(".//testcase[failure]")
+    assert sum("test_b_hangs[spawn-local]" in case.get("name") for case in failed) == 1
+
+
+def test_only_the_tests_that_a_method_can_reach_run_again(check, lab):
+    lab.write("test_apart.py", HEAD + "times_run('apart')\ndef test_apart(): pass")
+    source = """
+        import pytest
+        @pytest.fixture(scope="module")
+        def shared(): return run(abs, 1)
+        def test_sets_it_up(shared): pass
+        def test_shares(shared): times_run("shares")
+        def test_asks_for_it(request): request.getfixturevalue("shared"), times_run("asks for it")
+        def test_method(): mp.get_start_method(), times_run("method")
+        def test_lock(): mp.Lock(), times_run("lock")
+        def test_subprocess(): subprocess.run(["true"]), times_run("subprocess")
+        def test_skipped(): times_run("skipped"), pytest.skip()
+        def test_plain(): times_run("plain")
+    """
+    run = check(source)
+    assert {name for name, times in run.times.items() if times != 2} == {"plain", "apart"}
+    assert (run.status, run.cell()["test_counts"]) == (0, {"pass": 6, "skipped": 1, "left-out": 2})
+    assert check(source, *TWO, "--all-tests").times["plain"] == 1 + 2
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "METHOD = mp.get_start_method()\ndef test_it(): assert METHOD == 'fork'",
+        "READY = True\nif mp.current_process().name == 'MainProcess':\n"
+        '    with mp.Pool(1) as pool: GOT = pool.apply(eval, (\'"test_it" in __import__("sys").modules\',))\n'
+        "def test_it(): assert GOT",
+        "class Tests(unittest.TestCase):\n    @classmethod\n    def setUpClass(cls): cls.method = mp.get_context().get_start_method()\n"
+        "    def test_first(self): pass\n    def test_it(self): assert self.method == 'fork'",
+    ],
+    ids=["asked at import", "started at import", "set-up"],
+)
+def test_what_was_done_outside_a_test_keeps_it_in(check, source):
+    run = check(source + "\ndef test_starts(): run(abs, 1)\ndef test_plain(): pass")
+    assert outcomes(run.cell())["test_it"] == "fail"
+
+
+@pytest.mark.parametrize("failing_run", [1, 2], ids=["under fork", "under spawn"])
+def test_a_test_that_fails_once_is_flaky(check, failing_run):
+    source = f"def test_starts(): run(abs, 1)\ndef test_once(): assert times_run('once') != {failing_run}"
+    run = check(source, *TWO, "--all-tests")
+    assert (run.status, outcomes(run.cells[failing_run - 1])["test_once"]) == (0, "flaky")
+    assert "with 1 flaky test" in run.said
+
+
+def test_a_flaky_test_that_starts_processes_is_not_called_working(check):
+    run = check("def test_once(): run(abs, 1)\ndef test_it(): run(abs, 1); assert times_run('once') != 2")
+    assert (run.status, "Works" in run.stdout, "is flaky" in run.said) == (0, False, True)
+
+
+def test_a_test_that_needs_one_that_was_left_out_is_not_blamed(check):
+    source = """
+        class Tests(unittest.TestCase):
+            done = []
+            def test_a(self): self.done.append(1)
+            def test_b(self): run(abs, 1); assert self.done
+    """
+    run = check(source, runner=UNITTEST)
+    assert (run.status, outcomes(run.cell())) == (0, {"test_b": "pass"})
+
+
+def test_a_test_that_fails_only_after_another_is_blamed(check):
+    source = """
+        def read(): os.environ["LATER"]
+        class Tests(unittest.TestCase):
+            def test_a(self): run(abs, 1)
+            def test_b(self):
+                os.environ["LATER"] = "1"
+                assert run(read) == 0
+    """
+    cell = check(source, "--start-method", "fork", "--start-method", "forkserver", runner=UNITTEST).cell(
+        "forkserver"
+    )
+    assert (cell["cause"], outcomes(cell)) == ("stale-forkserver", {"test_a": "pass", "test_b": "fail"})
+
+
+def test_the_rest_run_after_a_test_ends_the_runner(check):
+    cell = check("def test_a(): os._exit(3)\ndef test_b(): run(lambda: 0)", *SPAWN).cell()
+    assert outcomes(cell) == {"test_a": "fail", "test_b": "fail"}
+    assert cell["cause"] == "local-object"
+
+
+def test_a_test_run_inside_a_test_is_part_of_it(check, lab):
+    lab.write("inner.py", "import unittest\nclass T(unittest.TestCase):\n    def test_bad(self): assert 0")
+    source = """
+        class Tests(unittest.TestCase):
+            def test_outer(self):
+                run(abs, 1)
+                for runner in ("unittest", "pytest"):
+                    assert subprocess.run([sys.executable, "-m", runner, "inner.py"], env={}).returncode == 1
+    """
+    run = check(source, *SPAWN, runner=UNITTEST)
+    assert (run.status, outcomes(run.cell())) == (0, {"test_outer": "pass"})
+
+
+def test_subtests_and_set_ups_of_unittest_have_outcomes(check):
+    source = """
+        class A(unittest.TestCase):
+            def test_parts(self):
+                for target in (abs, lambda n: n):
+                    with self.subTest(): run(target, 1)
+        class B(unittest.TestCase):
+            @classmethod
+            def setUpClass(cls): run(id, threading.Lock())
+            def test_never(self): pass
+    """
+    cell = check(source, runner=UNITTEST).cell()
+    assert {one["test"]: one["signature"] for one in cell["findings"]} == {
+        "test_it.A.test_parts": "local-object",
+        "setUpClass (test_it.B)": "lock",
+    }
+
+
+def test_a_coverage_threshold_fails_no_subset_and_never_sees_the_probe(check, lab):
+    lab.write("lib.py", "def covered():\n    return 1")
+    lab.write(".coveragerc", "[report]\nomit = test_it.py\n")
+    source = "import lib\ndef test_starts(): run(abs, 1)\ndef test_plain(): lib.covered()"
+    run = check(source, *TWO, "--with", "pytest-cov", runner=(*PYTEST, "--cov", "--cov-fail-under=100"))
+    assert (run.status, run.cell()["test_counts"]) == (0, {"pass": 1, "left-out": 1})
+
+
+def test_work_that_silently_goes_serial_is_noted(check):
+    source = """
+        def test_starts(): run(abs, 1)
+        def test_serial(): run(abs, 1) if mp.get_start_method() == "fork" else abs(1)
+    """
+    assert "so that work was not tested in a child" in check(source).said
+
+
+def test_with_no_test_and_no_process_nothing_is_said_of_portability(check):
+    said = check("", runner=(*PYTEST, "missing.py")).said
+    assert ("no test ran and no process was started" in said, "not a portability bug" in said) == (
+        True,
+        False,
+    )
