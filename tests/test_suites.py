@@ -119,7 +119,8 @@ def test_only_the_tests_that_a_method_can_reach_run_again(check, lab):
         "READY = True\nif mp.current_process().name == 'MainProcess':\n"
         '    with mp.Pool(1) as pool: GOT = pool.apply(eval, (\'"test_it" in __import__("sys").modules\',))\n'
         "def test_it(): assert GOT",
-        "class Tests(unittest.TestCase):\n    @classmethod\n    def setUpClass(cls): cls.method = mp.get_context().get_start_method()\n"
+        "class Tests(unittest.TestCase):\n    @classmethod\n"
+        "    def setUpClass(cls): cls.method = mp.get_context().get_start_method()\n"
         "    def test_first(self): pass\n    def test_it(self): assert self.method == 'fork'",
     ],
     ids=["asked at import", "started at import", "set-up"],
@@ -207,7 +208,7 @@ def test_subtests_and_set_ups_of_unittest_have_outcomes(check):
 
 def test_a_coverage_threshold_fails_no_subset_and_never_sees_the_probe(check, lab):
     lab.write("lib.py", "def covered():\n    return 1")
-    lab.write(".coveragerc", "[report]\nomit = test_it.py\n")
+    lab.write(".coveragerc", "[report]\nomit = test_it.py, */pytest_plugin/*\n")
     source = "import lib\ndef test_starts(): run(abs, 1)\ndef test_plain(): lib.covered()"
     run = check(source, *TWO, "--with", "pytest-cov", runner=(*PYTEST, "--cov", "--cov-fail-under=100"))
     assert (run.status, run.cell()["test_counts"]) == (0, {"pass": 1, "left-out": 1})

@@ -124,7 +124,7 @@ def test_a_silent_wait_shows_where_it_is_and_an_interrupt_what_is_known(lab):
     process = lab.start("check", *SPAWN, "--", sys.executable, "-m", "pytest", "-p", "no:cacheprovider")
     shown = lines_until(process, "test_it.py:")
     shown += lines_until(process, "main in test_waits()")
-    assert all(text in shown for text in ("test 2 of 2: test_it.py::test_waits", "nothing has happened for"))
+    assert all(text in shown for text in ("test 2: test_it.py::test_waits", "nothing has happened for"))
     process.send_signal(signal.SIGINT)
     run = lab.finish(process)
     assert (run.status, run.cell()["cause"]) == (130, "local-object")

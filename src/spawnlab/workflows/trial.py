@@ -182,6 +182,8 @@ class Trial:
         if so_far and not is_repeat and so_far.outcome.is_broken:
             self._so_far[job.method] = so_far
         causes = [one for one in so_far.findings if is_specific(one)] if so_far and not is_repeat else []
+        # A test that passes may mean to have its failure.
+        causes = [one for one in causes if so_far and so_far.run.evidence.has_failed(one.test) is not False]
         new = {one.key.in_any_test(): one for one in causes if one.key.in_any_test() not in self._reported}
         self._reported.update(new)
         cell = replace(self._begun[job.method], stacks=stacks(so_far.run.evidence) if so_far else ())

@@ -60,6 +60,7 @@ class LostState:
         named = [
             one for one in own if one.kind == "attribute" and f"'{one.name.rpartition('.')[2]}'" in message
         ]
+        named += [one for one in own if one.name == "the tracer" and one.parent_value in message.lower()]
         if any(text in message for text in _BAD_DESCRIPTOR):
             named += [one for one in own if one.kind == "descriptor"]
         if named or finding.process != "child":

@@ -93,6 +93,18 @@ class Sampler:
         return target == "anon_inode:[eventfd]"
 
 
+def ancestors(pid: int, among: "Set[int]") -> "Set[int]":
+    found: "Set[int]" = set()
+    while True:
+        try:
+            pid = int(_read("/proc/%d/stat" % pid).rpartition(")")[2].split()[1])
+        except (OSError, IndexError):
+            return found  # it has just ended
+        if pid not in among or pid in found:
+            return found
+        found.add(pid)
+
+
 def waits_for_a_signal(pid: int) -> bool:
     """Any signal would end that wait, so the process cannot be asked for its stack."""
     try:

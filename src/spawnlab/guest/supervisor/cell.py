@@ -138,7 +138,7 @@ class _Run:
             if not waiter.is_alive() or stop.is_set():
                 return None, None
             looked, cpu = time.monotonic(), time.process_time()
-            proof, stall = prover.proof(), stalls.reason() if stalls else None
+            proof, stall = prover.proof(self._reader.tests.running_in()), stalls.reason() if stalls else None
             stall = stall or self._reader.tests.overdue(self._request.test_timeout)
             if waiter.is_alive() and (proof or stall or looked >= deadline):
                 return "proved" if proof else "timeout", proof or stall

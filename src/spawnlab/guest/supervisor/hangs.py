@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from .trees import Tree
 
 _ALL_WAIT = "every thread of every process waits, with no timeout, for another of them"
+_TESTS_WAIT = "every thread of the tests and of their processes waits, with no timeout, for another of them"
 _QUIET = 0.05
+_QUIET_BELOW_LAUNCHERS = 3.0
 _QUIET_WITH_HOUSEKEEPERS = 0.3  # several rounds of a Pool's worker handler
 _QUIET_BY_REPORT = 0.5
 _RESPAWN_ROUNDS = 2
@@ -35,15 +37,20 @@ class Prover:
         self._sampled = 0.0
         self.alive: "Set[int]" = set()  # at the last look
 
-    def proof(self) -> "Optional[str]":
+    def proof(self, testing: "Sequence[int]") -> "Optional[str]":
+        """`testing` are the processes in which a test is running."""
         alive = self.alive = self._tree.alive()
         self._ledger.read()
         if not alive or self._activity.alarms & alive:
             self._sample = None
             return None
         proof = self._broken_pool(alive)
-        if proof is None and (self._all_blocked(alive) or self._all_report_waiting(alive)):
-            return _ALL_WAIT
+        # What has launched the tests, such as tox or xdist's controller, polls, but only waits for them.
+        launchers = {above for pid in testing for above in blocked.ancestors(pid, alive)}.difference(testing)
+        if proof is None and (
+            self._all_blocked(alive - launchers, bool(launchers)) or self._all_report_waiting(alive)
+        ):
+            return _TESTS_WAIT if launchers and self._sampler else _ALL_WAIT
         return proof
 
     def are_blocked(self, pids: "Set[int]") -> bool:
@@ -75,13 +82,15 @@ class Prover:
             return self._sampler.sample(pids, set()) is not None
         return sys.platform != "win32" or all(self._activity.is_waiting(pid, "idle") for pid in pids)
 
-    def _all_blocked(self, alive: "Set[int]") -> bool:
+    def _all_blocked(self, alive: "Set[int]", has_launchers: bool) -> bool:
         if self._sampler is None:
             return False
         sample, now = self._sampler.sample(alive, self._activity.housekeepers), time.monotonic()
         if sample is None or sample != self._sample:
             self._sample, self._sampled = sample, now
             return False
+        if has_launchers:
+            return now - self._sampled >= _QUIET_BELOW_LAUNCHERS
         return now - self._sampled >= (_QUIET_WITH_HOUSEKEEPERS if None in sample.values() else _QUIET)
 
     def _all_report_waiting(self, alive: "Set[int]") -> bool:

@@ -38,6 +38,9 @@ class TestBook:
         """Of several, the one that has been running for longest."""
         return next((started.test for started in self._running.values()), None)
 
+    def running_in(self) -> "List[int]":
+        return list(self._running)
+
     def overdue(self, seconds: "Optional[float]") -> "Optional[str]":
         oldest = min((started.time for started in self._running.values()), default=time.time())
         return (

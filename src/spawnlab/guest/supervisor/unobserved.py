@@ -38,7 +38,7 @@ class Unobserved:
             is_python = re.search(_PYTHON + "$", program) and not cpython.is_resource_tracker(command)
             if (
                 is_python
-                and variables
+                and command
                 and (origins.BOOT not in variables or _IGNORES_THE_PROBE.search(command))
             ):
                 self._add(command)

@@ -1,9 +1,9 @@
-"""Keeps the probe out of coverage.py's data, and so out of every report."""
+"""Keeps the probe and the packages of `--with` out of coverage.py's data, and so out of every report."""
 
 import os
 
 from ... import origins
-from .. import hooks
+from .. import frames, hooks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,13 +13,17 @@ if TYPE_CHECKING:
 def patch_data(module: "Any") -> None:
     def without_the_probe(original: "Any") -> "Any":
         def add(self: "Any", by_file: "Any") -> "Any":
-            guest = os.path.normcase(os.path.realpath(origins.GUEST))
-            kept = [
-                name for name in by_file if not os.path.normcase(os.path.realpath(name)).startswith(guest)
-            ]
-            return original(self, {name: by_file[name] for name in kept})
+            return original(self, {name: by_file[name] for name in by_file if not _is_spawnlabs(name)})
 
         return add
 
     for name in ("add_lines", "add_arcs") if hasattr(module, "CoverageData") else ():
         hooks.wrap(module.CoverageData, name, without_the_probe)
+
+
+def _is_spawnlabs(file: str) -> bool:
+    def is_in(folder: str) -> bool:
+        return os.path.normcase(os.path.realpath(file)).startswith(os.path.normcase(os.path.realpath(folder)))
+
+    overlay = os.environ.get("SPAWNLAB_OVERLAY")
+    return is_in(origins.GUEST) or bool(overlay and is_in(overlay) and frames.origin(file) != "own")

@@ -77,6 +77,6 @@ def patch_resource(resource: "Any") -> None:
 
 
 def _record_last_error() -> None:
-    """For programs that replace sys.excepthook. pytest sets last_value too, for errors that it caught."""
-    if not _excepthook_ran and "_pytest.runner" not in sys.modules:
+    """For programs that replace sys.excepthook. pytest and IPython set last_value for errors that they caught."""
+    if not _excepthook_ran and not {"_pytest.runner", "IPython"}.intersection(sys.modules):
         errors.record(getattr(sys, "last_value", None), "uncaught")

@@ -137,6 +137,18 @@ def _warning_filters() -> "Optional[str]":
     return ", ".join("error on %s" % one[2].__name__ for one in filters if one[0] == "error")
 
 
+def _tracer() -> "Optional[str]":
+    """The package of whatever follows the running code, as coverage.py and debuggers do."""
+    trace: "Any" = sys.gettrace()
+    monitoring = getattr(sys, "monitoring", None)
+    if trace is None:
+        return monitoring and (monitoring.get_tool(monitoring.COVERAGE_ID) or "").partition(".")[0]
+    owner = trace.__self__ if type(trace) is rendering.Method else trace
+    return str(
+        owner.__module__ if type(owner) is rendering.Function else rendering.module_of(type(owner))
+    ).partition(".")[0]
+
+
 def _stdout() -> "Optional[str]":
     is_replaced = sys.stdout is not sys.__stdout__ and not rendering.module_of(type(sys.stdout)).startswith(
         "_pytest"
@@ -173,5 +185,6 @@ _SETTINGS: "List[Tuple[str, Callable[[], Optional[str]], str, str]]" = [
         "field_size_limit",
     ),
     ("the warning filters", _warning_filters, "warn", "simplefilter filterwarnings"),
+    ("the tracer", _tracer, "", ""),
     ("sys.stdout", _stdout, "print stdout", "redirect_stdout"),
 ]
