@@ -143,7 +143,7 @@ def _tracer() -> "Optional[str]":
     monitoring = getattr(sys, "monitoring", None)
     if trace is None:
         return monitoring and (monitoring.get_tool(monitoring.COVERAGE_ID) or "").partition(".")[0]
-    owner = trace.__self__ if type(trace) is rendering.Method else trace
+    owner = getattr(trace, "__self__", trace) if type(trace) is rendering.Method else trace
     return str(
         owner.__module__ if type(owner) is rendering.Function else rendering.module_of(type(owner))
     ).partition(".")[0]
