@@ -138,6 +138,12 @@ def test_a_test_that_fails_once_is_flaky(check, failing_run):
     assert "with 1 flaky test" in run.said
 
 
+def test_a_test_that_fails_on_every_other_run_is_flaky(check):
+    source = "class T(unittest.TestCase):\n    def test_\u00e9(self): run(abs, 1); assert times_run('it') % 2"
+    run = check(source, "--all-tests", runner=UNITTEST)
+    assert (run.status, outcomes(run.cell())) == (0, {"test_\u00e9": "flaky"})
+
+
 def test_a_flaky_test_that_starts_processes_is_not_called_working(check):
     run = check("def test_once(): run(abs, 1)\ndef test_it(): run(abs, 1); assert times_run('once') != 2")
     assert (run.status, "Works" in run.stdout, "is flaky" in run.said) == (0, False, True)

@@ -88,6 +88,12 @@ def test_the_hooks_leave_functions_picklable_and_frozen_exceptions_alone(lab):
     assert check(lab, program(top, main=main), *SPAWN).status == 0
 
 
+def test_a_python_that_begins_under_a_limit_is_still_observed(lab):
+    limit = "lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
+    main = f"run(work)\nsubprocess.run([sys.executable, '-c', 'pass'], preexec_fn={limit}, check=True)"
+    assert check(lab, program("import resource, subprocess", main=main), *SPAWN).status == 0
+
+
 BEATING = """
 import multiprocessing, threading, time
 def beat():

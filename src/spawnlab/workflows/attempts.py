@@ -19,8 +19,8 @@ from spawnlab.model import Delays, Files, Job, Selection
 
 # With no deadline given, later runs get one from the first. A fresh child takes far longer to start than a fork.
 _BASE_SECONDS, _TIMES_THE_FIRST, _SECONDS_PER_PROCESS = 30, 20, 2
-# Nor is a run then waited for once it has met a failure and stands still: the first run, and later ones.
-_FIRST_PATIENCE, _LATER_PATIENCE = 20, 10
+# Nor is a run then waited for once it has met a failure and stands still.
+_PATIENCE = 10
 
 _ON_TIME = Delays()
 
@@ -72,7 +72,7 @@ class Attempts:
 
     def _once(self, job: Job) -> Verdict:
         with self._files_for_run() as files:
-            job = replace(job, files=files, patience=job.patience if job.timeout else _FIRST_PATIENCE)
+            job = replace(job, files=files, patience=job.patience if job.timeout else _PATIENCE)
             reply = self._session.run(job, partial(self._hear, job) if self._watcher else None)
         verdict = judge(replace(self._run_of(job, reply.answer), long_effect=reply.lines))
         debug.log.debug("%s alone: %s %s", job.method, verdict.outcome, [one.key for one in verdict.findings])
@@ -108,5 +108,5 @@ def _with_deadlines(job: Job, first: Run) -> Job:
         job,
         timeout=deadline(first.answer.duration, sum(first.evidence.starts.values())),
         test_timeout=max((deadline(test.seconds, test.processes) for test in tests), default=None),
-        patience=_LATER_PATIENCE,
+        patience=_PATIENCE,
     )

@@ -51,7 +51,10 @@ def record(event: protocol.Event) -> None:
             end = _spare.find(b"\0", 0)  # forked children write here too
             _spare[end : end + len(line)] = line
     except (OSError, IndexError) as error:
-        _leave_word_of_loss(error)
+        if _spare is None and _adopt_a_map():
+            record(event)
+        else:
+            _leave_word_of_loss(error)
 
 
 def append(name: str, text: str) -> None:
@@ -95,6 +98,21 @@ def switch_to_memory() -> None:
         with _open_file("%s%sevents-mapped-%d" % (folder, os.sep, getpid()), "w+b") as file:
             file.truncate(_SPARE_BYTES)
             _spare = mmap.mmap(file.fileno(), _SPARE_BYTES)
+
+
+def _adopt_a_map() -> bool:
+    """For a Python that began under a limit: whoever set it made a map, before an exec or as its parent."""
+    global _spare
+    for pid in (getpid(), os.getppid()):
+        try:
+            import mmap
+
+            with _open_file("%s%sevents-mapped-%d" % (folder, os.sep, pid), "r+b") as file:
+                _spare = mmap.mmap(file.fileno(), _SPARE_BYTES)
+            return True
+        except (OSError, ImportError):
+            continue  # the caller reports the loss
+    return False
 
 
 def _out_of_the_way(descriptor: int) -> int:

@@ -10,11 +10,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Optional, Set, Tuple
 
+_LONGEST_ID = 8000  # bytes
+
 # Set by the hooks on processes and on multiprocessing. Some run for every message, so they call nothing.
 touched = False
 is_in_a_child = False  # a runner's worker, so the method reaches every test here
 
-_test = os.environ.get(protocol.TEST) or None
+_test = bytes.fromhex(os.environ.get(protocol.TEST, "")).decode("utf-8", "replace") or None
 _selection: "Optional[Tuple[str, Set[str]]]" = None
 _announced = False
 
@@ -64,8 +66,8 @@ def are_some_left_out() -> bool:
 
 
 def variable() -> str:
-    """What a subprocess is told."""
-    return (_test or "").replace("\0", "").encode("utf-8", "replace").decode()[:2000]
+    """What a subprocess is told. An id may hold anything, and an environment may not."""
+    return (_test or "").encode("utf-8", "replace")[:_LONGEST_ID].hex()
 
 
 def _become(test: "Optional[str]") -> None:

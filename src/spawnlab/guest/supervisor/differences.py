@@ -1,5 +1,7 @@
 """Holds what each fresh child saw against what its parent saw, and keeps only the values that differ."""
 
+import os
+
 from .. import protocol
 from .setters import SetterFinder
 
@@ -33,7 +35,8 @@ class _Difference:
 
 
 class Differences:
-    def __init__(self, work: str) -> None:
+    def __init__(self, work: str, journal: str) -> None:
+        self._journal = journal
         self._parents: "Dict[int, Dict[str, Seen]]" = {}
         self._at_start: "Dict[Tuple[int, Optional[str]], Dict[str, Seen]]" = {}
         self._children: "Dict[int, _Child]" = {}
@@ -155,9 +158,13 @@ class Differences:
                 difference.variable,
                 difference.part.label,
                 difference.look.stack,
-                parents.values(),
+                [*parents.values(), *self._notebook_cells()],
                 set(own.values()),
             )
+
+    def _notebook_cells(self) -> "List[str]":
+        names = (name for name in os.listdir(self._journal) if name.startswith(protocol.NOTEBOOK_CELL))
+        return [os.path.join(self._journal, name) for name in names]
 
     def _modules_not_imported(self) -> "Iterator[protocol.Differed]":
         for pid in list(self._children)[:10]:

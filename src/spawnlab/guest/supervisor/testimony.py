@@ -21,7 +21,7 @@ class JournalReader:
         command: "Sequence[str]" = (),
     ) -> None:
         """`work` is the folder that the program runs in. `listener` hears each event as it is read."""
-        self._differences = Differences(work)
+        self._differences = Differences(work, journal)
         self.tests, self.unobserved = TestBook(), Unobserved()
         listeners = [self._differences.hear, self.tests.hear, self.unobserved.hear]
         self.ledger = Ledger(journal, [*listeners, *([listener] if listener else [])])

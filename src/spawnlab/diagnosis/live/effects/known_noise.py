@@ -17,14 +17,22 @@ _PATTERN = re.compile(
     r"""
       (?P<time>(?<![\d:.])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?![\d:]))
     | 0x[0-9a-fA-F]{6,}
-    | (?<![\w.])(?P<duration>\d{1,9}(?:\.\d+)?)\ ?(?P<unit>[nuµm]?s|secs?|seconds?|milliseconds?)\b
+    | (?<![\w.])(?P<duration>\d{1,9}(?:\.\d+)?)\ ?(?P<unit>[nu\u00b5\u03bcm]?s|secs?|seconds?|milliseconds?)\b
     | (?<![\d.])(?P<number>\d{4,})(?:\.\d+)?
     | \b(?:Fork|Spawn|ForkServer|Loky)?(?:Process|PoolWorker|SyncManager)(?:-\d+(?::\d+)*|(?<=[knry]Process))
     | \b(?i:forkserver|fork|spawn)(?:Context)?\b | __(?:mp_)?main__
     """,
     re.VERBOSE,
 )
-_SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "millisecond": 1e-3, "milliseconds": 1e-3}
+_SECONDS_IN = {
+    "ns": 1e-9,
+    "us": 1e-6,
+    "\u00b5s": 1e-6,
+    "\u03bcs": 1e-6,
+    "ms": 1e-3,
+    "millisecond": 1e-3,
+    "milliseconds": 1e-3,
+}
 _PADDED = re.compile(rf" *{MASK} *")
 _WARNING = re.compile(r"\S.*:\d+: \w*Warning: ")
 _FRAME = re.compile(r'[ |+]*File ".*", line \d+')

@@ -7,8 +7,10 @@ from dataclasses import replace
 from functools import cache
 
 from spawnlab.diagnosis.live.fork_faults import fork_faults
+from spawnlab.diagnosis.live.lost_state import LostState
+from spawnlab.diagnosis.live.start_up import wait_that_ran_out
 from spawnlab.diagnosis.live.verdict import Verdict, without_failures
-from spawnlab.model import Outcome, Role, Selection
+from spawnlab.model import ORDINARY, Outcome, Role, Selection
 
 # Runs these tests, or all, under a method.
 RunTests = Callable[[str, Selection | None], Verdict | None]
@@ -17,7 +19,7 @@ RunTests = Callable[[str, Selection | None], Verdict | None]
 class Retests:
     def __init__(self, run: RunTests, subset: Selection | None) -> None:
         """`subset` has the tests that a method can reach."""
-        self._run = cache(run)
+        self._run, self._run_anew = cache(run), run
         self._subset = subset
         self._blamed: set[str] = set()
         self._fail_alone = True
@@ -46,6 +48,11 @@ class Retests:
             if again is None or not again.outcome.is_verdict:
                 break
             failed = suspects & again.failed_tests
+            # With nothing to say why, it must fail twice running: some tests fail on every other run.
+            unexplained = {test for test in failed if _is_unexplained(verdict, test)}
+            if unexplained and step == 0 and (second := self._run_anew(method, scope)):
+                flaky |= unexplained - second.failed_tests
+                suspects, failed = suspects - flaky, failed - flaky
             passed = suspects - failed
             if step == 0:  # one that uses processes may fail only after another has, as with a fork server
                 passed = {test for test in passed if _has_run(again, test) and not records[test].is_reached}
@@ -73,6 +80,16 @@ def _suspects(verdict: Verdict, others: list[Verdict]) -> set[str]:
         and others
         and not any(test in one.failed_tests for one in others)
     }
+
+
+def _is_unexplained(verdict: Verdict, test: str) -> bool:
+    is_ordinary = all(one.signature == ORDINARY for one in verdict.findings if one.test == test)
+    evidence = verdict.run.evidence
+    return is_ordinary and not (
+        LostState(evidence).certain(test)
+        or fork_faults(evidence, test)
+        or wait_that_ran_out(verdict.run, test)
+    )
 
 
 def _has_run(verdict: Verdict, test: str) -> bool:
