@@ -121,4 +121,4 @@ def test_a_run_that_stands_still_after_a_failure_is_not_waited_for(lab):
     lab.write("program.py", losing("open([0, None, 'done'][N], 'w')", polls))
     cell = lab("check", *FORK, *SPAWN, "--", sys.executable, "program.py").cell()
     assert (verdict(cell), cell["hang"]) == ("hang state-not-inherited", "timeout")
-    assert "printed nothing and hardly ran" in cell["reason"]
+    assert "printed nothing new and hardly ran" in cell["reason"]
