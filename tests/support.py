@@ -51,6 +51,15 @@ def eventually(condition, seconds=30):
     return value
 
 
+def with_time_to_start(cells_within):
+    """For cells that print, and then wait for their deadline. It is short, unless the machine is too busy for that."""
+    for seconds in (2, 8, 60):
+        cells = cells_within(seconds)
+        if all(cell["stdout"] for cell in cells):
+            break
+    return cells
+
+
 def make_cell(
     scenario="a", method="spawn", outcome="pass", python="3.12.1", os="linux", runner="local", **fields
 ):

@@ -4,7 +4,7 @@ import socket
 import threading
 
 import pytest
-from support import needs_linux
+from support import needs_linux, with_time_to_start
 
 PRELUDE = """
 import asyncio, multiprocessing as mp, select, signal, socket, subprocess, sys, threading, time
@@ -73,7 +73,8 @@ def test_housekeeping_threads_of_old_pools_do_not_hide_a_hang(lab):
 
 
 def test_what_cannot_be_proved_is_timed_out(lab):
-    (cell,) = run_all(lab, {"polls": "while True: time.sleep(0.1)"}, timeout=2).values()
+    polls = {"polls": "print('polls')\n    while True: time.sleep(0.1)"}
+    (cell,) = with_time_to_start(lambda seconds: list(run_all(lab, polls, timeout=seconds).values()))
     assert (cell["outcome"], cell["hang"], cell["cause"], cell["exit_code"]) == (
         "hang",
         "timeout",
@@ -83,7 +84,12 @@ def test_what_cannot_be_proved_is_timed_out(lab):
 
 
 def test_a_broken_pool_is_not_a_hang_while_its_wait_has_a_timeout(lab):
-    (cell,) = run_all(lab, {"patient": "mp.Pool(2, fail).apply_async(abs, (1,)).get(3)"}).values()
+    code = """pool = mp.Pool(2, fail)
+    first = list(pool._pool)
+    while first[0] in pool._pool:  # however long a worker takes to start, and to fail
+        time.sleep(0.05)
+    pool.apply_async(abs, (1,)).get(3)"""
+    (cell,) = run_all(lab, {"patient": code}, timeout=120).values()
     assert (cell["outcome"], cell["findings"][0]["error_type"]) == ("fail", "KeyError")
 
 

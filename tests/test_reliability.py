@@ -5,6 +5,7 @@ import errno
 import json
 import os
 import signal
+import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -56,7 +57,7 @@ def waiting_cell(lab):
 @pytest.mark.parametrize("case", HOSTILE)
 def test_a_hostile_program(lab, case):
     code, outcome = HOSTILE[case]
-    lab.scenario(f"{HEALTHY}    {code}\n", timeout=3)
+    lab.scenario(f"{HEALTHY}    {code}\n", timeout=3 if outcome == "hang" else 60)
     assert lab("run", *SPAWN).cell()["outcome"] == outcome
     lab.assert_nothing_left()
 
@@ -88,17 +89,64 @@ def test_a_flood_of_300_mb_is_bounded(lab):
     assert 0 < peak < 150 * 10**6
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interrupt_keeps_the_finished_cells(lab, number):
     lab.scenario(STARTS_A_CHILD, "a-finishes")
     started = waiting_cell(lab)
     process = lab.start("run", "--jobs", 1)
     started()
-    process.send_signal(number)
+    process.send_signal(getattr(signal, number))
     run = lab.finish(process)
     assert run.status == 130
     assert [(cell["scenario"], cell["outcome"]) for cell in run.cells] == [("a-finishes", "pass")] * 3
     lab.assert_nothing_left()
+
+
+def test_a_closed_terminal_keeps_the_finished_cells(lab):
+    lab.scenario(STARTS_A_CHILD, "a-finishes")
+    started = waiting_cell(lab)
+    terminal, inside = os.openpty()
+    command = ["setsid", "--ctty", sys.executable, "-m", "spawnlab", "run", "--jobs", "1", *SPAWN]
+    process = subprocess.Popen(
+        command, cwd=lab.folder, env=lab.env, stdin=inside, stdout=inside, stderr=inside
+    )
+    os.close(inside)
+    os.set_blocking(terminal, False)
+    started()
+    os.close(terminal)
+    assert process.wait(120) == 130
+    assert [cell["outcome"] for cell in json.loads((lab.out / "results.json").read_bytes())["cells"]] == [
+        "pass"
+    ]
+
+
+def test_an_interrupted_check_says_so_and_gives_no_verdict(lab):
+    started = lab.folder.with_name("started")
+    waits = (
+        f"    if multiprocessing.get_start_method() != 'fork': open({str(started)!r}, 'w'); time.sleep(600)"
+    )
+    lab.write("program.py", HEALTHY + waits)
+    process = lab.start("check", "--timeout", 600, "--", sys.executable, "program.py")
+    eventually(started.exists)
+    process.send_signal(signal.SIGINT)
+    run = lab.finish(process)
+    assert run.status == 130
+    for text in (run.stdout, (lab.out / "issue.md").read_text(), (lab.out / "index.html").read_text()):
+        assert "Interrupted" in text and "Works under" not in text
+
+
+def test_without_proc_as_on_macos_the_resource_tracker_is_spared(tmp_path):
+    program = """if True:
+        import subprocess, sys
+        from spawnlab.guest.supervisor import tree_posix
+        tree_posix._HAS_PROC, tree_posix._command_line = False, None
+        holder = "import multiprocessing as m; l = m.get_context('spawn').Lock(); print(l._semlock.name); input()"
+        tree = tree_posix.Tree([sys.executable, "-uc", holder], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        print("sem." + tree.process.stdout.readline().decode()[1:], len(tree_posix._trackers(tree.alive())))
+        tree.end()
+    """
+    name, trackers = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert (trackers, Path("/dev/shm", name).exists()) == ("1", False)
 
 
 def test_after_kill_9_the_guest_ends_its_cells(lab):

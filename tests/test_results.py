@@ -1,14 +1,14 @@
 import json
+import os
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import REPOSITORY, make_cell
+from support import REPOSITORY, make_cell, needs_linux
 
 from spawnlab.errors import InputError
 from spawnlab.model import Outcome, Results
 from spawnlab.results.compare import changes
-from spawnlab.results.masking import masker
 from spawnlab.results.merge import merge
 from spawnlab.results.store import read_results, write_results
 
@@ -110,7 +110,16 @@ def test_changes_against_a_baseline(old, new, kind):
     assert [change.kind for change in found] == ([kind] if kind else [])
 
 
-def test_masking():
-    mask = masker({"HOME": "/root", "API_KEY": "abcdef123", "KEYBOARD": "qwerty", "USE_TOKEN": "true"})
-    text = r"/root/a Z:\root\a C:\\Users\\me\\a /home/you/a /users/42/a /rootless /srv/root/a abcdef123 qwerty true"
-    assert mask(text) == r"~/a ~\a ~\\a ~/a /users/42/a /rootless /srv/root/a *** qwerty true"
+@pytest.mark.parametrize("number", ["9" * 400, "9" * 5000, "1e999", "-" + "9" * 400 + ".5"], ids=len)
+def test_a_huge_number_is_refused_with_its_line(lab, number):
+    cell = json.loads(SAMPLE.read_bytes())["cells"][0] | {"duration": "NUMBER"}
+    text = '{"format": 1,\n"cells": [' + json.dumps(cell).replace('"NUMBER"', number) + "]}"
+    with pytest.raises(InputError, match=r"in\.json:2: holds a number beyond the limit"):
+        read_results(lab.write("in.json", text))
+
+
+@needs_linux  # where such a file takes no room
+def test_a_huge_file_is_refused_unread(lab):
+    os.truncate(lab.write("in.json", "{"), 3 * 1024**3)
+    run = lab("report", "in.json")
+    assert (run.status, run.stderr) == (2, "spawnlab: in.json: is larger than the limit of 256 MiB\n")

@@ -2,8 +2,9 @@
 
 import json
 import os
+import socket
 
-from support import FOUNDING, SPAWN, STARTS_A_CHILD
+from support import FOUNDING, SPAWN, STARTS_A_CHILD, with_time_to_start
 
 
 def is_windows(environment):
@@ -73,17 +74,22 @@ def test_a_missing_command_is_an_error_not_a_failure(lab, environment):
 
 def test_a_deadline_ends_the_whole_tree_before_the_next_cell(lab, environment):
     """The next cell can take the port only if the detached grandchild has gone."""
-    holder = "import socket, time; s = socket.socket(); s.bind(('127.0.0.1', 28391)); print('held'); time.sleep(600)"
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        address = free.getsockname()
+    holder = f"import socket, time; s = socket.socket(); s.bind({address}); print('held'); time.sleep(600)"
     source = f"""
         import subprocess, sys, time
         subprocess.Popen([sys.executable, "-c", {holder!r}], start_new_session=True)
         time.sleep(600)
     """
-    lab.scenario(source, "a", timeout=4)
-    lab.scenario(source, "b", timeout=4)
-    run = lab("run", "--on", environment, "--jobs", 1, *SPAWN)
-    assert [(cell["hang"], cell["stdout"]) for cell in run.cells] == [("timeout", "held\n")] * 2
-    assert run.cells[0]["stacks"][0]["frames"][0]["line"] == 4
+    lab.scenario(source, "a")
+    lab.scenario(source, "b")
+    cells = with_time_to_start(
+        lambda seconds: lab("run", "--on", environment, "--jobs", 1, "--timeout", seconds, *SPAWN).cells
+    )
+    assert [(cell["hang"], cell["stdout"]) for cell in cells] == [("timeout", "held\n")] * 2
+    assert cells[0]["stacks"][0]["frames"][0]["line"] == 4
     lab.assert_nothing_left()
 
 

@@ -81,10 +81,10 @@ def test_the_windows_jobs_own_command_runs_and_merges_with_a_containers(lab, win
     workflow = yaml.safe_load((REPOSITORY / ".github/workflows/matrix.yml").read_bytes())
     (step,) = [step for step in workflow["jobs"]["run"]["steps"] if step.get("id") == "cells"]
     values = {
-        "$SCENARIOS": "scenarios",
-        "$MATRIX": "matrix.yaml",
-        "$ENVIRONMENT": "windows-3.12",
-        "$SHARD": "1/1",
+        "$SPAWNLAB_SCENARIOS": "scenarios",
+        "$SPAWNLAB_MATRIX": "matrix.yaml",
+        "$SPAWNLAB_ENVIRONMENT": "windows-3.12",
+        "$SPAWNLAB_SHARD": "1/1",
     }
     shutil.copy(REPOSITORY / "matrix.yaml", lab.folder)
 

@@ -34,10 +34,11 @@ defaults:
   run:
     shell: bash
 
+# The code under test inherits every variable, so each has a name that is spawnlab's own.
 env:
-  SPAWNLAB: ${{ inputs.spawnlab || '.' }}
-  SCENARIOS: ${{ inputs.scenarios || 'scenarios' }}
-  MATRIX: ${{ inputs.matrix || 'matrix.yaml' }}
+  SPAWNLAB_SOURCE: ${{ inputs.spawnlab || '.' }}
+  SPAWNLAB_SCENARIOS: ${{ inputs.scenarios || 'scenarios' }}
+  SPAWNLAB_MATRIX: ${{ inputs.matrix || 'matrix.yaml' }}
 
 jobs:
   plan:
@@ -50,13 +51,14 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: pipx install "$SPAWNLAB"
+      - run: pipx install "$SPAWNLAB_SOURCE"
       - id: plan
         run: |
-          spawnlab plan --scenarios "$SCENARIOS" --matrix "$MATRIX" --include-libraries --shards "$SHARDS" --github > plan.json
+          spawnlab plan --scenarios "$SPAWNLAB_SCENARIOS" --matrix "$SPAWNLAB_MATRIX" --include-libraries \
+            --shards "$SPAWNLAB_SHARDS" --github > plan.json
           echo "jobs=$(cat plan.json)" >> "$GITHUB_OUTPUT"
         env:
-          SHARDS: ${{ inputs.shards || 1 }}
+          SPAWNLAB_SHARDS: ${{ inputs.shards || 1 }}
       - uses: actions/upload-artifact@v7
         with:
           name: plan
@@ -89,12 +91,15 @@ jobs:
           python-version: "3.13"
       - if: matrix.runner == 'wine'
         run: sudo apt-get update && sudo apt-get install -y --no-install-recommends wine wine64
-      - run: python -m pip install "$SPAWNLAB"
+      - run: python -m pip install "$SPAWNLAB_SOURCE"
       - id: cells
-        run: spawnlab run --scenarios "$SCENARIOS" --matrix "$MATRIX" --include-libraries --on "$ENVIRONMENT" --shard "$SHARD"
+        run: >-
+          spawnlab run --scenarios "$SPAWNLAB_SCENARIOS" --matrix "$SPAWNLAB_MATRIX" --include-libraries
+          --on "$SPAWNLAB_ENVIRONMENT" --shard "$SPAWNLAB_SHARD"
         env:
-          ENVIRONMENT: ${{ matrix.environment }}
-          SHARD: ${{ matrix.shard }}
+          SPAWNLAB_ENVIRONMENT: ${{ matrix.environment }}
+          SPAWNLAB_SHARD: ${{ matrix.shard }}
+          SPAWNLAB_TORCH_BACKEND: cpu # with CUDA, it and its copies would fill the runner's disk
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
@@ -109,11 +114,13 @@ jobs:
     permissions:
       contents: read
       actions: read # to fetch the base branch's last results
+    outputs:
+      attempt: ${{ steps.attempt.outputs.number }}
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: pipx install "$SPAWNLAB"
+      - run: pipx install "$SPAWNLAB_SOURCE"
       - uses: actions/download-artifact@v8
         with:
           name: plan
@@ -124,11 +131,16 @@ jobs:
           path: parts
       - name: Fetch the baseline
         if: github.event_name == 'pull_request'
-        continue-on-error: true # the base branch may have no run yet
+        continue-on-error: true # that run's report may have expired
         run: |
           last=$(gh run list --workflow "$GITHUB_WORKFLOW" --branch "$GITHUB_BASE_REF" --event push --status completed \
-            --limit 1 --json databaseId --jq '.[0].databaseId')
-          gh run download "$last" --name report --dir baseline
+            --limit 1 --json databaseId --jq '.[0].databaseId // empty')
+          # Given no run, gh would take the newest report of any, such as another pull request's.
+          if [ -n "$last" ]; then
+            gh run download "$last" --name report --dir baseline
+          else
+            echo "::notice::$GITHUB_BASE_REF has no finished run yet, so there is no baseline."
+          fi
         env:
           GH_TOKEN: ${{ github.token }}
       - run: |
@@ -140,9 +152,13 @@ jobs:
           name: report
           path: merged
           overwrite: true
+      # A re-run keeps the earlier artifacts, and deploy-pages refuses two of one name. It may also be re-run alone.
+      - id: attempt
+        run: echo "number=$GITHUB_RUN_ATTEMPT" >> "$GITHUB_OUTPUT"
       - uses: actions/upload-pages-artifact@v5
         if: github.event_name != 'pull_request' && !inputs.skip-pages
         with:
+          name: github-pages-${{ steps.attempt.outputs.number }}
           path: merged
 
   deploy:
@@ -162,3 +178,5 @@ jobs:
     steps:
       - id: deployment
         uses: actions/deploy-pages@v5
+        with:
+          artifact_name: github-pages-${{ needs.report.outputs.attempt }}

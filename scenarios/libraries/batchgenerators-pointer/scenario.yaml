@@ -15,6 +15,9 @@ variants:
     expect:
       - when: {start_method: fork}
         outcome: pass
+      - when: {os: windows, python: ">=3.10"}  # there the clean-up fails earlier, on a closed handle
+        outcome: fail
+        cause: ctypes-pointer
       - outcome: fail
         cause: ctypes-pointer
         symptoms: [cleanup-after-failed-start]

@@ -14,7 +14,8 @@ requires:  # only what importing dpu_utils.utils needs
   - certifi
   - cffi
   - charset-normalizer
-  - cryptography==3.3.2  # later ones do not load under Wine
+  - cryptography==3.3.2; sys_platform != 'darwin'  # later ones do not load under Wine 8
+  - cryptography==43.0.3; sys_platform == 'darwin'  # that one has no wheel for Arm
   - idna
   - numpy
   - pycparser

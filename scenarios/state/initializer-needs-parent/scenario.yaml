@@ -3,10 +3,11 @@ summary: >-
   The initializer fails in every fresh worker, and the Pool replaces them for ever. An initializer's
   error might pass, so this one waits for its deadline.
 tags: [pool, hang]
-timeout: 6
+timeout: 60
 variants:
   broken:
     program: broken.py
+    timeout: 6  # it is waited out
     expect:
       - when: {start_method: fork}
         outcome: pass

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from spawnlab import __version__
 from spawnlab.errors import ExitStatus, SpawnlabError
@@ -24,16 +24,25 @@ _COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        from spawnlab.results.masking import masker
+
+        super().error(masker(homes=False)(message))  # it quotes the words that it does not know
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     from spawnlab.cli.console import prepare_streams, warn
+    from spawnlab.cli.signals import treat_as_interrupts
+    from spawnlab.results import secrets
 
     prepare_streams()
     if argv is None:
-        # A cancelled CI job is cleaned up like Ctrl-C.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.default_int_handler)
+        treat_as_interrupts()
+    words = list(sys.argv[1:] if argv is None else argv)
+    secrets.learn_from(words)
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        status = _dispatch(words)
         sys.stdout.flush()
     except SpawnlabError as error:
         warn(str(error))
@@ -50,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(words: list[str]) -> int:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="spawnlab",
         description="See how Python code behaves under fork, spawn and forkserver, and why it fails.",
     )
@@ -62,7 +71,7 @@ def _dispatch(words: list[str]) -> int:
         parser.parse_args(words)
     name, *words = words
     module = import_module(f"spawnlab.cli.{name}_command")
-    parser = argparse.ArgumentParser(prog=f"spawnlab {name}", description=module.__doc__, allow_abbrev=False)
+    parser = _Parser(prog=f"spawnlab {name}", description=module.__doc__, allow_abbrev=False)
     module.add_arguments(parser)
     parse = getattr(module, "parse", argparse.ArgumentParser.parse_intermixed_args)
     return int(module.run(parse(parser, words)))

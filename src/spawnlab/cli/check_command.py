@@ -21,6 +21,7 @@ from spawnlab.errors import ExitStatus
 from spawnlab.model import Outcome
 from spawnlab.reporting import terminal
 from spawnlab.results.masking import masker
+from spawnlab.workflows.output import NotWrittenError
 
 _PIP_OPTIONS = ("-r", "-c", "-e", "--group")
 
@@ -71,6 +72,7 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
     steps = Steps(f"`{masker()(shlex.join(arguments.command))}`" if arguments.command else "the tests")
+    unwritten = None
     try:
         results = spawnlab.check(
             arguments.command,
@@ -92,16 +94,21 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
         results = interrupt.results
         if steps.standing:
             steps.note(f"Stopped at: {steps.standing}")
+    except NotWrittenError as error:
+        results, unwritten = error.results, error
     finally:
         steps.clear()
     cells = results.cells
-    say(["", *terminal.check_report(results), "", options.where(arguments.out)])
+    say(["", *terminal.check_report(results), ""])
+    for problem in terminal.problems(cells):
+        warn(problem)
+    if unwritten:
+        raise unwritten
+    say(options.where(arguments.out))
     if any(cell.is_surprise for cell in cells):
         say("Beside it are issue.md, for a bug report, and findings.txt, for --allow.")
     elif any(pin.method == "fork" for cell in cells if cell.outcome is Outcome.UNTESTED for pin in cell.pins):
         say("To see what would happen without the pin, add --override-pins.")
-    for problem in terminal.problems(cells):
-        warn(problem)
     return results.exit_status
 
 

@@ -12,7 +12,7 @@ from spawnlab.errors import ExitStatus
 from spawnlab.reporting import wording
 from spawnlab.reporting.annotations import workflow_commands
 from spawnlab.reporting.escaping import one_line
-from spawnlab.workflows.report import report
+from spawnlab.workflows.report import Report, report, write
 
 _MAX_LISTED = 10
 
@@ -34,9 +34,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
-    made = report(arguments.files, arguments.out, arguments.baseline, arguments.plan)
+    made = report(arguments.files, arguments.baseline, arguments.plan, arguments.out)
+    try:
+        write(made, arguments.out)
+    finally:
+        _show(made, arguments.github)
+    say(options.where(arguments.out))
+    return made.results.exit_status
+
+
+def _show(made: Report, for_github: bool) -> None:
     results, changed, regressions = made.results, made.changes, made.regressions
-    if arguments.github:
+    if for_github:
         for line in workflow_commands(results, regressions):
             print(line)
         if job_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
@@ -50,5 +59,3 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     if changed is not None:
         changes_seen = wording.count(len(changed), "change")
         say(f"Against the baseline: {wording.count(len(regressions), 'regression')} in {changes_seen}.")
-    say(options.where(arguments.out))
-    return results.exit_status

@@ -11,6 +11,7 @@ from spawnlab.cli.console import say, warn
 from spawnlab.cli.progress import progress
 from spawnlab.errors import ExitStatus
 from spawnlab.reporting import terminal
+from spawnlab.workflows.output import NotWrittenError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
+    unwritten = None
     try:
         with progress() as observer:
             results = spawnlab.run(
@@ -47,11 +49,15 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
             )
     except spawnlab.Interrupted as interrupt:
         results = interrupt.results
+    except NotWrittenError as error:
+        results, unwritten = error.results, error
     say(["", *terminal.closing_matrix(results)])
     for problem in terminal.problems(results.cells):
         warn(problem)
     if results.interrupted:
         say("Interrupted: these are the cells that had finished.")
+    if unwritten:
+        raise unwritten
     say(options.where(arguments.out))
     return results.exit_status
 

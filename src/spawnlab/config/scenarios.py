@@ -119,6 +119,7 @@ class _Reader:
             program=program,
             source=fields.get("source"),
             packages=self._packages(fields, path),
+            timeout=fields.get("timeout"),
             rules=tuple(
                 self._rule(rule, (*path, "expect", index))
                 for index, rule in enumerate(fields.get("expect", ()))

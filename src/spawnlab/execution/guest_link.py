@@ -10,6 +10,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import IO
 
+from spawnlab.debug import log
 from spawnlab.errors import HarnessError
 from spawnlab.execution import wire
 from spawnlab.guest import protocol
@@ -55,6 +56,10 @@ class GuestLink:
         threading.Thread(target=self._listen, daemon=True).start()
 
     def greeting(self) -> protocol.Greeting:
+        try:
+            self._channel.send(b"\n")
+        except (OSError, ValueError) as error:
+            log.debug("the guest is gone already, and its output will say why: %s", error)
         greeting = self._receive(_START_PATIENCE)
         if not isinstance(greeting, protocol.Greeting):
             raise self._lost("did not greet")

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +16,9 @@ from typing import Any, TypeVar
 from spawnlab import debug
 from spawnlab.errors import HarnessError, UnavailableError
 from spawnlab.execution.guest_link import GuestLink, GuestLostError, Reply
+from spawnlab.files import is_executable
 from spawnlab.guest import protocol
+from spawnlab.guest.supervisor import workspace
 from spawnlab.model import Environment, EnvironmentSpec, Files, Job, Selection
 from spawnlab.project.files import project_files
 from spawnlab.runners.base import Runner, Toolset
@@ -64,7 +68,8 @@ class Session:
         link = self._idle_link() or self._new_link()[0]
         debug.log.debug("%s: running %s under %s", self.spec.name, list(job.command), job.method)
         try:
-            reply = link.ask(replace(self._request(job), reports_progress=bool(listener)), listener)
+            with self._prepared(self._request(job), job.files.root) as request:
+                reply = link.ask(replace(request, reports_progress=bool(listener)), listener)
         except GuestLostError:
             link.close()
             raise
@@ -150,6 +155,21 @@ class Session:
             )
         return self._with_files(request, job.files)
 
+    @contextmanager
+    def _prepared(self, request: protocol.Request, root: Path) -> Iterator[protocol.Request]:
+        if not (self._runner.copies_slowly and request.files):
+            yield request
+            return
+        folder = Path(tempfile.mkdtemp(prefix="spawnlab-")).resolve()
+        try:
+            try:
+                workspace.copy_files(str(root), request.files, str(folder))
+            except OSError as error:
+                raise HarnessError(f"cannot copy {root} for a cell: {error}") from None
+            yield replace(request, files=(), prepared=self._runner.put(folder, request.files))
+        finally:
+            workspace.remove(str(folder))
+
     def _input_there(self, folder: Path) -> str | None:
         """A container gets the input whole. If none has come in a second, it gets none."""
         began = time.monotonic()
@@ -206,7 +226,7 @@ def _enclosed(root: Path, names: list[str]) -> list[protocol.EnclosedFile]:
         return []
     return [
         protocol.EnclosedFile(
-            name=name, data=file.read_bytes().decode("latin-1"), executable=bool(file.stat().st_mode & 0o100)
+            name=name, data=file.read_bytes().decode("latin-1"), executable=is_executable(file)
         )
         for name, file in files.items()
     ]

@@ -28,7 +28,9 @@ TOOL_FOLDERS = frozenset(
 COPIES_OF_MULTIPROCESSING = ("multiprocess", "billiard")
 GUEST = os.path.dirname(os.path.abspath(__file__))
 BOOT = os.path.join(GUEST, "boot")  # on PYTHONPATH, it loads the probe into every Python
-_STDLIB = os.path.dirname(getattr(os, "__file__", "<frozen os>")) + os.sep
+_STDLIB = os.path.dirname(getattr(os, "__file__", "<frozen os>"))
+# On Windows the standard library's extension modules are beside it.
+_MACHINERY = (_STDLIB + os.sep, os.path.join(os.path.dirname(_STDLIB), "DLLs", ""), "<frozen ")
 
 
 def split_installed(file: str) -> "Optional[Tuple[str, str]]":
@@ -61,7 +63,7 @@ class Origins:
 
     def _find(self, file: str) -> "protocol.Origin":
         installed = split_installed(file)
-        if is_guest(file) or (not installed and file.startswith((_STDLIB, "<frozen "))):
+        if is_guest(file) or (not installed and file.startswith(_MACHINERY)):
             return "machinery"
         if not installed:
             return "own"

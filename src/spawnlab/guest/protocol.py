@@ -134,6 +134,12 @@ class Hello(Event):
     encoding: str  # of its standard output
 
 
+class Relaunched(Event):
+    """Its parent knows this process by the id of a launcher, such as a Windows venv's python.exe."""
+
+    launcher: int
+
+
 class Fault(Event):
     """The probe or the supervisor failed, so the evidence has a gap."""
 
@@ -419,6 +425,7 @@ class Request(Record):
     selection: "Optional[Selection]" = None
     test_timeout: "Optional[float]" = None
     reports_progress: bool = False
+    prepared: "Optional[str]" = None  # a new folder to run in, into which the host has copied the files
 
 
 # From the supervisor to the host

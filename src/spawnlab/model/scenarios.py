@@ -35,6 +35,7 @@ class Variant:
     source: str | None = None  # inline code, written to `program` in each cell
     packages: Packages = field(default_factory=Packages)
     rules: tuple[Rule, ...] = ()
+    timeout: float | None = None  # in place of the scenario's
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,6 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if folder := config.getini("spawnlab_scenarios"):
-        from spawnlab.pytest_plugin.scenarios import ScenarioPlugin
+        from spawnlab.pytest_plugin.scenarios import scenario_plugin
 
-        config.pluginmanager.register(ScenarioPlugin(config.rootpath / folder, config))
+        config.pluginmanager.register(scenario_plugin(config.rootpath / folder, config))

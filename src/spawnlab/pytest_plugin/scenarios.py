@@ -23,13 +23,13 @@ class ScenarioPlugin:
         self._config = config
         self._latest: tuple[Group, tuple[Cell, ...]] | None = None
 
-    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+    def ignores(self, path: Path) -> bool | None:
         """A scenario's programs are not tests of this project, whatever they are called."""
-        return True if collection_path.suffix == ".py" and self._holds(collection_path) else None
+        return True if path.suffix == ".py" and self._holds(path) else None
 
-    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ScenarioFile | None:
-        if self._holds(file_path) and file_path.resolve() in self._files:
-            return ScenarioFile.from_parent(parent, path=file_path, plugin=self)
+    def collector(self, file: Path, parent: pytest.Collector, **where: Any) -> ScenarioFile | None:
+        if self._holds(file) and file.resolve() in self._files:
+            return ScenarioFile.from_parent(parent, file=file, plugin=self, **where)
         return None
 
     @cached_property
@@ -60,9 +60,33 @@ class ScenarioPlugin:
         return path.resolve().is_relative_to(self.folder)
 
 
+class _ForPytest7(ScenarioPlugin):
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        return self.ignores(collection_path)
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ScenarioFile | None:
+        return self.collector(file_path, parent, path=file_path)
+
+
+class _ForPytest6(ScenarioPlugin):
+    """Its hooks and nodes have other names for a path, and another type."""
+
+    def pytest_ignore_collect(self, path: Any) -> bool | None:
+        return self.ignores(Path(path))
+
+    def pytest_collect_file(self, path: Any, parent: pytest.Collector) -> ScenarioFile | None:
+        return self.collector(Path(path), parent, fspath=path)
+
+
+def scenario_plugin(folder: Path, config: pytest.Config) -> ScenarioPlugin:
+    is_old = int(pytest.__version__.partition(".")[0]) < 7
+    return (_ForPytest6 if is_old else _ForPytest7)(folder, config)
+
+
 class ScenarioFile(pytest.File):
-    def __init__(self, plugin: ScenarioPlugin, **arguments: Any) -> None:
+    def __init__(self, file: Path, plugin: ScenarioPlugin, **arguments: Any) -> None:
         super().__init__(**arguments)
+        self.file = file
         self.plugin = plugin
 
     def collect(self) -> Iterator[CellItem]:
@@ -71,7 +95,7 @@ class ScenarioFile(pytest.File):
         from spawnlab.workflows import planning
 
         try:
-            scenario = load_scenario(self.path.resolve(), self.plugin.folder, signatures())
+            scenario = load_scenario(self.file.resolve(), self.plugin.folder, signatures())
             specs = self.plugin.specs
         except SpawnlabError as error:
             raise self.CollectError(str(error)) from None
@@ -79,7 +103,7 @@ class ScenarioFile(pytest.File):
             for method in group.methods:
                 where = "" if group.spec.name == "local" else f"-{group.spec.name}"
                 name = f"{scenario.id}[{group.variant.name}-{method}{where}]"
-                item = CellItem.from_parent(self, name=name, plugin=self.plugin, group=group, method=method)
+                item = CellItem.from_parent(self, name=name, origin=self, group=group, method=method)
                 item.extra_keyword_matches.update(scenario.tags)
                 if planning.LIBRARIES in scenario.tags and not self.config.getoption("spawnlab_libraries"):
                     item.add_marker(pytest.mark.skip(reason="it installs packages; add --spawnlab-libraries"))
@@ -87,9 +111,9 @@ class ScenarioFile(pytest.File):
 
 
 class CellItem(pytest.Item):
-    def __init__(self, plugin: ScenarioPlugin, group: Group, method: str, **arguments: Any) -> None:
+    def __init__(self, origin: ScenarioFile, group: Group, method: str, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._plugin = plugin
+        self._origin = origin
         self._group = group
         self._method = method
 
@@ -97,7 +121,7 @@ class CellItem(pytest.Item):
         from spawnlab.model import Outcome
         from spawnlab.reporting import escaping, terminal, wording
 
-        cell = self._plugin.run(self.path.resolve(), self._group, self._method)
+        cell = self._origin.plugin.run(self._origin.file.resolve(), self._group, self._method)
         if cell.outcome is Outcome.UNSUPPORTED:
             pytest.skip(cell.reason or "unsupported")
         if not cell.expected:
@@ -108,4 +132,4 @@ class CellItem(pytest.Item):
             pytest.fail(escaping.terminal("\n".join(lines)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name
+        return self._origin.file, 0, self.name

@@ -19,6 +19,7 @@ def junit(results: Results) -> str:
         suite.extend([case for cell in cells for case in (_case(cell), *_test_cases(cell))])
         suite.attrib.update(_totals(suite))
     root.attrib.update(_totals(root))
+    del root.attrib["skipped"]  # the schema has it only on a suite
     indent(root)
     return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(root, encoding="unicode") + "\n"
 

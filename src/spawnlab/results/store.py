@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,11 @@ from spawnlab.files import read_text, write_atomically
 from spawnlab.model import CHECK, Outcome, Results
 
 FORMAT = 1
+MAX_BYTES = 256 * 1024 * 1024
+_LARGEST_NUMBER = 1e18
 
 
-def write_results(path: Path, results: Results) -> None:
+def write_results(path: Path, results: Results, is_derived: bool = False) -> None:
     """One cell a line, which keeps the file small and its diffs readable."""
     document = encode(results)
     del document["exit_status"]
@@ -23,7 +26,7 @@ def write_results(path: Path, results: Results) -> None:
         f'"{name}": [\n' + ",\n".join(map(json.dumps, document.pop(name))) + "\n]"
         for name in ("scenarios", "cells")
     ]
-    head = json.dumps({"format": FORMAT, **document})
+    head = json.dumps({"format": FORMAT, **document, "derived": is_derived})
     write_atomically(path, head.removesuffix("}") + ",\n" + ",\n".join(lists) + "}\n")
 
 
@@ -53,14 +56,26 @@ def _add_races(cell: dict[str, Any]) -> None:
 
 
 def read_json(path: Path) -> Any:
-    text = read_text(path)
+    text = read_text(path, MAX_BYTES)
     if not text.strip():
         raise InputError(path, None, "is empty")
+
+    def bounded(kind: type[int | float], literal: str) -> int | float:
+        if abs(float(literal)) >= _LARGEST_NUMBER:
+            line = text.count("\n", 0, text.find(literal)) + 1
+            raise InputError(path, line, "holds a number beyond the limit of 18 digits")
+        return kind(literal)
+
     try:
-        return json.loads(text, parse_constant=lambda _: None)  # NaN and Infinity are not JSON
+        return json.loads(
+            text,
+            parse_int=partial(bounded, int),
+            parse_float=partial(bounded, float),
+            parse_constant=lambda _: None,  # NaN and Infinity are not JSON
+        )
     except json.JSONDecodeError as error:
         cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         problem = "is cut off: its JSON ends too early" if cut_off else f"is not valid JSON: {error.msg}"
         raise InputError(path, error.lineno, problem) from None
-    except (RecursionError, ValueError):
-        raise InputError(path, None, "is nested too deeply, or holds too long a number") from None
+    except RecursionError:
+        raise InputError(path, None, "is nested too deeply") from None

@@ -38,6 +38,7 @@ class Channel(Protocol):
 
 class Runner(Protocol):
     shares_files: bool  # with the host, so that `put` costs nothing
+    copies_slowly: bool  # so that the host makes and removes each cell's folder for it
 
     def start(self) -> None:
         """Provide a Python, or raise UnavailableError."""

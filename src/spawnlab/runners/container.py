@@ -4,26 +4,28 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import socket
+import queue
+import re
 import tarfile
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from spawnlab.errors import HarnessError, SpawnlabError, UnavailableError
+from spawnlab.files import is_executable
 from spawnlab.guest.protocol import Greeting
 from spawnlab.model import EnvironmentSpec, Packages
 from spawnlab.runners import cache, packages
 from spawnlab.runners.base import GUEST, SUPERVISOR_OPTIONS, Channel, Toolset
+from spawnlab.runners.engine_stream import EngineStream, connection_errors
 from spawnlab.runners.tools import Tools, last_words
 
 LABEL = "spawnlab"
 _LIMITS = {"pids_limit": 2048, "mem_limit": "4g", "shm_size": "512m"}
-# The container lives for as long as spawnlab holds its standard input, so it also goes after `kill -9`.
-_HOLD = "import sys; sys.stdout.write('ready'); sys.stdout.flush(); sys.stdin.read()"
-_STDOUT = 1
+_PATIENCE = 30.0
 
 
 def connect() -> Any:
@@ -32,17 +34,27 @@ def connect() -> Any:
     try:
         client = docker.from_env(timeout=120)
         engine_os = client.version().get("Os", "linux")
-    except (docker.errors.DockerException, OSError) as error:
-        if "Permission denied" in str(error):
-            raise UnavailableError("no permission to use Docker; add yourself to the docker group") from None
-        raise UnavailableError("no Docker engine answers; start it, or set DOCKER_HOST") from None
+    except Exception as error:  # each transport has errors of its own: paramiko's, pywin32's, requests'
+        raise UnavailableError(_why_unreachable(error)) from None
     if engine_os != "linux":
         raise UnavailableError(f"this Docker engine runs {engine_os} containers, not Linux ones")
     return client.api
 
 
+def _why_unreachable(error: Exception) -> str:
+    said = str(error)
+    if "Install paramiko" in said:
+        return "an ssh:// Docker host needs paramiko; install it beside spawnlab: pip install paramiko"
+    if "Permission denied" in said:
+        return "no permission to use Docker; add yourself to the docker group"
+    if isinstance(error, OSError) or re.search(r"Connection (aborted|refused)|CreateFile|timed out", said):
+        return "no Docker engine answers; start it, or set DOCKER_HOST"
+    return f"cannot use the Docker engine: {last_words(said, 200)}"
+
+
 class DockerRunner:
     shares_files = False
+    copies_slowly = False
 
     def __init__(self, spec: EnvironmentSpec, tools: Tools) -> None:
         self._spec = spec
@@ -50,7 +62,7 @@ class DockerRunner:
         self._lock = threading.RLock()  # the SDK does not promise that a client is thread-safe
         self._numbers = itertools.count()
         self._container: str | None = None
-        self._hold: _SocketChannel | None = None
+        self._hold: _Hold | None = None
 
     def start(self) -> None:
         self._api = connect()
@@ -69,14 +81,15 @@ class DockerRunner:
         with self._engine(HarnessError, "cannot start the guest"):
             command = [self._python, *SUPERVISOR_OPTIONS, f"{self._guest}/supervise.py"]
             created = self._api.exec_create(self._container, command, stdin=True)
-            return _SocketChannel(self._api.exec_start(created, socket=True))
+            return EngineStream(self._api.exec_start(created, socket=True))
 
     def put(self, folder: Path, files: Sequence[str]) -> str:
         inside = f"spawnlab/{next(self._numbers)}/{folder.name}"
         with tempfile.TemporaryFile() as archive, self._engine(HarnessError, f"cannot copy {folder} in"):
             with tarfile.open(fileobj=archive, mode="w", dereference=True) as tar:
                 for name in ("", *files):
-                    tar.add(folder / name, f"{inside}/{name}", recursive=False, filter=_for_any_user)
+                    for_any_user = partial(_for_any_user, folder / name)
+                    tar.add(folder / name, f"{inside}/{name}", recursive=False, filter=for_any_user)
             archive.seek(0)
             self._api.put_archive(self._container, "/", archive)
         return f"/{inside}"
@@ -99,11 +112,17 @@ class DockerRunner:
                 hold.close()
 
     def _is_running(self) -> bool:
-        try:
-            # The engine's own record lags behind a container's death; its process list does not.
-            return bool(self._container and self._api.top(self._container)["Processes"])
-        except OSError:
-            return False
+        """The engine's record lags behind a container's death, so the container itself is asked first."""
+        from docker.errors import NotFound
+
+        answer = self._hold.answers() if self._hold else False
+        if answer is not None:
+            return answer
+        with self._engine(HarnessError, "cannot inspect the container"):
+            try:
+                return bool(self._api.inspect_container(self._container)["State"]["Running"])
+            except NotFound:
+                return False
 
     def _pull_if_missing(self) -> None:
         from docker.errors import ImageNotFound
@@ -132,7 +151,7 @@ class DockerRunner:
                 self._container = self._api.create_container(
                     self._spec.image,
                     entrypoint=[self._python],
-                    command=["-c", _HOLD],
+                    command=["-c", _Hold.PROGRAM],
                     stdin_open=True,
                     labels=[LABEL],
                     healthcheck={"test": ["NONE"]},
@@ -141,9 +160,9 @@ class DockerRunner:
                     ),
                 )["Id"]
                 streams = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
-                self._hold = _SocketChannel(self._api.attach_socket(self._container, streams))
+                self._hold = _Hold(EngineStream(self._api.attach_socket(self._container, streams)))
                 self._api.start(self._container)
-                if self._hold.says(b"ready"):
+                if self._is_running():
                     self._guest = self.put(GUEST, cache.guest_files())
                     return
             self.close()
@@ -153,59 +172,44 @@ class DockerRunner:
     def _engine(self, failure: type[SpawnlabError], doing: str) -> Iterator[None]:
         from docker.errors import DockerException
 
+        errors: tuple[type[Exception], ...] = (DockerException, *connection_errors())
         with self._lock:
             try:
                 yield
-            except (DockerException, OSError) as error:
+            except errors as error:
                 why = getattr(error, "explanation", None) or error
                 raise failure(f"{doing}: {last_words(str(why), 200)}") from None
 
 
-def _for_any_user(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    mode = 0o755 if member.isdir() or member.mode & 0o100 else 0o644
+def _for_any_user(file: Path, member: tarfile.TarInfo) -> tarfile.TarInfo:
+    mode = 0o755 if member.isdir() or is_executable(file) else 0o644
     member.uid, member.gid, member.uname, member.gname, member.mode = 0, 0, "", "", mode
     return member
 
 
-class _SocketChannel:
-    def __init__(self, stream: Any) -> None:
+class _Hold:
+    """The container's main process. It lives for as long as spawnlab holds its input, even after `kill -9`."""
+
+    PROGRAM = "import os\nwhile os.read(0, 1): os.write(1, b'ready\\n')"
+
+    def __init__(self, stream: EngineStream) -> None:
+        self.close = stream.close
         self._stream = stream
-        self._socket = getattr(stream, "_sock", stream)  # the SDK wraps a Unix socket in a read-only file
-        self._socket.settimeout(None)
-        self._errors = b""
-        self._reading = threading.Lock()
+        self._answers: queue.SimpleQueue[bool] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
 
-    def send(self, line: bytes) -> None:
-        self._socket.sendall(line)
+    def answers(self) -> bool | None:
+        """None if it neither answers nor has ended."""
+        try:
+            self._stream.send(b"\n")
+            return self._answers.get(timeout=_PATIENCE)
+        except OSError:
+            return False
+        except queue.Empty:
+            return None
 
-    def says(self, greeting: bytes) -> bool:
-        return next(self._output(), b"").startswith(greeting)
-
-    def lines(self) -> Iterator[bytes]:
-        pending = b""
-        with self._reading:
-            for chunk in self._output():
-                *complete, pending = (pending + chunk).split(b"\n")
-                yield from complete
-
-    def complaint(self) -> str:
-        return self._errors.decode("utf-8", "replace")
-
-    def close(self) -> None:
-        with contextlib.suppress(OSError, ValueError):
-            self._socket.shutdown(socket.SHUT_WR)
-        if self._reading.acquire(timeout=5):
-            self._reading.release()
-        with contextlib.suppress(OSError, ValueError):
-            getattr(self._stream, "_response", self._stream).close()
-            self._socket.close()
-
-    def _output(self) -> Iterator[bytes]:
-        from docker.utils.socket import SocketError, frames_iter
-
-        with contextlib.suppress(OSError, ValueError, SocketError):
-            for stream, chunk in frames_iter(self._socket, tty=False):  # type: ignore[no-untyped-call]
-                if stream == _STDOUT:
-                    yield chunk
-                else:
-                    self._errors = (self._errors + chunk)[-4000:]
+    def _listen(self) -> None:
+        for line in self._stream.lines():
+            if line == b"ready":
+                self._answers.put(True)
+        self._answers.put(False)

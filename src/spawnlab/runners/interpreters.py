@@ -7,6 +7,7 @@ import platform
 import re
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -38,6 +39,12 @@ def find_installed(version: str) -> str | None:
     return None
 
 
+def find_program(name: str) -> str | None:
+    """Before Python 3.12, `which` tries Windows's extensions only on a name with no folder."""
+    endings = os.environ.get("PATHEXT", ".EXE").lower().split(";") if os.name == "nt" else []
+    return next(filter(None, (shutil.which(name + ending) for ending in (*filter(None, endings), ""))), None)
+
+
 def identify(command: list[str]) -> tuple[str, str] | None:
     """The version and the real executable of a Python 3, if the command starts one."""
     answer = Tools().run([*command, "-I", "-S", "-c", _IDENTIFY], timeout=30)
@@ -67,13 +74,16 @@ def conda_entry(version: str, windows: bool = False) -> str:
 def conda_python(version: str, tools: Tools, windows: bool = False) -> Path:
     name = f"{'Windows ' if windows else ''}Python {version}"
     executable = "python.exe" if windows or os.name == "nt" else "bin/python"
+    is_a_repair = cache.is_complete(conda_entry(version, windows))
 
     def build(prefix: Path) -> None:
         tools.notify(f"installing {name} from conda-forge")
         installer = Path(__file__).with_name("conda.py")
-        done = tools.run(
-            [sys.executable, "-P", installer, f"python {version}.*", prefix, *(["win-64"] if windows else [])]
-        )
+        command = [sys.executable, "-P", str(installer), f"python {version}.*", str(prefix)]
+        with tempfile.TemporaryDirectory(prefix="spawnlab-") as empty:
+            # Its files are links into rattler's own cache, which is then just as damaged.
+            environ = {**os.environ, "RATTLER_CACHE_DIR": empty} if is_a_repair else None
+            done = tools.run([*command, *(["win-64"] if windows else [])], env=environ)
         if done.returncode or not (prefix / executable).exists():
             why = last_words(done.stderr) or f"the installer ended with status {done.returncode}"
             raise UnavailableError(f"{name} could not be installed from conda-forge: {why}")
@@ -82,7 +92,7 @@ def conda_python(version: str, tools: Tools, windows: bool = False) -> Path:
             # Some builds come without bytecode, and the user's settings may forbid a cell to write it.
             tools.run([prefix / executable, "-I", "-c", _WARM_UP])
 
-    return cache.entry(conda_entry(version, windows), build, [executable]) / executable
+    return cache.installation(conda_entry(version, windows), build, [executable]) / executable
 
 
 def interpreter_of(path: Path) -> str:

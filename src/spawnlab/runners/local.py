@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,6 +19,7 @@ from spawnlab.runners.tools import Tools
 
 class LocalRunner:
     shares_files = True
+    copies_slowly = False
 
     def __init__(self, spec: EnvironmentSpec, tools: Tools, command_python: str | None = None) -> None:
         """With `command_python`, that is the interpreter, and packages are laid over its own."""
@@ -57,7 +57,7 @@ class LocalRunner:
             return sys.executable
         if is_version(wanted):
             return interpreters.find_installed(wanted) or str(interpreters.conda_python(wanted, self._tools))
-        found = shutil.which(Path(wanted).expanduser())
+        found = interpreters.find_program(str(Path(wanted).expanduser()))
         if found is None:
             raise UnavailableError(
                 f"there is no Python at {wanted}; give a version, such as local:3.12, or a path"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -17,10 +16,8 @@ from spawnlab.guest.protocol import Greeting
 from spawnlab.model import Packages, release
 from spawnlab.project import requirements
 from spawnlab.project.files import project_files
-from spawnlab.runners import cache
+from spawnlab.runners import cache, scripts
 from spawnlab.runners.tools import Tools, last_words
-
-_PYTHON_SHEBANG = re.compile(rb"#!/bin/sh\n'''exec'.*\n' '''\n|#!.*python.*\n")
 
 
 def virtual_environment(packages: Packages, facts: Greeting, tools: Tools) -> Path:
@@ -29,9 +26,10 @@ def virtual_environment(packages: Packages, facts: Greeting, tools: Tools) -> Pa
 
     def build(folder: Path) -> None:
         _uv(["venv", "--no-project", "--python", facts.executable, folder], folder, tools)
-        _install(packages, ["--python", folder / python, *_compiling(facts)], tools)
+        _install(packages, ["--python", folder / python, *_compiling(facts), *_torch_build(facts)], tools)
 
-    return _cached(packages, ("venv", facts.executable, facts.python), build, [python]) / python
+    target = ("venv", facts.executable, facts.python, *_torch_build(facts))
+    return _cached(packages, target, build, [python]) / python
 
 
 def overlay(packages: Packages, facts: Greeting, tools: Tools, foreign: bool) -> Path:
@@ -46,13 +44,14 @@ def overlay(packages: Packages, facts: Greeting, tools: Tools, foreign: bool) ->
             "--python-platform",
             _platform(facts),
         ]
+    target += _torch_build(facts)
 
     def build(folder: Path) -> None:
         site = folder / "site-packages"
         site.mkdir()
         _install(packages, [*target, "--target", site], tools)
-        for script in site.glob("bin/*") if foreign else ():
-            _point_at(script, facts.executable)
+        if foreign:
+            scripts.point_at(facts.executable, site)
 
     return (
         _cached(packages, ("overlay", facts.executable, facts.python, *target), build, []) / "site-packages"
@@ -64,6 +63,12 @@ def _compiling(facts: Greeting) -> list[str]:
     return ["--compile-bytecode"] if release(facts.python) >= (3, 7) else []
 
 
+def _torch_build(facts: Greeting) -> list[str]:
+    """PyPI's torch for Linux brings 4 GB of CUDA. uv's own variable for this would reach the user's tests."""
+    backend = os.environ.get("SPAWNLAB_TORCH_BACKEND")
+    return [f"--torch-backend={backend}"] if backend and facts.os == "linux" else []
+
+
 def _platform(facts: Greeting) -> str:
     if facts.os == "windows":
         return "x86_64-pc-windows-msvc"
@@ -72,14 +77,6 @@ def _platform(facts: Greeting) -> str:
     minor = int(facts.glibc.split(".")[1])
     known = [number for number in (17, 28, *range(31, 41)) if number <= minor]  # to uv
     return f"{facts.machine}-manylinux_2_{max(known, default=17)}"
-
-
-def _point_at(script: Path, python: str) -> None:
-    source = script.read_bytes() if script.is_file() else b""
-    if shebang := _PYTHON_SHEBANG.match(source):
-        script.unlink()  # it may be a hard link into uv's cache
-        script.write_bytes(f"#!{python}\n".encode() + source[shebang.end() :])
-        script.chmod(0o755)
 
 
 def _cached(
@@ -94,7 +91,7 @@ def _cached(
         # Each state of a project's source is an entry of its own.
         cache.prune(f"{name}-*")
         name += "-" + cache.digest(part for folder in folders for part in _contents(folder))
-    return cache.entry(name, build, needs)
+    return cache.installation(name, build, needs)
 
 
 def _contents(path: Path) -> Iterator[str | bytes]:
@@ -115,7 +112,8 @@ def _install(packages: Packages, target: Sequence[str | Path], tools: Tools) -> 
             if included and (base / included).is_file():
                 words[1] = str(base / included)  # git may ignore it, and then it is not in the copy
             arguments += words
-        _uv(["pip", "install", "--no-editable", *target, *arguments], moved, tools)
+        # Copies, since damage to a link into uv's cache would come back with every rebuild.
+        _uv(["pip", "install", "--no-editable", "--link-mode=copy", *target, *arguments], moved, tools)
 
 
 @contextlib.contextmanager

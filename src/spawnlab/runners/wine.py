@@ -41,8 +41,15 @@ def windows_path(path: Path) -> str:
     return "Z:" + str(path.absolute()).replace("/", "\\")
 
 
+def _is_a_prefix(folder: Path) -> bool:
+    """Wine itself rewrites much of a prefix, so only what it cannot start without is looked for."""
+    files = [folder / name for name in ("system.reg", "user.reg", "drive_c/windows/system32/kernel32.dll")]
+    return all(file.is_file() and file.stat().st_size for file in files)
+
+
 class WineRunner:
     shares_files = True
+    copies_slowly = True  # every file operation is a round trip to Wine's server
 
     def __init__(self, spec: EnvironmentSpec, tools: Tools) -> None:
         self._version = spec.python or ""
@@ -63,7 +70,7 @@ class WineRunner:
             WINEPATH=";".join(map(windows_path, (self.python.parent, self.python.parent / "Library/bin"))),
             LC_ALL="C.UTF-8",  # how Wine reads the host's file names
         )
-        cache.entry(PREFIX, self._make_prefix, ["system.reg"])
+        cache.entry(PREFIX, self._make_prefix, _is_a_prefix)
         # Every user of the prefix holds this lock shared, so the last one can tell that it is the last.
         self._users = (cache.root() / "wine/users.lock").open("wb")
         fcntl.flock(self._users, fcntl.LOCK_SH)

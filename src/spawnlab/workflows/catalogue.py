@@ -13,6 +13,7 @@ from spawnlab.errors import ExitStatus, SpawnlabError, UsageError
 from spawnlab.files import read_text
 from spawnlab.model import Cell, Files, Job, Listing, Results, Scenario, ScenarioInfo, Variant
 from spawnlab.project.own_code import own_packages
+from spawnlab.results import secrets
 from spawnlab.results.masking import masked
 from spawnlab.workflows import expectations, inputs, output, planning
 from spawnlab.workflows.cells import harness_status, rerun_options
@@ -53,6 +54,8 @@ def run(
     variants = planning.select(
         known, inputs.words("names", names), inputs.words("tags", tags), include_libraries
     )
+    for _, variant in variants:
+        secrets.learn_from([*variant.command, *variant.packages.requirements])
     specs = inputs.environments(on, matrix, here, network, all_environments)
     groups = planning.plan(variants, specs, inputs.start_methods(start_methods), shard)
     options = inputs.as_options(scenarios=scenarios, matrix=matrix, timeout=timeout, network=network)
@@ -100,7 +103,7 @@ def _subject(group: planning.Group, timeout: float | None, options: Sequence[str
         variant.command,
         Files(scenario.root, scenario.copies_root, variant.program, variant.source),
         variant.packages,
-        timeout=timeout or scenario.timeout,
+        timeout=timeout or variant.timeout or scenario.timeout,
         own_packages=own_packages(scenario.root, variant.packages) if variant.packages.requirements else (),
     )
     unsupported = partial(expectations.why_unsupported, scenario)

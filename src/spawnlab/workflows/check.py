@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import shutil
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -19,7 +18,6 @@ from spawnlab.diagnosis.refinement import names_of
 from spawnlab.diagnosis.signatures import signatures
 from spawnlab.errors import ExitStatus, UsageError
 from spawnlab.execution.piped_input import PipedInput
-from spawnlab.files import write_atomically
 from spawnlab.model import (
     CHECK,
     Cell,
@@ -37,8 +35,9 @@ from spawnlab.project.own_code import own_packages
 from spawnlab.project.requirements import included_file
 from spawnlab.project.start_sites import start_sites
 from spawnlab.reporting import junit, markdown
+from spawnlab.results import secrets
 from spawnlab.results.masking import masker
-from spawnlab.runners.interpreters import interpreter_of
+from spawnlab.runners.interpreters import find_program, interpreter_of
 from spawnlab.workflows import inputs, notebook, output
 from spawnlab.workflows.cells import harness_status, rerun_options
 from spawnlab.workflows.debugging import start_logging
@@ -83,11 +82,14 @@ def check(
     methods, deadline = inputs.start_methods(start_methods), inputs.timeout(timeout)
     allowed = allow_list.read_allow_list(here / allow, signatures()) if allow else allow_list.AllowList()
     packages = _packages(inputs.words("requirements", requirements), no_deps, here.absolute())
+    secrets.learn_from(packages.requirements)
     if command is None:
         setups = set_up_suite(here, on, matrix, network, packages, observer)
     else:
         specs = inputs.environments(on, matrix, here, network)
         setups = [Setup(spec, inputs.words("command", command), packages) for spec in specs]
+    for setup in setups:
+        secrets.learn_from(setup.command)
     jobs = {setup: _job(notebook.as_program(setup), deadline, override_pins) for setup in setups}
     root = setups[0].packages.base
     python = next((_interpreter(job) for setup, job in jobs.items() if setup.uses_commands_python), None)
@@ -102,7 +104,7 @@ def check(
     )
     rerun = _Rerun(methods, options, None if is_here else os.path.relpath(root, here.resolve()))
     if out is not None:
-        output.prepare(here / out)
+        output.prepare(here / out, _FURTHER_FILES)
 
     sites = tuple(Site(site.file, site.line, end_line=site.end_line) for site in start_sites(root))
     with ExitStack() as stack:
@@ -128,7 +130,7 @@ def check(
     status = ExitStatus.INTERRUPTED if interrupted else _status(cells)
     results = Results(cells, (_info(setups[0]),), __version__, interrupted, status)
     if out is not None:
-        _write(here / out, results)
+        output.write(here / out, results, _FURTHER_FILES)
     if interrupted:
         raise Interrupted(results)
     return results
@@ -161,7 +163,7 @@ def _interpreter(job: Job) -> str:
     """The command's own Python."""
     program = job.command[0]
     path = program if Path(program).name == program else str(job.files.root / program)
-    found = shutil.which(path)
+    found = find_program(path)
     if not found and not job.packages.requirements:
         hint = (
             f"; for a script, use: -- python {program}" if program.endswith(".py") else _install_hint(program)
@@ -233,9 +235,14 @@ def _info(setup: Setup) -> ScenarioInfo:
     return ScenarioInfo(CHECK[0], command, listings=(Listing(CHECK[1], command),))
 
 
-def _write(folder: Path, results: Results) -> None:
-    output.write(folder, results)
-    write_atomically(folder / "issue.md", markdown.bug_report(results, results.scenarios[0].title))
-    write_atomically(folder / "junit.xml", junit.junit(results))
-    causes = (finding for cell in results.cells for finding in cell.findings if finding.role is Role.CAUSE)
-    write_atomically(folder / "findings.txt", allow_list.text_of(causes))
+def _findings(results: Results) -> str:
+    return allow_list.text_of(
+        one for cell in results.cells for one in cell.findings if one.role is Role.CAUSE
+    )
+
+
+_FURTHER_FILES: output.Writers = {
+    "issue.md": lambda results: markdown.bug_report(results, results.scenarios[0].title),
+    "junit.xml": junit.junit,
+    "findings.txt": _findings,
+}

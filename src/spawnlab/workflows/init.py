@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from importlib import metadata
 from pathlib import Path
 
-from spawnlab import __version__
 from spawnlab.debug import log
 from spawnlab.files import write_atomically
 from spawnlab.project.declarations import Project
@@ -18,11 +17,20 @@ from spawnlab.project.suite_command import PYTEST, SuiteCommand
 from spawnlab.results.masking import masker
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_WORKFLOW = ".github/workflows/spawnlab.yml"
 _TARGETS = {
     "matrix.yaml": "matrix.yaml",
     "scenarios/test-suite.yaml": "test-suite.yaml",
-    ".github/workflows/spawnlab.yml": "workflow.yml",
+    _WORKFLOW: "workflow.yml",
 }
+_AN_ADDRESS = "an address such as git+https://github.com/OWNER/spawnlab@COMMIT"
+_NO_SOURCE = (
+    "This spawnlab did not come from a public address, and is on no index. "
+    f"The workflow stops until you set SPAWNLAB_SOURCE in it to {_AN_ADDRESS}"
+)
+_BY_NAME = (
+    f"That workflow installs spawnlab by name, which anyone could take. Replace the name with {_AN_ADDRESS}"
+)
 _BEFORE_ANY_TEST = SuiteCommand((*PYTEST, "-q"), "as a guess, since no tests were found")
 
 
@@ -33,11 +41,12 @@ def init(root: Path, note: Callable[[str], None] = log.info) -> Iterator[tuple[s
     requirements = suite.requirements.attempts[0]
     for line in describe(suite.command, requirements):
         note(masker()(line))
+    source = _own_source()
     values = {
         "__REQUIRES__": json.dumps(requirements.lines),
         "__COMMAND__": json.dumps(suite.command.words),
         "__PYTHON__": json.dumps(project.required_python.specifier or ">=3.6"),
-        "__SPAWNLAB__": json.dumps(_own_requirement()),
+        "__SPAWNLAB__": json.dumps(source),
     }
     for name, template in _TARGETS.items():
         target = root / name
@@ -46,11 +55,22 @@ def init(root: Path, note: Callable[[str], None] = log.info) -> Iterator[tuple[s
             text = (_TEMPLATES / template).read_text(encoding="utf-8")
             write_atomically(target, re.sub("__[A-Z]+__", lambda found: values[found[0]], text))
         yield name, is_new
+        if name == _WORKFLOW and is_new:
+            note(f"The workflow installs {source}" if source else _NO_SOURCE)
+        elif name == _WORKFLOW and target.is_file() and b'"spawnlab==' in target.read_bytes():
+            note(_BY_NAME)
 
 
-def _own_requirement() -> str:
-    """The workflow installs the spawnlab that wrote it: from the same git address, if that is public."""
+def _own_source() -> str:
+    """The address that this spawnlab was installed from, if a runner can reach it with no password."""
     origin = json.loads(metadata.distribution("spawnlab").read_text("direct_url.json") or "{}")
-    if "vcs_info" in origin and re.match(r"https://[^@]+$", origin["url"]):
-        return f"spawnlab @ git+{origin['url']}@{origin['vcs_info']['commit_id']}"
-    return f"spawnlab=={__version__}"
+    if not re.fullmatch(r"https://[^@?#]+", origin.get("url", "")):
+        return ""
+    inside = [f"subdirectory={origin['subdirectory']}"] if "subdirectory" in origin else []
+    if control := origin.get("vcs_info"):
+        address, fragment = f"{control['vcs']}+{origin['url']}@{control['commit_id']}", inside
+    elif digest := origin.get("archive_info", {}).get("hashes", {}).get("sha256"):
+        address, fragment = origin["url"], [f"sha256={digest}", *inside]
+    else:
+        return ""
+    return f"spawnlab @ {address}" + ("#" + "&".join(fragment) if fragment else "")

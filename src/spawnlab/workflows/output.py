@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from spawnlab import __version__
@@ -15,31 +15,63 @@ from spawnlab.reporting import html
 from spawnlab.results.compare import Change
 from spawnlab.results.store import write_results
 from spawnlab.runners import cache
+from spawnlab.workflows.own_files import is_replaceable
 
 DEFAULT = Path("reports/latest")
+_ALWAYS = ("results.json", "index.html")
+Writers = Mapping[str, Callable[[Results], str]]  # of a command's further files, by name
 
 
-def prepare(folder: Path) -> None:
-    """Before the work, so that none of it is lost to a folder that cannot be made."""
+class NotWrittenError(HarnessError):
+    """The work was done, but its report could not be written. `results` has the verdict."""
+
+    def __init__(self, problem: str, results: Results) -> None:
+        super().__init__(problem)
+        self.results = results
+
+
+def prepare(folder: Path, further: Iterable[str] = ()) -> None:
+    """Before the work, so that none of it is lost to a folder that cannot be used."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
         raise UsageError(f"--out {folder} is not a folder") from None
     except OSError as error:
         raise HarnessError(f"cannot make {folder}: {error.strerror}") from None
-    if folder == DEFAULT:
+    _refuse_foreign_files(folder, further)
+    if not os.access(folder, os.W_OK):
+        raise HarnessError(f"cannot write in {folder}; give --out another folder")
+    if folder == DEFAULT and not os.path.lexists(folder / ".gitignore"):
         write_atomically(folder / ".gitignore", "*\n")
 
 
-def write(folder: Path, results: Results, changes: Sequence[Change] | None = None) -> None:
+def write(
+    folder: Path,
+    results: Results,
+    further: Writers | None = None,
+    changes: Sequence[Change] | None = None,
+    is_derived: bool = False,
+) -> None:
     """The results are masked already."""
-    write_results(folder / "results.json", results)
-    write_atomically(folder / "index.html", html.render(results, changes, _compiled_templates()))
+    try:
+        _refuse_foreign_files(folder, further or ())  # again: the program may have written there
+        write_results(folder / "results.json", results, is_derived)
+        write_atomically(folder / "index.html", html.render(results, changes, _compiled_templates()))
+        for name, text_of in (further or {}).items():
+            write_atomically(folder / name, text_of(results))
+    except (HarnessError, UsageError, OSError) as error:
+        raise NotWrittenError(str(error), results) from None
+
+
+def _refuse_foreign_files(folder: Path, further: Iterable[str]) -> None:
+    for file in (folder / name for name in (*_ALWAYS, *further)):
+        if not is_replaceable(file):
+            raise UsageError(f"{file} was not written by spawnlab; move it, or give --out another folder")
 
 
 def _compiled_templates() -> Path | None:
     try:
-        folder = cache.entry(f"templates-{__version__}", lambda folder: None)
+        folder = cache.entry(f"templates-{__version__}", lambda _: None, lambda _: True)
     except HarnessError as error:
         log.debug("the templates are compiled anew: %s", error)
         return None

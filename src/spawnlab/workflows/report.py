@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spawnlab.errors import ExitStatus, UsageError
-from spawnlab.files import write_atomically
 from spawnlab.model import Results
 from spawnlab.reporting import markdown
 from spawnlab.reporting.badge import badge
@@ -17,7 +16,7 @@ from spawnlab.results.github_plan import read_plan
 from spawnlab.results.masking import masked
 from spawnlab.results.merge import merge
 from spawnlab.results.store import read_results
-from spawnlab.workflows import output
+from spawnlab.workflows import output, own_files
 
 
 @dataclass(frozen=True)
@@ -26,26 +25,40 @@ class Report:
     changes: list[Change] | None  # None without a baseline
     regressions: list[Change]
     summary: str
+    is_derived: bool  # wholly from other files than the one that it replaces
 
 
-def report(paths: Sequence[Path], out: Path, baseline: Path | None, plan: Path | None) -> Report:
-    files = [
-        file for path in paths for file in (sorted(path.rglob("results.json")) if path.is_dir() else [path])
-    ]
+def report(paths: Sequence[Path], baseline: Path | None, plan: Path | None, out: Path) -> Report:
+    """Nothing is written yet, but `out` is ready."""
+    earlier = (out / "results.json").resolve()
+    files = _results_files(paths, earlier)
     if not files and not plan:
         raise UsageError("no results file was given or found")
     results = masked(merge([*([read_plan(plan)] if plan else []), *map(read_results, files)]))
     changed = changes(masked(read_results(baseline)), results) if baseline else None
     regressions = [change for change in changed or () if change.kind is ChangeKind.REGRESSION]
     results = replace(results, exit_status=ExitStatus.PROBLEM if regressions else ExitStatus.OK)
+    is_derived = all(file.resolve() != earlier for file in files)
+    made = Report(results, changed, regressions, markdown.summary(results, changed), is_derived)
+    output.prepare(out, _further_files(made))
+    return made
 
-    output.prepare(out)
-    output.write(out, results, changed)
-    summary = markdown.summary(results, changed)
-    for name, text in {
-        "summary.md": summary,
-        "junit.xml": junit(results),
-        "badge.svg": badge(results),
-    }.items():
-        write_atomically(out / name, text)
-    return Report(results, changed, regressions, summary)
+
+def write(made: Report, out: Path) -> None:
+    output.write(out, made.results, _further_files(made), made.changes, made.is_derived)
+
+
+def _further_files(made: Report) -> output.Writers:
+    return {"summary.md": lambda _: made.summary, "junit.xml": junit, "badge.svg": badge}
+
+
+def _results_files(paths: Sequence[Path], earlier: Path) -> list[Path]:
+    """A search leaves out this report's `earlier` output, unless its folder is named and holds no other."""
+    files = []
+    for path in paths:
+        found = sorted(path.rglob("results.json")) if path.is_dir() else [path]
+        is_named = not path.is_dir() or (len(found) == 1 and path.resolve() == earlier.parent)
+        files += [
+            file for file in found if is_named or file.resolve() != earlier or not own_files.is_derived(file)
+        ]
+    return files

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import platform
 import re
-import shutil
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -25,6 +24,7 @@ from spawnlab.project.requirement_lines import moved, name_of
 from spawnlab.project.suite_requirements import RequirementSet
 from spawnlab.results.masking import masker
 from spawnlab.runners import interpreters
+from spawnlab.runners.interpreters import find_program
 from spawnlab.runners.tools import Tools
 from spawnlab.workflows import inputs
 from spawnlab.workflows.progress import Observer
@@ -88,7 +88,7 @@ class _Chooser:
             return self._built(spec, spec.python)
         wanted = spec.python or self._configured_python()
         if wanted and not is_version(wanted):
-            found = shutil.which(Path(wanted).expanduser())
+            found = find_program(str(Path(wanted).expanduser()))
             candidates = [Existing(Path(found).absolute(), wanted)] if found else []
         else:
             candidates = list(existing_environments(self.project.root))
@@ -107,7 +107,7 @@ class _Chooser:
         if not wanted or is_version(wanted):
             return wanted
         path = Path(wanted).expanduser()
-        found = shutil.which(path if path.name == wanted else self.added.base / path)
+        found = find_program(str(path if path.name == wanted else self.added.base / path))
         if found is None:
             problem = f"is {wanted!r}, which is neither a version, such as 3.12, nor a Python on this machine"
             raise self.project.settings.table.error("python", problem)
@@ -165,7 +165,7 @@ class _Chooser:
             )
         # Only the command's own Python has packages laid over it, and is not replaced by a new environment.
         beside = (
-            candidate.python if program == "python" else shutil.which(program, path=candidate.python.parent)
+            candidate.python if program == "python" else find_program(str(candidate.python.parent / program))
         )
         command = (self._shown(Path(beside)) if beside else program, *arguments)
         return Setup(replace(spec, python=None), command, self.added, "local")

@@ -37,6 +37,8 @@ def install(supervised: bool) -> None:
         if library != "billiard":  # its pool is its own design
             hooks.after_import(library + ".pool", pools.patch_pool)
             hooks.after_import(library + ".util", pools.patch_util)
+    if sys.platform == "win32":
+        hooks.after_import("billiard.spawn", processes.patch_billiard_spawn)
     hooks.after_import("concurrent.futures.process", futures.patch_executor)
     for loky in ("loky", "joblib.externals.loky"):
         hooks.after_import(loky + ".process_executor", futures.patch_loky)

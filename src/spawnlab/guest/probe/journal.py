@@ -10,6 +10,7 @@ import time
 from os import fstat, getpid, mkdir, write
 
 from .. import protocol
+from ..cutting import cut
 
 try:
     from _json import encode_basestring_ascii as _quote
@@ -124,7 +125,7 @@ def _describe_exception() -> str:
     place = (
         " (%s:%d)" % (os.path.basename(entry.tb_frame.f_code.co_filename), entry.tb_lineno) if entry else ""
     )
-    return "%s: %s%s" % (type(error).__name__, str(error)[:300], place)
+    return "%s: %s%s" % (type(error).__name__, cut(str(error), 300), place)
 
 
 def _leave_word_of_loss(error: Exception) -> None:

@@ -42,6 +42,8 @@ class Activity:
                 self.hello = self.hello or event
             else:
                 self.running.add(event.pid)
+        elif isinstance(event, protocol.Relaunched):
+            self.probed[event.launcher] = self.probed.pop(event.pid, None)
         elif isinstance(event, protocol.Started):
             if self.started.pop(event.child, None):  # Windows reuses ids quickly
                 self.last_errors.pop(event.child, None)

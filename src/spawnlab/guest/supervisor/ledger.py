@@ -4,6 +4,7 @@ import json
 import os
 
 from .. import protocol
+from ..cutting import cut
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,13 +37,29 @@ class Ledger:
         self._kept_errors: "Set[Tuple[int, int]]" = set()
         self._said: "Set[str]" = set()
         self._troubled: "Set[int]" = set()
+        self._launchers: "Dict[int, int]" = {}
 
     def read(self) -> None:
         events = self._new_events()
         for event in sorted(events, key=lambda event: event.time) if os.name == "nt" else events:
+            self._rename(event)
             for listener in self._listeners:
                 listener(event)
             self.add(event)
+
+    def known_as(self, pid: int) -> int:
+        """A process goes by the id that its parent has for it."""
+        return self._launchers.get(pid, pid)
+
+    def _rename(self, event: protocol.Event) -> None:
+        if isinstance(event, protocol.Relaunched):
+            self._launchers[event.pid] = event.launcher
+        elif isinstance(event, protocol.Hello):
+            self._launchers.pop(event.pid, None)  # Windows reuses ids quickly
+        elif self._launchers:
+            event.pid = self.known_as(event.pid)
+            if isinstance(event, protocol.Looked) and event.parent:
+                event.parent = self.known_as(event.parent)
 
     def add(self, event: protocol.Event) -> None:
         kept = self._worth_keeping(event)
@@ -66,7 +83,7 @@ class Ledger:
         return b"".join(line for path in sorted(self._offsets) for line in _lines(path, 0)).decode("ascii")
 
     def _worth_keeping(self, event: protocol.Event) -> "Optional[protocol.Event]":
-        if isinstance(event, protocol.WatchEvent):
+        if isinstance(event, (protocol.WatchEvent, protocol.Relaunched)):
             return None
         if isinstance(event, protocol.Error):
             return self._first_or_repeat(event)
@@ -130,4 +147,4 @@ def _decode(line: bytes) -> protocol.Event:
         problem = "not an event"
     except (ValueError, KeyError, TypeError) as error:
         problem = repr(error)
-    return protocol.Fault(doing="reading the journal", error="%s in %r" % (problem, line[:100]))
+    return protocol.Fault(doing="reading the journal", error="%s in %s" % (problem, cut(repr(line), 100)))

@@ -5,6 +5,7 @@ import linecache
 import os
 
 from .. import origins, protocol
+from ..cutting import cut
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +14,13 @@ if TYPE_CHECKING:
     Owner = Tuple[Optional[str], Optional[str]]
 
 _MAX_SOURCE = 200
+
+
+def source_lines(file: str) -> "List[str]":
+    try:
+        return linecache.getlines(file)
+    except (SyntaxError, UnicodeDecodeError):
+        return []  # an extension module, on a Python whose linecache does not allow for one
 
 
 class Locator:
@@ -40,11 +48,10 @@ class Locator:
             return
         file = place.file = os.path.normpath(os.path.join(self._work, place.file))
         linecache.checkcache(file)
-        source = linecache.getline(file, place.line or 0).strip()
-        # Cut between words, so that no secret is cut in half and escapes its mask.
-        place.source = source if len(source) <= _MAX_SOURCE else source[:_MAX_SOURCE].rpartition(" ")[0]
+        source = "".join(source_lines(file)[place.line - 1 : place.line]).strip() if place.line else ""
+        place.source = cut(source, _MAX_SOURCE)
         if os.path.basename(file).startswith(protocol.NOTEBOOK_CELL):
-            file, place.cell = self._notebook_cell("".join(linecache.getlines(file)))
+            file, place.cell = self._notebook_cell("".join(source_lines(file)))
             place.file = file
         installed = origins.split_installed(file)
         if installed:

@@ -1,4 +1,4 @@
-"""The conversation with the host: one JSON line asks for a cell, and one answers.
+"""The conversation with the host: an empty line asks for the greeting, then one JSON line for each cell.
 
 The end of standard input means that the host is done or dead. Either way everything is cleaned up.
 """
@@ -24,12 +24,17 @@ def main() -> None:
     if len(base) > 30 and os.name != "nt" and os.access("/tmp", os.W_OK):
         base = "/tmp"
     home = os.path.realpath(tempfile.mkdtemp(prefix="spawnlab-", dir=base))
+    status = 0
     try:
         if trees.leave_a_janitor():
             _serve(home)
+    except Exception:
+        sys.__excepthook__(*sys.exc_info())  # type: ignore[arg-type]
+        sys.stderr.flush()
+        status = 1
     finally:
         workspace.remove(home)
-    os._exit(0)  # a thread may still be reading standard input
+    os._exit(status)  # a thread may still be reading standard input, and would make a normal exit abort
 
 
 def _serve(home: str) -> None:
@@ -46,7 +51,9 @@ def _serve(home: str) -> None:
             stop.set()
             requests.put(None)
 
-    workspace.compile_probe()
+    # Docker's SDK loses what a process says before it is spoken to.
+    if not sys.stdin.buffer.readline():
+        return
     _send(_greeting())
     threading.Thread(target=listen, daemon=True).start()
     for number, request in enumerate(iter(requests.get, None)):
@@ -56,6 +63,8 @@ def _serve(home: str) -> None:
         except OSError as error:
             answer = protocol.Refusal(reason=str(error))
         if stop.is_set():
+            if request.prepared:  # the host may be dead
+                workspace.remove(request.prepared)
             return
         _send(answer)
 

@@ -1,11 +1,11 @@
 """Finds in the source the line that most likely gave a variable the value that the parent had."""
 
 import ast
-import linecache
 import os
 import re
 
 from .. import protocol
+from .places import source_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ class SetterFinder:
 
     def _statements(self, file: str, words: "Set[str]") -> "List[_Statement]":
         if file not in self._parsed:
-            text = "".join(linecache.getlines(os.path.join(self._work, file)))
+            text = "".join(source_lines(os.path.join(self._work, file)))
             if not any(word in text for word in words):
                 return []
             tree = self._parse(file)
@@ -127,7 +127,7 @@ class SetterFinder:
 
     def _parse(self, file: str) -> "Optional[ast.Module]":
         try:
-            return ast.parse("".join(linecache.getlines(os.path.join(self._work, file))))
+            return ast.parse("".join(source_lines(os.path.join(self._work, file))))
         except (SyntaxError, ValueError, RecursionError):
             return None  # it is for a newer Python than the supervisor's, and no line is named
 

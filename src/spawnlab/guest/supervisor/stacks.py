@@ -33,7 +33,7 @@ def add_crashes(ledger: "Ledger", whose: origins.Origins) -> None:
         if entry.name.startswith("crash-") and os.path.getsize(entry.path):
             with open(entry.path, encoding="ascii", errors="replace") as file:
                 thread = file.read(65536).rpartition("Current thread")[2].partition("\n\n")[0]
-            pid, when = int(entry.name[len("crash-") :]), time.time()
+            pid, when = ledger.known_as(int(entry.name[len("crash-") :])), time.time()
             ledger.add(protocol.Crashed(pid=pid, time=when, frames=_frames(thread, whose)))
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any, Callable, List, Optional, Set, Tuple
 
 _PR_SET_CHILD_SUBREAPER = 36
+_HAS_PROC = os.path.exists("/proc/self/stat")  # macOS has not
 _is_subreaper = False
 
 
@@ -54,7 +55,7 @@ class Tree:
 
     def cpu_seconds(self) -> "Optional[float]":
         """Of the processes that are alive, and of the children that they have waited for."""
-        if not os.path.exists("/proc/self/stat"):
+        if not _HAS_PROC:
             return None
         ticks = sum(int(field) for pid in self.alive() for field in _status(str(pid))[11:15])
         return ticks / os.sysconf("SC_CLK_TCK")
@@ -96,21 +97,36 @@ def _end_all(alive: "Callable[[], Set[int]]") -> None:
             pids = alive()
             if not pids:
                 return
-            for pid in pids:
-                if not (spare_tracker and _is_tracker(pid)):
-                    try:
-                        os.kill(pid, number)
-                    except OSError:
-                        continue  # it has just ended
+            for pid in pids - _trackers(pids) if spare_tracker else pids:
+                try:
+                    os.kill(pid, number)
+                except OSError:
+                    continue  # it has just ended
             time.sleep(0.003)
 
 
-def _is_tracker(pid: int) -> bool:
+def _trackers(pids: "Set[int]") -> "Set[int]":
+    if _HAS_PROC:
+        commands = {pid: _command_line(pid) for pid in pids}
+    else:
+        commands = {int(row[0]): b" ".join(row[1:]) for row in _ps("command")}
+    return {pid for pid in pids if cpython.is_resource_tracker(os.fsdecode(commands.get(pid, b"")))}
+
+
+def _command_line(pid: int) -> bytes:
     try:
         with open("/proc/%d/cmdline" % pid, "rb") as file:
-            return cpython.is_resource_tracker(os.fsdecode(file.read()))
+            return file.read()
     except OSError:
-        return False
+        return b""  # it has just ended
+
+
+def _ps(*columns: str) -> "List[List[bytes]]":
+    """The id and these columns of every process but ps itself."""
+    options = [word for column in ("pid", *columns) for word in ("-o", column + "=")]
+    ps = subprocess.Popen(["ps", "-A", "-ww", *options], stdout=subprocess.PIPE)
+    rows = [line.split() for line in ps.communicate()[0].splitlines()]
+    return [row for row in rows if row and row[0].isdigit() and int(row[0]) != ps.pid]
 
 
 def _descendants(roots: "Set[int]", group: int = -1) -> "Set[int]":
@@ -126,10 +142,8 @@ def _descendants(roots: "Set[int]", group: int = -1) -> "Set[int]":
 
 def _process_table() -> "List[Tuple[int, int, int, bool]]":
     """Each process's id, parent, group, and whether it is a zombie."""
-    if not os.path.exists("/proc/self/stat"):
-        ps = subprocess.Popen(["ps", "-axo", "pid=,ppid=,pgid=,stat="], stdout=subprocess.PIPE)
-        rows = [line.split() for line in ps.communicate()[0].splitlines()]
-        return [(int(r[0]), int(r[1]), int(r[2]), r[3].startswith(b"Z")) for r in rows if int(r[0]) != ps.pid]
+    if not _HAS_PROC:
+        return [(int(r[0]), int(r[1]), int(r[2]), r[3].startswith(b"Z")) for r in _ps("ppid", "pgid", "stat")]
     table = []
     for name in filter(str.isdigit, os.listdir("/proc")):
         fields = _status(name)

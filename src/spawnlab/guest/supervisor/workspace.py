@@ -6,7 +6,6 @@ import shutil
 import stat
 import sys
 import time
-from importlib.machinery import SourceFileLoader
 
 from .. import origins, protocol
 
@@ -24,21 +23,14 @@ class Workspace:
         self._python = request.python or sys.executable
         self.journal = os.path.join(folder, "journal")
         self.temporary = os.path.join(folder, "tmp")
-        self.work = request.in_place or os.path.join(folder, "work")
+        self.work = request.in_place or request.prepared or os.path.join(folder, "work")
         for path in (self.journal, self.temporary, self.work):
             os.makedirs(path, exist_ok=True)
         if request.selection:
             with open(os.path.join(self.journal, protocol.SELECTION), "wb") as file:
                 lines = [request.selection.kind, *request.selection.tests]
                 file.write("\n".join(lines).encode("utf-8", "backslashreplace"))
-        for name in request.files:
-            source, target = os.path.join(request.root or "", name), self._made_room_for(name)
-            # A link is followed, so that no cell can write through it to the original.
-            if os.path.isdir(source):
-                os.makedirs(target, exist_ok=True)
-            else:
-                shutil.copy(source, target)
-                os.chmod(target, os.stat(target).st_mode | stat.S_IWUSR)
+        copy_files(request.root or "", request.files, self.work)
         for enclosed in request.enclosed:
             with open(self._made_room_for(enclosed.name), "wb") as file:
                 file.write(enclosed.data.encode("latin-1"))
@@ -66,7 +58,10 @@ class Workspace:
         if name in ("python", "python3") and not self._request.command_as_given:
             return [self._python, *arguments]
         if os.path.dirname(name):
-            return [os.path.join(self.work, name), *arguments]
+            # Where links take a privilege, as on Windows, a copy has no virtual environment.
+            is_here = os.path.isdir(os.path.join(self.work, os.path.dirname(name)))
+            folder = self.work if is_here else self._request.original or self.work
+            return [os.path.join(folder, name), *arguments]
         # An overlay's scripts have a #! line for whichever Python installed them.
         script = os.path.join(self._request.overlay or "", "bin", name)
         if self._request.overlay and os.name == "nt" and os.path.isfile(script):
@@ -110,11 +105,19 @@ class Workspace:
         return path
 
 
-def compile_probe() -> None:
-    """Under PYTHONDONTWRITEBYTECODE, every process of every cell would compile it again."""
-    for folder, _, names in os.walk(origins.GUEST):
-        for source in (os.path.join(folder, name) for name in names if name.endswith(".py")):
-            SourceFileLoader("probe", source).get_code("probe")
+def copy_files(root: str, names: "Sequence[str]", folder: str) -> None:
+    """A link is followed, so that no cell can write through it to the original."""
+    made = set()
+    for name in names:
+        source, target = os.path.join(root, name), os.path.join(folder, name)
+        mode = os.stat(source).st_mode
+        above = target if stat.S_ISDIR(mode) else os.path.dirname(target)
+        if above not in made:
+            os.makedirs(above, exist_ok=True)
+            made.add(above)
+        if not stat.S_ISDIR(mode):
+            shutil.copyfile(source, target)
+            os.chmod(target, stat.S_IMODE(mode) | stat.S_IWUSR)
 
 
 def _prepend(variables: "Dict[str, str]", name: str, entries: "Sequence[Optional[str]]") -> None:

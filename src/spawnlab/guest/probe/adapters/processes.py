@@ -83,6 +83,20 @@ def patch_launcher(module: "Any") -> None:
         hooks.wrap(module.Popen, "poll", collecting)
 
 
+def patch_billiard_spawn(spawn: "Any") -> None:
+    """In a Windows venv, multiprocessing starts the real Python, but billiard starts its launcher."""
+
+    def noting(original: "Any") -> "Any":
+        def spawn_main(*args: "Any", **kwargs: "Any") -> "Any":
+            if kwargs.get("parent_pid") not in (None, os.getppid()):
+                journal.record(protocol.Relaunched(launcher=os.getppid()))
+            return original(*args, **kwargs)
+
+        return spawn_main
+
+    hooks.wrap(spawn, "spawn_main", noting)
+
+
 def patch_synchronize(synchronize: "Any") -> None:
     """Before Python 3.11.5, a fork context's lock crashes a fresh child with no message at all."""
 

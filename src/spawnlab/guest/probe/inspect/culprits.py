@@ -9,6 +9,7 @@ import types
 from collections import deque
 
 from ... import protocol
+from ...cutting import cut
 from .. import journal
 from . import naming
 
@@ -147,7 +148,7 @@ def _items(step: _Step) -> "Tuple[List[_Step], Iterator[_Step]]":
 
 def _subscript(key: "Any") -> str:
     plain = type(key) in _ATOMS or (type(key) is tuple and _ATOMS.issuperset(map(type, key)))
-    return "[%s]" % (repr(key)[:80] if plain else "<%s>" % type(key).__name__)
+    return "[%s]" % (cut(repr(key), 80) if plain else "<%s>" % type(key).__name__)
 
 
 def _names(value: "Any") -> "Dict[int, str]":

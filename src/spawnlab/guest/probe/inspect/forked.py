@@ -5,6 +5,7 @@ import stat
 import sys
 
 from ... import protocol
+from ...cutting import cut
 from .. import journal, testing
 from . import rendering
 from .reach import Reach, is_primitive
@@ -148,7 +149,7 @@ def _unwritten(file: "Any") -> str:
     if hasattr(file, "raw") and file.seekable() and file.tell() > file.raw.tell():
         return "(bytes)"
     text = "".join(piece.decode("utf-8", "replace") if type(piece) is bytes else piece for piece in pending)
-    return text.strip().partition("\n")[0][:200]
+    return cut(text.strip().partition("\n")[0], 200)
 
 
 def _inode(descriptor: int) -> str:

@@ -7,6 +7,7 @@ from binascii import crc32
 from itertools import islice
 
 from ... import protocol
+from ...cutting import cut
 from .. import frames
 
 TYPE_CHECKING = False
@@ -195,7 +196,7 @@ class _Renderer:
             return "%s(%s)" % (name, self._sequence(BaseException.args.__get__(value), depth))  # type: ignore[attr-defined]
         atom_base = next((base for base in kind.__mro__ if base in ATOMS), None)
         if atom_base:
-            return str(atom_base.__repr__(value))[:_LONGEST_TEXT]  # type: ignore[call-arg]
+            return cut(str(atom_base.__repr__(value)), _LONGEST_TEXT)  # type: ignore[call-arg]
         if origin_of(kind) != "own" and name not in ("Namespace", "SimpleNamespace"):
             return _buffer(value) or "<%s>" % name
         fields = [
@@ -268,7 +269,7 @@ def _special(value: "Any") -> "Optional[str]":
     if kind in (range, slice) or (
         module_of(kind).partition(".")[0] in _PLAIN_MODULES and origin_of(kind) == "machinery"
     ):
-        return repr(value).partition(" object at 0x")[0][:_LONGEST_TEXT]
+        return cut(repr(value).partition(" object at 0x")[0], _LONGEST_TEXT)
     if inherits(value, "enum", "Enum"):
         return "%s.%s" % (kind.__name__, namespace_of(value).get("_name_"))
     if inherits(value, "unittest.mock", "NonCallableMock") or inherits(value, "mock", "NonCallableMock"):

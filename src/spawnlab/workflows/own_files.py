@@ -1,0 +1,58 @@
+"""Tells the files that any release of spawnlab wrote from a user's own of the same name, by what is in them."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from spawnlab.diagnosis.signatures import signatures
+
+_HEAD = 1024 * 1024
+_MARKS = {
+    "results.json": r'\A\{\s*"format": \d+,\s*"spawnlab": ',
+    "index.html": r"\A\s*<!doctype html>.{0,400}<title>Start method compatibility · spawnlab</title>",
+    "summary.md": r"\A## Start method compatibility\r?\n",
+    "junit.xml": r'\A<\?xml[^>]*>\s*<testsuites [^>]*\bname="spawnlab"',
+    "badge.svg": r'\A<svg [^>]*aria-label="start methods: ',
+    "issue.md": r"\n\| Environment \| Start method \| Result \| Started \|\r?\n",
+}
+
+
+def is_replaceable(file: Path) -> bool:
+    """Whether writing it loses nothing of the user's."""
+    if file.is_symlink() or not file.is_file():
+        return not (file.is_symlink() or file.exists())
+    text = _head(file)
+    if not text:
+        return True
+    if file.name == "findings.txt":
+        return _is_a_list_of_findings(text) and any(
+            _is_ours(file.with_name(name)) for name in ("issue.md", "results.json")
+        )
+    return bool(re.search(_MARKS[file.name], text, re.DOTALL))
+
+
+def is_derived(results: Path) -> bool:
+    """Whether `report` made this results.json wholly from other files."""
+    if not _is_ours(results):
+        return False
+    if said := re.search(r'"derived": (true|false)', _head(results).partition('"scenarios"')[0]):
+        return said[1] == "true"
+    # spawnlab 0.1.0 did not say, but only its `report` went on to write a summary.
+    summary = results.with_name("summary.md")
+    return _is_ours(summary) and summary.stat().st_mtime >= results.stat().st_mtime
+
+
+def _is_ours(file: Path) -> bool:
+    return file.is_file() and file.stat().st_size > 0 and is_replaceable(file)
+
+
+def _is_a_list_of_findings(text: str) -> bool:
+    """A comment or a wildcard shows that someone has made an allow list of it."""
+    lines = [line.partition(" ") for line in text.split("\n")[:-1]]
+    return bool(lines) and all(name in signatures() and rest and rest[-1] != "*" for name, _, rest in lines)
+
+
+def _head(file: Path) -> str:
+    with file.open("rb") as opened:
+        return opened.read(_HEAD).decode("utf-8", "replace")
