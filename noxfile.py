@@ -1,5 +1,6 @@
 """spawnlab's jobs. Arguments after `--` go to the command that a session runs."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ nox.options.reuse_venv = "yes"
 
 PROJECT = nox.project.load_toml("pyproject.toml")
 TEST_IMAGE = "spawnlab-test:bookworm"
+WINDOWS_PYTHONS = [f"3.{minor}" for minor in range(8, 15)]  # conda-forge has no 3.15 for Windows
 PUBLISHED_ON = (
     *(f"local:3.{minor}" for minor in (6, 8, 11, 14)),
     f"docker:{TEST_IMAGE}",
@@ -54,19 +56,54 @@ def lint(session: nox.Session) -> None:
         *map(str, Path(".github/workflows").glob("*.yml")),
         "src/spawnlab/workflows/templates/workflow.yml",
     ]
-    session.run(actionlint(session), *workflows, external=True)
+    session.run(from_conda(session, "actionlint"), *workflows, external=True)
     session.run(
         "zizmor", "--offline", "--config", ".github/zizmor.yml", *workflows, "runners/action/action.yml"
     )
 
 
-def actionlint(session: nox.Session) -> str:
-    """It is written in Go, so it comes from conda-forge."""
-    prefix = (session.cache_dir / "actionlint").absolute()
-    program = shutil.which("actionlint", path=prefix / ("Library/bin" if sys.platform == "win32" else "bin"))
+def from_conda(session: nox.Session, name: str) -> str:
+    """For the tools that are written in Go."""
+    prefix = (session.cache_dir / name).absolute()
+    program = shutil.which(name, path=prefix / ("Library/bin" if sys.platform == "win32" else "bin"))
     if program is None:
-        session.run("python", "-P", "src/spawnlab/runners/conda.py", "actionlint", str(prefix))
-    return program or str(next(prefix.glob("**/bin/actionlint*")))
+        session.run("python", "-P", "src/spawnlab/runners/conda.py", name, str(prefix))
+    return program or str(next(prefix.glob(f"**/bin/{name}*")))
+
+
+@nox.session
+def act(session: nox.Session) -> None:
+    """Run the workflows and the action under act. It needs Linux and root."""
+    install(session, "test")
+    session.install("pip", "pipx", silent=True)
+    variables = {"SPAWNLAB_ACT": from_conda(session, "act")}
+    session.run("pytest", "verification/test_act.py", *session.posargs, env=variables)
+
+
+@nox.session
+def wine10(session: nox.Session) -> None:
+    """Run the Windows job's own commands under Wine 10. It needs root and debootstrap."""
+    install(session, "test")
+    root = os.environ.get("SPAWNLAB_WINE10_ROOT") or str((session.cache_dir / "wine10").absolute())
+    session.run("bash", "verification/make-wine10-root.sh", root, external=True)
+    variables = {"SPAWNLAB_WINE10_ROOT": root}
+    session.run("pytest", "-s", "verification/test_wine10.py", *session.posargs, env=variables)
+
+
+@nox.session
+@nox.parametrize("version", WINDOWS_PYTHONS, ids=WINDOWS_PYTHONS)
+def windows(session: nox.Session, version: str) -> None:
+    """Run every scenario under Wine on a Windows Python of the matrix, but torch's, which does not load there."""
+    install(session)
+    names = sorted({folder.name for folder in Path("scenarios").glob("*/*")} - {"torch-dataloader"})
+    session.run("spawnlab", "run", *names, "--on", f"wine:{version}", *session.posargs)
+
+
+@nox.session
+def wheels(session: nox.Session) -> None:
+    """Resolve every scenario's packages for every environment of the matrix."""
+    install(session, "test")
+    session.run("pytest", "verification/test_wheels.py", *session.posargs)
 
 
 @nox.session

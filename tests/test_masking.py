@@ -82,8 +82,8 @@ def test_a_webhook_whole_and_in_parts():
 
 def test_a_log_whose_message_is_cut_inside_a_secret(monkeypatch):
     monkeypatch.setenv("TOKEN", "Zq81xkVw07plRt55mNb3")
-    log = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\nValueError: '
-    (finding,) = spawnlab.explain(log + "x" * 485 + "Zq81xkVw07plRt55mNb3 and more\n").findings
+    log = "AttributeError: Can't pickle local object "
+    (finding,) = spawnlab.explain(log + "x" * 459 + "Zq81xkVw07plRt55mNb3 and more\n").findings
     assert finding.message.endswith("x***...")
 
 
@@ -96,11 +96,6 @@ def test_no_output_of_a_check_has_a_secret_of_its_command(lab):
     run = lab("check", *SPAWN, "--", sys.executable, "program.py", *words)
     assert run.status == 1
     typo = lab("check", "--api-key=Yy44kkLL", "--", "python")
-    for text in [
-        run.stdout,
-        run.stderr,
-        typo.stderr,
-        json.dumps(run.cells),
-        *(f.read_text("utf-8") for f in lab.out.iterdir()),
-    ]:
+    files = [file.read_text("utf-8") for file in lab.out.iterdir()]
+    for text in [run.stdout, run.stderr, typo.stderr, json.dumps(run.cells), *files]:
         assert not any(part in text for part in ("Zq81", "mNb3", "Yy44", "Uu99"))
