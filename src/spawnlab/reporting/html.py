@@ -49,6 +49,8 @@ def render(results: Results, changes: Sequence[Change] | None = None, compiled: 
     """Compiling the templates takes longer than most pages do, so they can be kept in the folder `compiled`."""
     import jinja2
 
+    from spawnlab.reporting.compiled_templates import CompiledTemplates
+
     changed = {change.old.key: change for change in changes or ()}
     grid = arrange(results, frozenset(changed))
     numbers = {cell.key: number for number, cell in enumerate(results.cells)}
@@ -67,7 +69,7 @@ def render(results: Results, changes: Sequence[Change] | None = None, compiled: 
 
     jinja = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PAGE),
-        bytecode_cache=jinja2.FileSystemBytecodeCache(str(compiled)) if compiled else None,
+        bytecode_cache=CompiledTemplates(str(compiled)) if compiled else None,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

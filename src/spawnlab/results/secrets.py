@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
@@ -31,13 +32,13 @@ _WEBHOOK = (
 _SHAPES = [
     (clue, re.compile(pattern))
     for clue, pattern in (
-        ("://", r"://[^/:@\s]*:(?P<secret>[^/\s]+)@"),
+        ("://", r"://[^/:@\s]*:(?P<secret>[^/\s\"]+)@"),
         ("://", r"://[^/:@\s]*:(?!\d+\.\.\.)(?P<secret>[^/@\s]+?)\.\.\."),  # cut before its @
         ("://", r"://(?P<secret>[\w-]{20,})@"),  # a token in place of the user
         ("hook", _WEBHOOK),
         ("uthorization", r"uthorization['\"]?: ?['\"]?(?:Bearer|Basic|[Tt]oken) (?P<secret>[\w.~+/=-]{6,})"),
         ("--", r"(?<![\w-])(?P<name>--[\w-]{1,60})[= ]['\"]?(?P<secret>[^\s'\"`<\[{$-][^\s'\"`]{5,})"),
-        ("=", r"\b(?P<name>[A-Z][A-Z0-9_]{1,60})=(?P<secret>[^\s'\"`<\[({$=][^\s'\"`(]{5,})(?![^\s'\"`])"),
+        ("=", r"\b(?P<name>[A-Z][A-Z0-9_]{1,60})=(?P<secret>[^\s'\"`<\[({$=][^\s'\"`(]{5,2000}+)(?![^\s'\"`])"),
     )
 ]
 # Name and value. Any later message may quote a command, so these are kept for as long as the process lives.
@@ -77,8 +78,10 @@ def spans_by_shape(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_secret_option(name: str, value: str) -> bool:
-    """A script after a secret-looking flag shows that the flag takes no value."""
-    return bool(_OPTION_NAME.fullmatch(name)) and not re.search(r"\.py(::|$)", value)
+    """A script or a file after it shows that the option takes no value, or says where the secret is kept."""
+    if not _OPTION_NAME.fullmatch(name):
+        return False
+    return not (re.search(r"\.py(::|$)", value) or (re.search(r"[./\\]", value) and os.path.lexists(value)))
 
 
 def _among(words: list[str]) -> Iterator[tuple[str, str]]:
