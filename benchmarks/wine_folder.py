@@ -29,5 +29,7 @@ def seconds(files: int, folders: int) -> float:
 if __name__ == "__main__":
     rounds = [(seconds(0, 1), seconds(3000, 1), seconds(3000, 300)) for _ in range(3)]
     empty, flat, spread = map(statistics.median, zip(*rounds, strict=True))
-    print(f"empty: {empty:.1f} s; in one folder: {flat / empty:.2f} times; in 300: {spread / empty:.2f} times")
+    print(
+        f"empty: {empty:.1f} s; in one folder: {flat / empty:.2f} times; in 300: {spread / empty:.2f} times"
+    )
     sys.exit(max(flat, spread) > 2 * empty)

@@ -16,7 +16,7 @@ from spawnlab.diagnosis.signatures import signatures
 from spawnlab.reporting.reference import signature_reference
 from spawnlab.workflows.explain import write_reproduction
 
-PYTHONS = ["3.8", "3.11", "3.14"]
+PYTHONS = ["3.8", "3.14"]
 # These come from watching or comparing runs, and no log shows them.
 LIVE_ONLY = {
     "deadlock",

@@ -113,5 +113,5 @@ def test_the_table_has_every_private_name_that_the_probe_uses():
         name for name in used if re.fullmatch(r"_[A-Za-z]\w*", name) and not name.startswith("_spawnlab")
     }
     # Those of NumPy, pytest and loky; a prefix; and a type that no module exports.
-    elsewhere = {"_rand", "_pytest", "_context", "_abc_", "_lru_list_elem"}
+    elsewhere = {"_rand", "_pytest", "_context", "_abc_", "_lru_list_elem", "_request", "_cov"}
     assert private - own - listed == elsewhere

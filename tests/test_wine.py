@@ -46,7 +46,10 @@ def test_what_wine_cannot_do_is_an_error(lab, wine):
 def test_the_host_makes_and_removes_a_cells_folder(lab, wine):
     lab.write("scenarios/a/scenario.yaml", "title: t\nvariants: {a: {program: main.py}}")
     data = lab.write("scenarios/a/data/é.txt", "one")
-    lab.write("scenarios/a/main.py", STARTS_A_CHILD + "    import os; open('data/é.txt', 'a').write('!'); print(os.getcwd())")
+    lab.write(
+        "scenarios/a/main.py",
+        STARTS_A_CHILD + "    import os; open('data/é.txt', 'a').write('!'); print(os.getcwd())",
+    )
     cell = lab("run", "--on", wine).cell()
     assert (cell["outcome"], data.read_text()) == ("pass", "one")
     assert cell["stdout"].startswith(windows_path(lab.temporary))

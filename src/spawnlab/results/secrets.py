@@ -38,7 +38,10 @@ _SHAPES = [
         ("hook", _WEBHOOK),
         ("uthorization", r"uthorization['\"]?: ?['\"]?(?:Bearer|Basic|[Tt]oken) (?P<secret>[\w.~+/=-]{6,})"),
         ("--", r"(?<![\w-])(?P<name>--[\w-]{1,60})[= ]['\"]?(?P<secret>[^\s'\"`<\[{$-][^\s'\"`]{5,})"),
-        ("=", r"\b(?P<name>[A-Z][A-Z0-9_]{1,60})=(?P<secret>[^\s'\"`<\[({$=][^\s'\"`(]{5,2000}+)(?![^\s'\"`])"),
+        (
+            "=",
+            r"\b(?P<name>[A-Z][A-Z0-9_]{1,60})=(?P<secret>[^\s'\"`<\[({$=][^\s'\"`(]{5,2000}+)(?![^\s'\"`])",
+        ),
     )
 ]
 # Name and value. Any later message may quote a command, so these are kept for as long as the process lives.

@@ -43,10 +43,16 @@ def surveyed(
         return verdict
     # The program has a way round those that it caught.
     known = set(map(_identity, (*verdict.findings, *verdict.handled)))
+    found = explained(survey, forks, lambda delays: None, False).findings
+    # A Pool replaces its workers from a thread of its own, where the same failure has no place.
+    placed = {(one.signature, one.key.subject) for one in (*verdict.findings, *found) if one.place}
     further = [
         one
-        for one in explained(survey, forks, lambda delays: None, False).findings
-        if is_specific(one) and one.signature not in _ARTEFACTS and _identity(one) not in known
+        for one in found
+        if is_specific(one)
+        and one.signature not in _ARTEFACTS
+        and _identity(one) not in known
+        and (one.place or (one.signature, one.key.subject) not in placed)
     ]
     findings = fold([*verdict.findings, *further])
     findings.sort(key=lambda one: (one.role is Role.SYMPTOM, one.signature == ORDINARY))

@@ -19,6 +19,7 @@ class Activity:
         self.started: "Dict[int, protocol.Started]" = {}
         self.last_errors: "Dict[int, protocol.Raised]" = {}  # the one that ended each process
         self.has_failed = False
+        self.could_not_pickle = False
         self.leads_outside = False
         self.housekeepers: "Set[int]" = set()
         self.alarms: "Set[int]" = set()
@@ -114,6 +115,7 @@ class Activity:
         pid, fate = error.pid, error.fate
         self.has_failed |= fate in ("uncaught", "thread", "dropped")
         self.failures += fate in ("uncaught", "thread", "dropped", "test")
+        self.could_not_pickle |= "pickling" in error.marks and fate == "raised"
         if "unpickling" in error.marks:
             self._could_not_unpickle.add(pid)
         if fate == "uncaught":

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 _FIRST_LOOK = 0.3  # most runs are over by then, and cost nothing to watch
 _LOOK_EVERY = 0.055
 _LONGEST_PAUSE = 0.5
-# For what the program leaves running. On Windows a child of a failed start reports after its parent's exit.
-_GRACE = 3.0 if os.name == "nt" else 1.0
+_GRACE = 3.0 if os.name == "nt" else 1.0  # for what the program leaves running
+_GRACE_AFTER_A_FAILED_START = 15.0  # on Windows its child exists already, and reports after its parent's exit
 
 
 def run(request: protocol.Request, folder: str, stop: threading.Event, send: "Send") -> protocol.Answer:
@@ -59,7 +59,9 @@ class _Run:
             hang, proof = self._wait(tree, began + (request.timeout or float("inf")), stop, send)
             duration = time.monotonic() - began
             if not hang and not stop.is_set():
-                self._stderr.wait(_GRACE)
+                ledger.read()
+                has_orphan = os.name == "nt" and self._activity.could_not_pickle
+                self._stderr.wait(_GRACE_AFTER_A_FAILED_START if has_orphan else _GRACE)
             # Nothing later is read: what the processes say while they are being ended is not evidence.
             alive = tree.alive()
             ledger.read()

@@ -29,7 +29,7 @@ def main() -> None:
         if trees.leave_a_janitor():
             _serve(home)
     except Exception:
-        sys.__excepthook__(*sys.exc_info())  # type: ignore[arg-type]
+        sys.__excepthook__(*sys.exc_info())
         sys.stderr.flush()
         status = 1
     finally:

@@ -1,5 +1,6 @@
 # Runs in the checked environment, as `python -c`. It prints what the cells print, and saves nothing.
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -27,4 +28,4 @@ client.km.kernel_spec_manager.kernel_dirs = []
 try:
     client.execute(cleanup_kc=True)
 except nbclient.exceptions.CellExecutionError as error:
-    sys.exit(str(error))
+    sys.exit(re.sub(r"\x1b\[[\d;]*m", "", str(error)))
