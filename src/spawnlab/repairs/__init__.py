@@ -1,0 +1,1 @@
+"""Rewrites of source code. They are pure: text in, text out."""
