@@ -3,8 +3,50 @@
 The program may start any Python, 2.7 included; hence the type comments.
 """
 
+import marshal
 import os
 import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    pass
+
+
+class _Bundle:
+    """Imports the probe from the file that supervisor/bundle.py wrote."""
+
+    def __init__(self, path):
+        # type: (str) -> None
+        with open(path, "rb") as file:
+            self._modules = marshal.loads(file.read())
+
+    def find_spec(self, name, path=None, target=None):
+        # type: (str, Any, Any) -> Any
+        if name not in self._modules:
+            return None
+        file = self._modules[name][0]
+        spec = sys.modules["_frozen_importlib"].ModuleSpec(name, self, origin=file)
+        spec.has_location = True
+        if file.endswith("__init__.py"):
+            spec.submodule_search_locations = [os.path.dirname(file)]
+        return spec
+
+    def create_module(self, spec):
+        # type: (Any) -> None
+        return None
+
+    def exec_module(self, module):
+        # type: (Any) -> None
+        exec(marshal.loads(self._modules[module.__name__][1]), vars(module))
+
+
+def _use_bundle(journal):
+    # type: (str) -> None
+    home = os.path.dirname(os.path.dirname(journal))
+    path = os.path.join(home, "%s-%x" % (sys.implementation.cache_tag, sys.hexversion))
+    # Only a supervisor's own folder is safe from other users. The pytest plugin has none.
+    if os.path.basename(home).startswith("spawnlab-") and os.access(path, os.R_OK):
+        sys.meta_path.insert(0, _Bundle(path))
 
 
 def _chain():
@@ -41,4 +83,5 @@ if __name__ == "sitecustomize":  # the pytest plugin runs this file too, for loa
         _chain()
     finally:
         if sys.hexversion >= 0x03060000 and "SPAWNLAB_JOURNAL" in os.environ:
+            _use_bundle(os.environ["SPAWNLAB_JOURNAL"])
             load_probe(True)

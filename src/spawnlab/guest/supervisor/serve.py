@@ -11,7 +11,7 @@ import tempfile
 import threading
 
 from .. import protocol
-from . import cell, trees, workspace
+from . import bundle, cell, trees, workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ def _serve(home: str) -> None:
             stop.set()
             requests.put(None)
 
+    bundle.write(home)
     # Docker's SDK loses what a process says before it is spoken to.
     if not sys.stdin.buffer.readline():
         return
