@@ -9,7 +9,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    pass
+    from typing import Any  # noqa: F401
 
 
 class _Bundle:
@@ -37,7 +37,7 @@ class _Bundle:
 
     def exec_module(self, module):
         # type: (Any) -> None
-        exec(marshal.loads(self._modules[module.__name__][1]), vars(module))
+        exec(marshal.loads(self._modules[module.__name__][1]), module.__dict__)
 
 
 def _use_bundle(journal):
