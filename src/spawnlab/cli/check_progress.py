@@ -49,10 +49,13 @@ class Steps(Observer):
             say(f"  {one_line(text, 200)}" for text in (line, *remarks))
             self._said = (progress.seconds, news)
         elif is_interactive():
-            text = terminal(f"  {one_line(line)}")[: shutil.get_terminal_size().columns - 8]
-            sys.stdout.write(f"\r{text:<{self._live_width}}")
-            sys.stdout.flush()
-            self._live_width = len(text)
+            self.show_live(line)
+
+    def show_live(self, line: str) -> None:
+        text = terminal(f"  {one_line(line)}")[: shutil.get_terminal_size().columns - 8]
+        sys.stdout.write(f"\r{text:<{self._live_width}}")
+        sys.stdout.flush()
+        self._live_width = len(text)
 
     def clear(self) -> None:
         if self._live_width:

@@ -1,0 +1,121 @@
+"""The steps that put a function's body, or a variable's value, in the place where it is used."""
+
+from __future__ import annotations
+
+import ast
+import copy
+from collections import Counter
+from collections.abc import Iterator
+
+from spawnlab.reduction.draft import Draft, Edit, Slot
+from spawnlab.reduction.names import DEFINITIONS, reads
+
+_WIDEST = 80
+
+
+def calls(draft: Draft) -> None:
+    for home in list(draft.blocks()):
+        for function in [one for one in home.value if isinstance(one, ast.FunctionDef)]:
+            if _is_straight(function) and draft.holds(home) and (edits := _inlined(draft, home, function)):
+                draft.attempt(*edits)
+
+
+def variables(draft: Draft) -> None:
+    for block in draft.blocks():
+        for statement in list(block.value) if draft.holds(block) else ():
+            match statement:
+                case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                    if edits := _substituted(draft, block, statement, name, value):
+                        draft.attempt(*edits)
+
+
+def _is_straight(function: ast.FunctionDef) -> bool:
+    """Whether it is left only at its end."""
+    inner = [node for node in _own_nodes(function) if node is not function.body[-1]]
+    signature = function.args
+    is_plain = not (signature.vararg or signature.kwarg or function.name.startswith("__"))
+    return is_plain and not any(isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) for node in inner)
+
+
+def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        yield child
+        if not isinstance(child, (*DEFINITIONS, ast.Lambda)):
+            yield from _own_nodes(child)
+
+
+def _inlined(draft: Draft, home: Slot, function: ast.FunctionDef) -> list[Edit]:
+    tree, kind = draft.tree(home.file), "attr" if isinstance(home.node, ast.ClassDef) else "id"
+    uses = [node for node in ast.walk(tree) if getattr(node, kind, None) == function.name]
+    parents = _parents(home.file, tree)
+    if len(uses) != 1 or not isinstance(call := parents[uses[0]].node, ast.Call) or call.func is not uses[0]:
+        return []
+    statement: ast.AST = call
+    while not isinstance(statement, ast.stmt):
+        statement = parents[statement].node
+    if statement in ast.walk(function):
+        return []
+    body = [one for one in copy.deepcopy(function.body) if not isinstance(one, ast.Pass)]
+    last = body.pop() if body and isinstance(body[-1], ast.Return) else None
+    result = getattr(last, "value", None) or ast.Constant(None)
+    block, new = parents[statement], [*_bindings(function, call, kind == "attr"), *body]
+    if not any(isinstance(one, DEFINITIONS) and statement in ast.walk(one) for one in tree.body):
+        new = [one for one in new if not isinstance(one, ast.Global)]
+    edits = []
+    if isinstance(statement, ast.Expr) and statement.value is call:
+        new += [ast.Expr(result)] if last else []
+    else:
+        new.append(statement)
+        edits.append(parents[call].replacing(call, [result]))
+    _, statements = block.replacing(statement, new)
+    edits.append((block, [one for one in statements if one is not function]))
+    return edits if block == home else [*edits, home.without([function])]
+
+
+def _bindings(function: ast.FunctionDef, call: ast.Call, is_method: bool) -> Iterator[ast.stmt]:
+    signature = function.args
+    positional = [one.arg for one in (*signature.posonlyargs, *signature.args)]
+    is_bound = is_method and "staticmethod" not in map(ast.unparse, function.decorator_list)
+    receiver = [call.func.value] if is_bound and isinstance(call.func, ast.Attribute) else []
+    values: dict[str | None, ast.expr | None] = {
+        **dict(zip(reversed(positional), reversed(signature.defaults), strict=False)),
+        **{one.arg: value for one, value in zip(signature.kwonlyargs, signature.kw_defaults, strict=True)},
+        **dict(zip(positional, [*receiver, *call.args], strict=False)),
+        **{keyword.arg: keyword.value for keyword in call.keywords},
+    }
+    for name, value in values.items():
+        if name and value and ast.unparse(value) != name:
+            yield ast.Assign([ast.Name(name, ast.Store())], copy.deepcopy(value))
+
+
+def _substituted(draft: Draft, block: Slot, statement: ast.stmt, name: str, value: ast.expr) -> list[Edit]:
+    """A name that is read once gets its value there, and a second name for something gives way to the first."""
+    later = block.value[block.value.index(statement) + 1 :]
+    parents = _parents(block.file, draft.tree(block.file))
+    uses = [node for one in later for node in ast.walk(one) if isinstance(node, ast.Name) and node.id == name]
+    if not uses or any(not isinstance(one.ctx, ast.Load) for one in uses):
+        return []
+    if not isinstance(value, ast.Name | ast.Constant) and (len(uses) > 1 or _is_too_wide(later, name, value)):
+        return []
+    edits: dict[Slot, object] = {}
+    for slot in Counter(parents[use] for use in uses):
+        held = slot.value if isinstance(slot.value, list) else [slot.value]
+        new = [copy.deepcopy(value) if one in uses else one for one in held]
+        edits[slot] = new if isinstance(slot.value, list) else new[0]
+    return [*edits.items(), block.without([statement])]
+
+
+def _is_too_wide(later: list[ast.stmt], name: str, value: ast.expr) -> bool:
+    user = next(one for one in later if name in reads(one))
+    lines = [line for line in ast.unparse(ast.fix_missing_locations(user)).splitlines() if name in line]
+    return max(map(len, lines)) + len(ast.unparse(value)) - len(name) > _WIDEST
+
+
+def _parents(file: str, tree: ast.Module) -> dict[ast.AST, Slot]:
+    return {
+        child: Slot(file, node, field)
+        for node in ast.walk(tree)
+        for field, value in ast.iter_fields(node)
+        for child in (value if isinstance(value, list) else [value])
+        if isinstance(child, ast.AST)
+    }

@@ -1,0 +1,101 @@
+"""Which names a program defines and uses. It goes by spelling alone, since a run has the last word."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import symtable
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+_DOES_NOT_COMPILE = "<syntax>"
+
+
+@lru_cache(maxsize=64)
+def undefined_names(text: str) -> frozenset[str]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tables = [symtable.symtable(text, "", "exec")]
+    except (SyntaxError, ValueError):
+        return frozenset([_DOES_NOT_COMPILE])
+    used, bound = set(), set(dir(builtins))
+    for table in tables:
+        tables += table.get_children()
+        for symbol in table.get_symbols():
+            if symbol.is_global() or table is tables[0]:
+                if symbol.is_assigned() or symbol.is_imported():
+                    bound.add(symbol.get_name())
+                elif symbol.is_referenced():
+                    used.add(symbol.get_name())
+    return frozenset(name for name in used - bound if not name.startswith("__"))
+
+
+def bound_by(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def defined_by(statement: ast.AST) -> list[str]:
+    """For a statement whose purpose is to define names or attributes."""
+    if isinstance(statement, DEFINITIONS):
+        return [statement.name]
+    if isinstance(statement, IMPORTS):
+        return [bound_by(alias) for alias in statement.names]
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+        if all(isinstance(target, ast.Name | ast.Attribute) for target in targets):
+            return [ast.unparse(target).rpartition(".")[2] for target in targets]
+    return []
+
+
+def reads(tree: ast.AST) -> Counter[str]:
+    return Counter(
+        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+    )
+
+
+def sort_by_use(
+    trees: Mapping[str, ast.Module], needed: set[ast.AST]
+) -> tuple[list[ast.stmt], list[ast.stmt]]:
+    """The definitions and imports that are used, each after what first names it, and then the others."""
+    reached: list[ast.stmt] = []
+    live: set[tuple[str | None, str]] = set()  # names that are used in one file, or from anywhere
+    waiting: dict[ast.stmt, tuple[str, list[str]]] = {}
+
+    def take(file: str, node: ast.AST) -> None:
+        live.update((None if is_from_afar else file, name) for name, is_from_afar in _mentions(node))
+        for child in ast.iter_child_nodes(node):
+            names = defined_by(child) if child not in needed else []
+            is_implicit = any(name == "*" or (name.startswith("__") and name != "__all__") for name in names)
+            if isinstance(child, ast.stmt) and names and not is_implicit:
+                waiting[child] = (file, names)
+            else:
+                take(file, child)
+
+    for file, tree in trees.items():
+        take(file, tree)
+    while used := [
+        statement
+        for statement, (file, names) in waiting.items()
+        if any((file, name) in live or (None, name) in live for name in names)
+    ]:
+        reached += used
+        for statement in used:
+            take(waiting.pop(statement)[0], statement)
+    return reached, list(waiting)
+
+
+def _mentions(node: ast.AST) -> Iterator[tuple[str, bool]]:
+    """Each name, and whether it may be another file's."""
+    if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store):
+        yield node.id, False
+    elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+        yield node.target.id, False
+    elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+        yield node.attr, True
+    elif isinstance(node, ast.ImportFrom):
+        yield from ((alias.name, True) for alias in node.names)

@@ -1,0 +1,137 @@
+"""Turns one test of pytest or unittest into a script."""
+
+from __future__ import annotations
+
+import ast
+import copy
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from spawnlab.reduction.names import DEFINITIONS
+from spawnlab.reduction.program import MAIN_GUARD, Program, is_main_guard, text_of, tree_of
+
+_BUILT_IN_FIXTURES = {
+    "tmp_path": "import pathlib\nimport tempfile\ntmp_path = pathlib.Path(tempfile.mkdtemp())",
+    "monkeypatch": "import pytest\nmonkeypatch = pytest.MonkeyPatch()",
+}
+_MAX_ROWS = 6
+
+
+def scripts_for(project: Program, test: str) -> Iterator[tuple[str, str, str]]:
+    """The test's file, the folder that its imports start from, and a script. The last ones need pytest."""
+    file, names = _located(project, test)
+    if file is None:
+        return
+    folders = list(PurePosixPath(file).parents)
+    base = str(next((one for one in folders if f"{one}/__init__.py" not in project), "."))
+    conftests = [name for one in reversed(folders) if (name := (one / "conftest.py").as_posix()) in project]
+    body = [
+        one for name in (*conftests, file) for one in tree_of(project, name).body if not is_main_guard(one)
+    ]
+    body.sort(key=lambda one: getattr(one, "module", None) != "__future__")
+    for row in range(_MAX_ROWS):
+        own = copy.deepcopy(body)
+        if (lines := _direct_call(own, names, row)) is None:
+            break
+        yield file, base, _script(own, lines)
+    chosen = "::" + (test.partition("::")[2] or "::".join(names))
+    yield (
+        file,
+        base,
+        _script(body, ["import pytest", f"raise SystemExit(pytest.main([__file__ + {chosen!r}]))"]),
+    )
+
+
+def _located(project: Program, test: str) -> tuple[str | None, list[str]]:
+    """An id may start from another folder than the project's."""
+    if "::" in test:
+        file, *names = test.partition("[")[0].split("::")
+    else:
+        *module, owner, method = ["", "", *test.partition(" ")[0].split(".")]
+        file, names = "/".join(filter(None, module)) + ".py", [owner, method]
+    found = sorted((name for name in project if f"/{name}".endswith(f"/{file}")), key=len)
+    return next(iter(found), None), names
+
+
+def _script(body: list[ast.stmt], lines: Sequence[str]) -> str:
+    guard = ast.If(ast.parse(MAIN_GUARD, mode="eval").body, ast.parse("\n".join(lines)).body, [])
+    return text_of(ast.Module([*body, guard], []))
+
+
+def _direct_call(body: list[ast.stmt], names: Sequence[str], row: int) -> list[str] | None:
+    """The lines that run the test with no test runner. `body` is changed to suit them."""
+    found, scope = [], body
+    for name in names:
+        found += [one for one in scope if isinstance(one, DEFINITIONS) and one.name == name][-1:]
+        scope = found[-1].body if found else []
+    owner = found[0] if found and isinstance(found[0], ast.ClassDef) else None
+    members = {getattr(one, "name", None) for one in (*body, *(owner.body if owner else ()))}
+    if owner and any("Case" in ast.unparse(base) for base in owner.bases):
+        set_up = [
+            line
+            for line in ("setUpModule()", f"{owner.name}.setUpClass()")
+            if line[:-2].rpartition(".")[2] in members
+        ]
+        return None if row else [*set_up, f"{owner.name}({names[-1]!r}).debug()"]
+    test = found[-1] if len(found) == len(names) else None
+    if not isinstance(test, ast.FunctionDef) or (lines := _parameter_values(test, row)) is None:
+        return None
+    test.decorator_list = [one for one in test.decorator_list if not ast.unparse(one).startswith("pytest.")]
+    fixtures = _Fixtures(body, {line.partition(" = ")[0] for line in lines})
+    needs = [one.arg for one in test.args.args[bool(owner) :]]
+    if not all(map(fixtures.provide, [*fixtures.automatic, *needs])):
+        return None
+    lines += fixtures.lines
+    if owner:
+        lines += [f"case = {owner.name}()", *["case.setup_method()"] * ("setup_method" in members)]
+    return [*lines, f"{'case.' * bool(owner)}{test.name}({', '.join(needs)})"]
+
+
+def _parameter_values(test: ast.FunctionDef, row: int) -> list[str] | None:
+    """None if it has no such row."""
+    lines = []
+    for decorator in test.decorator_list:
+        match decorator:
+            case ast.Call(ast.Attribute(attr="parametrize"), [ast.Constant(str(names)), rows, *_]):
+                targets = [name.strip() for name in names.split(",")]
+                if not isinstance(rows, ast.List | ast.Tuple) or row >= len(rows.elts):
+                    return None
+                value = rows.elts[row]
+                values = getattr(value, "elts", []) if len(targets) > 1 else [value]
+                lines += [f"{name} = {ast.unparse(one)}" for name, one in zip(targets, values, strict=False)]
+    return lines if lines or not row else None
+
+
+class _Fixtures:
+    def __init__(self, body: list[ast.stmt], provided: set[str]) -> None:
+        self.lines: list[str] = []
+        self._provided = provided
+        self._defined = {
+            one.name: one
+            for one in body
+            if isinstance(one, ast.FunctionDef)
+            and any("fixture" in ast.unparse(mark) for mark in one.decorator_list)
+        }
+        self.automatic = [
+            name
+            for name, one in self._defined.items()
+            if "autouse=True" in ast.unparse(one.decorator_list[0])
+        ]
+
+    def provide(self, name: str) -> bool:
+        if name in self._provided:
+            return True
+        self._provided.add(name)
+        if (fixture := self._defined.get(name)) is None:
+            self.lines += _BUILT_IN_FIXTURES.get(name, "").splitlines()
+            return name in _BUILT_IN_FIXTURES
+        needs = [one.arg for one in fixture.args.args]
+        if not all(map(self.provide, needs)):
+            return False
+        fixture.name, fixture.decorator_list = f"make_{name}", []
+        call = f"{fixture.name}({', '.join(needs)})"
+        if any(isinstance(node, ast.Yield) for node in ast.walk(fixture)):
+            self.lines.append(f"{name}_steps = {call}")  # kept, since dropping it would tear the fixture down
+            call = f"next({name}_steps)"
+        self.lines.append(f"{name} = {call}")
+        return True

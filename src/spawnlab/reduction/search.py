@@ -1,0 +1,50 @@
+"""The order of the steps: files, then definitions and statements, then arguments.
+
+picire offers only the halving of a list, and shrinkray reduces a single file and needs Python 3.12.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from spawnlab.reduction import inlining, merging, removing, simplifying
+from spawnlab.reduction.draft import Draft
+from spawnlab.reduction.program import Program
+
+_Step = tuple[str, Callable[[Draft], None]]
+_FIRST: list[_Step] = [("files", removing.files), ("definitions", removing.remarks)]
+_COARSE: list[_Step] = [
+    ("definitions", removing.unused),
+    ("statements", removing.statements),
+    ("statements", removing.nesting),
+    ("files", removing.files),
+    ("files", merging.modules),
+    ("definitions", inlining.calls),
+]
+_FINE: list[_Step] = [
+    ("arguments", simplifying.elements),
+    ("arguments", simplifying.parameters),
+    ("statements", inlining.variables),
+    ("definitions", removing.definitions),
+]
+_FINEST: list[_Step] = [("arguments", simplifying.values)]
+
+
+def shrink(
+    program: Program, still_fails: Callable[[Program], bool], working_on: Callable[[str], None]
+) -> None:
+    """Each program that `still_fails` accepts replaces the one before."""
+    draft = Draft(program, still_fails)
+
+    def take(steps: list[_Step]) -> bool:
+        before = draft.program
+        for name, step in steps:
+            working_on(name)
+            step(draft)
+        return draft.program is not before
+
+    take(_FIRST)
+    take(_COARSE)
+    while take(_FINE) | take(_COARSE) or take(_FINEST):
+        pass
+    merging.imports(draft)

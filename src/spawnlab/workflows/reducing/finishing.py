@@ -1,0 +1,157 @@
+"""From the smallest variant to a scenario that has been run as one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from spawnlab.model import Cell, Packages
+from spawnlab.project import requirements
+from spawnlab.reduction.program import Program, foreign_imports
+from spawnlab.results.masking import masker
+from spawnlab.workflows import catalogue
+from spawnlab.workflows.check import Plan
+from spawnlab.workflows.progress import Observer
+from spawnlab.workflows.reducing import scenario
+from spawnlab.workflows.reducing.failure import Failure
+from spawnlab.workflows.reducing.variants import Variants, bytes_of, written
+
+_RUNS = 3  # a variant may have been accepted by luck
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    program: Program
+    files: Mapping[str, bytes]  # of the whole scenario
+    cells: tuple[Cell, ...]
+    packages: Packages
+    on: tuple[str, ...]  # the environments that it was measured in
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finisher:
+    plan: Plan
+    failure: Failure
+    first_cells: Sequence[Cell]
+    variants: Variants
+    installed: Mapping[str, Sequence[str]]  # the requirements behind each importable name
+    here: Path
+    matrix: Path | None
+    scratch: Path
+
+    def verified(self, observer: Observer) -> Reproduction | None:
+        """The smallest, or else ever earlier ones."""
+        accepted = self.variants.accepted
+        steps_back = [2**power - 1 for power in range(len(accepted).bit_length())]
+        for program in [accepted[-1 - back] for back in dict.fromkeys([*steps_back, len(accepted) - 1])]:
+            for packages in self._package_choices(program):
+                observer.note(f"Running it as a scenario, {_RUNS} times ...")
+                if found := self._measured(self._reproduction(program, (), packages), observer):
+                    return self._with_fix(found, observer)
+        return None
+
+    def best_so_far(self) -> Reproduction:
+        program = self.variants.accepted[-1]
+        latest = {cell.key: cell for cell in (self.variants.failed, *self.variants.witnesses)}
+        # A method that had the same failure has not been run since.
+        cells = [
+            latest.get(cell.key)
+            or replace(cell, cause=self.variants.failed.cause, duration=self.variants.failed.duration)
+            for cell in self.first_cells
+            if cell.environment.name in self._environments() and cell.outcome.is_verdict
+        ]
+        made = self._reproduction(program, cells, next(self._package_choices(program)))
+        return replace(made, notes=(*made.notes, "It has not been run as a scenario."))
+
+    def _environments(self) -> dict[str, str]:
+        """By name, each one's spelling for `run`."""
+        used = {cell.environment.name for cell in (self.failure.cell, *self.failure.witnesses)}
+        specs = sorted((setup.spec for setup in self.plan.jobs), key=lambda spec: spec.os == "windows")
+        return {
+            spec.name: f"local:{spec.python or self.plan.python}" if spec.runner == "local" else spec.name
+            for spec in specs
+            if spec.name in used
+        }
+
+    def _package_choices(self, program: Program) -> Iterator[Packages]:
+        """What it imports, as it is installed. Else also all that the user asked for, but the project itself."""
+        (given,) = [
+            job.packages
+            for setup, job in self.plan.jobs.items()
+            if setup.spec.name == self.failure.cell.environment.name
+        ]
+        imported = sorted(
+            {line for name in foreign_imports(program) for line in self.installed.get(name, ())}
+        )
+        lines = requirements.all_lines(given.requirements, given.base)
+        asked = [
+            line for line in lines if line and not line.startswith("-") and not requirements.path_in(line)
+        ]
+        if not (imported and given.no_deps):
+            yield Packages(tuple(imported))
+        if imported and asked:
+            yield Packages(tuple(dict.fromkeys([*imported, *asked])), given.no_deps)
+
+    def _reproduction(
+        self, program: Program, cells: Sequence[Cell], packages: Packages, fixed: bytes | None = None
+    ) -> Reproduction:
+        files = {name: bytes_of(content) for name, content in program.items()}
+        files[scenario.FILE] = scenario.document(
+            self.failure.finding, cells, packages, fixed is not None
+        ).encode()
+        files |= {scenario.FIXED: fixed} if fixed else {}
+        texts = {name: data.decode("utf-8", "replace") for name, data in files.items()}
+        mask = masker()
+        notes = [
+            f"{name} needs what looks like a secret or a home folder. Read it before you share it."
+            for name, text in texts.items()
+            if mask(text) != text
+        ]
+        return Reproduction(
+            program, files, tuple(cells), packages, tuple(self._environments().values()), tuple(notes)
+        )
+
+    def _measured(self, draft: Reproduction, observer: Observer) -> Reproduction | None:
+        before = {self._identity(cell): cell for cell in (self.variants.failed, *self.variants.witnesses)}
+        timeout = self.variants.patient_deadline()
+        cells: list[Cell] = []
+        for _ in range(_RUNS):
+            ran = self._run(draft, "broken", timeout, observer)
+            now = {(cell.environment.name, cell.start_method): cell for cell in ran}
+            if not all(self.variants.agrees(cell, now[key]) for key, cell in before.items()):
+                return None
+            cells += ran
+        return self._reproduction(draft.program, cells, draft.packages)
+
+    def _identity(self, cell: Cell) -> tuple[str, str]:
+        return self._environments()[cell.environment.name], cell.start_method
+
+    def _run(
+        self, made: Reproduction, variant: str, timeout: float | None, observer: Observer
+    ) -> Sequence[Cell]:
+        with written(
+            {f"{scenario.NAME}/{name}": data for name, data in made.files.items()}, self.scratch
+        ) as folder:
+            return catalogue.run(
+                [f"{scenario.NAME}/{variant}"],
+                cwd=self.here,
+                scenarios=folder,
+                matrix=self.matrix,
+                on=made.on,
+                timeout=timeout,
+                network=any(setup.spec.network for setup in self.plan.jobs),
+                observer=_OnlyNotes(observer),
+            ).cells
+
+    def _with_fix(self, made: Reproduction, observer: Observer) -> Reproduction:
+        return made
+
+
+class _OnlyNotes(Observer):
+    def __init__(self, observer: Observer) -> None:
+        self._observer = observer
+
+    def note(self, message: str) -> None:
+        self._observer.note(message)

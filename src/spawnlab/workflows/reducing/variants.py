@@ -1,0 +1,134 @@
+"""Runs variants of a program, each in a copy, to see whether they still have the failure."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from spawnlab.diagnosis.live.comparison import Runs, Terms, compare
+from spawnlab.diagnosis.live.intent import only_chose_its_status
+from spawnlab.diagnosis.live.verdict import Verdict
+from spawnlab.errors import HarnessError
+from spawnlab.execution.session import Session
+from spawnlab.guest.supervisor import workspace
+from spawnlab.model import Cell, Delays, Files, Job, Outcome
+from spawnlab.reduction.program import ENTRY, Program
+from spawnlab.workflows.attempts import Attempts
+from spawnlab.workflows.cells import with_verdict
+from spawnlab.workflows.reducing.failure import Failure, causes, portable_key
+
+_SLACK, _TIMES_THE_LAST = 2.0, 3  # a variant's deadline, from how long the last good one took
+
+
+@contextmanager
+def written(files: Mapping[str, str | bytes | Path], scratch: Path) -> Iterator[Path]:
+    """No run happens in this folder, only in copies of it, so a file that is unchanged can be a link."""
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    try:
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, Path):
+                (folder / name).hardlink_to(content)
+            else:
+                (folder / name).write_bytes(bytes_of(content))
+        yield folder
+    except OSError as error:
+        raise HarnessError(f"cannot write a variant in {scratch}: {error}") from None
+    finally:
+        workspace.remove(str(folder))
+
+
+def bytes_of(content: str | bytes | Path) -> bytes:
+    if isinstance(content, str):
+        return content.encode("utf-8", "backslashreplace")
+    return content.read_bytes() if isinstance(content, Path) else content
+
+
+class Variants:
+    def __init__(
+        self,
+        failure: Failure,
+        jobs: Mapping[str, tuple[Session, Job]],
+        scratch: Path,
+        tried: Callable[[], None],
+    ) -> None:
+        """`jobs` has the user's own, by environment."""
+        self.accepted: list[Program] = []
+        self.count = 0
+        self.failed, self.witnesses = failure.cell, failure.witnesses  # as of the last accepted program
+        self._key = portable_key(failure.finding)
+        self._jobs, self._scratch, self._tried = jobs, scratch, tried
+        self._refused: set[int] = set()
+
+    def still_fails(self, program: Program) -> bool:
+        identity = hash(frozenset(program.items()))
+        if identity in self._refused:
+            return False
+        with written(program, self._scratch) as folder:
+            cells = self._cells(Files(folder, names=tuple(program)))
+        self.count += 1
+        if cells:
+            self.failed, self.witnesses = cells[-1], tuple(cells[:-1])
+            self.accepted.append(program)
+        else:
+            self._refused.add(identity)
+        self._tried()
+        return bool(cells)
+
+    def agrees(self, before: Cell, now: Cell | Verdict) -> bool:
+        """Whether a method does what it did, or less that is wrong."""
+        if not now.outcome.is_verdict or (
+            now.outcome is Outcome.UNTESTED and before.outcome is not now.outcome
+        ):
+            return False
+        found, known = causes(now.findings), causes(before.findings)
+        if before is self.failed:
+            return self._key in found and {key.signature for key in found} <= {key.signature for key in known}
+        return found <= known
+
+    def patient_deadline(self) -> float:
+        """Long enough that a slow run is not taken for a hang."""
+        took = max(cell.duration for cell in (self.failed, *self.witnesses))
+        return min(2 * took, took + 10) if self.failed.hang == "timeout" else 20 + 4 * took
+
+    def _cells(self, files: Files) -> list[Cell] | None:
+        """The methods that work go first: they end soonest, and most variants are simply broken."""
+        cells = (*self.witnesses, self.failed)
+        attempts = {name: self._attempts(name, files) for name in {cell.environment.name for cell in cells}}
+        ran: dict[str, dict[str, Verdict]] = {cell.environment.name: {} for cell in cells}
+        has_an_answer = any(cell.exit_code and not cell.outcome.is_broken for cell in self.witnesses)
+        for cell in cells:
+            verdict = attempts[cell.environment.name].first(cell.start_method)
+            ran[cell.environment.name][cell.start_method] = verdict
+            is_broken = verdict.outcome.is_broken and not (has_an_answer and only_chose_its_status(verdict))
+            if verdict.outcome is Outcome.UNTESTED and cell.outcome is not Outcome.UNTESTED:
+                return None
+            if is_broken and not cell.outcome.is_broken:
+                return None
+        verdicts, reference = {}, None
+        for name, first in ran.items():
+            runs = Runs(first, partial(_again, attempts[name]), name)
+            verdicts[name], reference = compare(runs, Terms(has_an_answer, reference=reference)), runs
+        pairs = [(cell, verdicts[cell.environment.name][cell.start_method]) for cell in cells]
+        return (
+            [with_verdict(*pair, ()) for pair in pairs] if all(self.agrees(*pair) for pair in pairs) else None
+        )
+
+    def _attempts(self, environment: str, files: Files) -> Attempts:
+        session, job = self._jobs[environment]
+        cells = [cell for cell in (*self.witnesses, self.failed) if cell.environment.name == environment]
+        ended = [cell.duration for cell in cells if cell.hang != "timeout"]
+        slack = _SLACK * (4 if cells[0].environment.os == "windows" else 1)
+        deadline = slack + _TIMES_THE_LAST * max(ended) if ended else min(cells[0].duration, 5 * slack)
+        job = replace(
+            job, command=(job.command[0], ENTRY), files=files, timeout=deadline, runs_every_test=False
+        )
+        return Attempts(session, job, None, None, False)
+
+
+def _again(attempts: Attempts, method: str, delays: Delays) -> Verdict | None:
+    return attempts.again(method, None, delays)
