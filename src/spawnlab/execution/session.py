@@ -147,6 +147,7 @@ class Session:
             patience=job.patience,
             selection=_selection(job.selection) if job.selection else None,
             test_timeout=job.test_timeout,
+            import_folders=job.files.import_folders,
             stdin=self._once(job.stdin, partial(self._input_there, job.stdin)) if job.stdin else None,
         )
         if job.files.in_place and self.spec.runner == "local":

@@ -426,6 +426,7 @@ class Request(Record):
     test_timeout: "Optional[float]" = None
     reports_progress: bool = False
     prepared: "Optional[str]" = None  # a new folder to run in, into which the host has copied the files
+    import_folders: "Sequence[str]" = ()  # of `in_place`, to put on the path
 
 
 # From the supervisor to the host

@@ -13,6 +13,7 @@ class Packages:
     requirements: tuple[str, ...] = ()
     no_deps: bool = False
     base: Path = Path()  # where requirements such as `.` and `-r FILE` start
+    edits: tuple[tuple[str, bytes], ...] = ()  # files below `base`, as they are to be built
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Files:
     in_place: bool = False  # a local job runs in `root` itself
     original: Path | None = None  # the user's folder, if `root` is a copy of it
     linked_files: Path | None = None  # the list of those that are links to the user's
+    import_folders: tuple[str, ...] = ()  # of a copy, which come before an editable install of the original
 
 
 @dataclass(frozen=True)

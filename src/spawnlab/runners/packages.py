@@ -90,7 +90,8 @@ def _cached(
     if folders:
         # Each state of a project's source is an entry of its own.
         cache.prune(f"{name}-*")
-        name += "-" + cache.digest(part for folder in folders for part in _contents(folder))
+        edits = [part for edit in packages.edits for part in edit]
+        name += "-" + cache.digest([*(part for folder in folders for part in _contents(folder)), *edits])
     return cache.installation(name, build, needs)
 
 
@@ -106,6 +107,9 @@ def _install(packages: Packages, target: Sequence[str | Path], tools: Tools) -> 
     base = packages.base.resolve()
     projects = [path for path in requirements.local_paths(packages) if path.is_dir()]
     with _copy_to_build_in(base, projects) as moved:
+        for name, data in packages.edits if moved != base else ():
+            (moved / name).unlink(missing_ok=True)  # it may be read-only
+            (moved / name).write_bytes(data)
         arguments: list[str] = ["--no-deps"] if packages.no_deps else []
         for requirement in packages.requirements:
             words, included = requirements.words(requirement), requirements.included_file(requirement)

@@ -52,7 +52,7 @@ class Attempts:
             verdict = self._whole(replace(self._job, method=method))
         if not self._has_run:
             self._has_run = True
-            self._job = self._job if self._job.timeout else _with_deadlines(self._job, verdict.run)
+            self._job = self._job if self._job.timeout else with_deadlines(self._job, verdict.run)
             self.subset = reachable(verdict) if self._chooses_tests else None
         return verdict
 
@@ -99,7 +99,7 @@ def _unless_it_fails(run: Callable[[Job], Verdict], job: Job) -> Verdict | None:
         return None
 
 
-def _with_deadlines(job: Job, first: Run) -> Job:
+def with_deadlines(job: Job, first: Run) -> Job:
     def deadline(seconds: float, processes: int) -> float:
         return _BASE_SECONDS + _TIMES_THE_FIRST * seconds + _SECONDS_PER_PROCESS * processes
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,6 +21,7 @@ from spawnlab.execution.piped_input import PipedInput
 from spawnlab.model import (
     CHECK,
     Cell,
+    EnvironmentSpec,
     Files,
     Job,
     Listing,
@@ -77,8 +78,94 @@ def check(
     Raises UsageError for bad input, and Interrupted on Ctrl-C.
     """
     start_logging()
-    here = inputs.folder(cwd)
-    observer = observer or Observer()
+    here, observer = inputs.folder(cwd), observer or Observer()
+    plan = plan_check(
+        command,
+        here,
+        on=on,
+        matrix=matrix,
+        start_methods=start_methods,
+        requirements=requirements,
+        no_deps=no_deps,
+        override_pins=override_pins,
+        all_tests=all_tests,
+        allow=allow,
+        timeout=timeout,
+        network=network,
+        observer=observer,
+    )
+    if out is not None:
+        output.prepare(here / out, _FURTHER_FILES)
+
+    with ExitStack() as stack:
+        folders = stack.enter_context(closing(Folders(plan.root, [setup.spec for setup in plan.jobs])))
+        piped = None if stdin is None else stack.enter_context(closing(PipedInput(stdin))).folder
+        subjects = plan.subjects(folders.for_run, piped)
+        cells, interrupted = try_all(subjects, observer, command_python=plan.python)
+        results = plan.results(_noting(folders.spoilt_files(), cells), interrupted)
+
+    if out is not None:
+        output.write(here / out, results, _FURTHER_FILES)
+    if interrupted:
+        raise Interrupted(results)
+    return results
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a check runs, once its arguments have been read."""
+
+    root: Path
+    jobs: Mapping[Setup, Job]
+    methods: tuple[str, ...]
+    python: str | None  # the command's own, if it runs in bare `local`
+    allowed: allow_list.AllowList
+    all_tests: bool
+    rerun: _Rerun
+
+    def subjects(
+        self, files_for_run: Callable[[EnvironmentSpec], AbstractContextManager[Files]], piped: Path | None
+    ) -> list[Subject]:
+        """Those that have a fork come first, so that the others can be compared with it."""
+        return [
+            Subject(
+                *CHECK,
+                replace(self.jobs[setup], stdin=piped),
+                setup.spec,
+                self.methods,
+                partial(_assess, self.allowed, partial(self.rerun.line, setup)),
+                files_for_run=partial(files_for_run, setup.spec),
+                sites=self._sites,
+                chooses_tests=not self.all_tests,
+            )
+            for setup in sorted(self.jobs, key=lambda setup: setup.spec.os == "windows")
+        ]
+
+    def results(self, cells: tuple[Cell, ...], interrupted: bool) -> Results:
+        status = ExitStatus.INTERRUPTED if interrupted else _status(cells)
+        return Results(cells, (_info(next(iter(self.jobs))),), __version__, interrupted, status)
+
+    @cached_property
+    def _sites(self) -> tuple[Site, ...]:
+        return tuple(Site(site.file, site.line, end_line=site.end_line) for site in start_sites(self.root))
+
+
+def plan_check(
+    command: Sequence[PathLike] | None,
+    here: Path,
+    *,
+    on: Sequence[str],
+    matrix: PathLike | None,
+    start_methods: Sequence[str],
+    requirements: Sequence[str],
+    no_deps: bool,
+    override_pins: bool,
+    all_tests: bool,
+    allow: PathLike | None,
+    timeout: float | None,
+    network: bool,
+    observer: Observer,
+) -> Plan:
     methods, deadline = inputs.start_methods(start_methods), inputs.timeout(timeout)
     allowed = allow_list.read_allow_list(here / allow, signatures()) if allow else allow_list.AllowList()
     packages = _packages(inputs.words("requirements", requirements), no_deps, here.absolute())
@@ -103,37 +190,7 @@ def check(
         network=network,
     )
     rerun = _Rerun(methods, options, None if is_here else os.path.relpath(root, here.resolve()))
-    if out is not None:
-        output.prepare(here / out, _FURTHER_FILES)
-
-    sites = tuple(Site(site.file, site.line, end_line=site.end_line) for site in start_sites(root))
-    with ExitStack() as stack:
-        folders = stack.enter_context(closing(Folders(root, [setup.spec for setup in setups])))
-        piped = None if stdin is None else stack.enter_context(closing(PipedInput(stdin))).folder
-        # Those that have a fork come first, so that the others can be compared with it.
-        subjects = [
-            Subject(
-                *CHECK,
-                replace(jobs[setup], stdin=piped),
-                setup.spec,
-                methods,
-                partial(_assess, allowed, partial(rerun.line, setup)),
-                files_for_run=partial(folders.for_run, setup.spec),
-                sites=sites,
-                chooses_tests=not all_tests,
-            )
-            for setup in sorted(setups, key=lambda setup: setup.spec.os == "windows")
-        ]
-        cells, interrupted = try_all(subjects, observer, command_python=python)
-        cells = _noting(folders.spoilt_files(), cells)
-
-    status = ExitStatus.INTERRUPTED if interrupted else _status(cells)
-    results = Results(cells, (_info(setups[0]),), __version__, interrupted, status)
-    if out is not None:
-        output.write(here / out, results, _FURTHER_FILES)
-    if interrupted:
-        raise Interrupted(results)
-    return results
+    return Plan(root, jobs, methods, python, allowed, all_tests, rerun)
 
 
 def _packages(requirements: tuple[str, ...], no_deps: bool, here: Path) -> Packages:

@@ -14,6 +14,7 @@ _MARKS = {
     "summary.md": r"\A## Start method compatibility\r?\n",
     "junit.xml": r'\A<\?xml[^>]*>\s*<testsuites [^>]*\bname="spawnlab"',
     "badge.svg": r'\A<svg [^>]*aria-label="start methods: ',
+    "fix.patch": r"\AVerified by spawnlab fix\.",
     "issue.md": r"\n\| Environment \| Start method \| Result \| Started \|\r?\n",
 }
 

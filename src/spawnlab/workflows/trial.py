@@ -43,6 +43,7 @@ class Subject:
     files_for_run: Callable[[], AbstractContextManager[Files]] | None = None  # in place of the job's own
     sites: tuple[Site, ...] = ()
     chooses_tests: bool = False  # later methods run only the tests that they can reach
+    keep: Callable[[dict[str, Verdict]], None] = lambda verdicts: None  # is given the evidence, unmasked
 
 
 @dataclass
@@ -130,6 +131,7 @@ class Trial:
         cells = dict(self._cells)
         ran = {method: verdict for method, verdict in dict(self._verdicts).items() if method in cells}
         verdicts = self._as_far_as_known(ran) if interrupted else self._compared(ran)
+        self._subject.keep(verdicts)
         tests = noteworthy(verdicts.values())
         for method, verdict in verdicts.items():
             cells[method] = with_verdict(cells.get(method) or _measured(self._begun[method]), verdict, tests)

@@ -47,7 +47,8 @@ class Workspace:
         variables["PWD"] = self.work
         if request.original:
             variables = {name: self._in_the_copy(value) for name, value in variables.items()}
-        _prepend(variables, "PYTHONPATH", [origins.BOOT, request.overlay])
+        own = [os.path.normpath(os.path.join(self.work, name)) for name in request.import_folders]
+        _prepend(variables, "PYTHONPATH", [origins.BOOT, request.overlay, *own])
         _prepend(variables, "PATH", self._script_folders())
         if request.overlay:
             variables["SPAWNLAB_OVERLAY"] = request.overlay

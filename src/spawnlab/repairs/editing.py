@@ -1,0 +1,151 @@
+"""Collects changes to one file, and makes them all at once."""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import libcst as cst
+
+from spawnlab.repairs import syntax
+from spawnlab.repairs.problems import Repair
+from spawnlab.repairs.source import Source
+from spawnlab.repairs.syntax import Statement
+
+N = TypeVar("N", bound=cst.CSTNode)
+
+
+class Edit(cst.CSTTransformer):
+    """Nodes are named as they are in the source, whatever has been changed inside them."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__()
+        self.source = source
+        self._changes: dict[cst.CSTNode, list[Callable[[Any], Any]]] = defaultdict(list)
+        self._before: dict[cst.CSTNode, list[Statement]] = defaultdict(list)
+        self._after: dict[cst.CSTNode, list[Statement]] = defaultdict(list)
+        self._removed: set[cst.CSTNode] = set()
+        self._imports: set[str] = set()
+
+    def change(self, node: N, how: Callable[[N], cst.CSTNode]) -> None:
+        self._changes[node].append(how)
+
+    def replace(self, node: cst.CSTNode, new: cst.CSTNode | str) -> None:
+        self.change(node, lambda _: cst.parse_expression(new) if isinstance(new, str) else new)
+
+    def remove(self, statement: Statement) -> None:
+        self._removed.add(statement)
+
+    def put_before(self, statement: Statement, *new: Statement) -> None:
+        self._before[statement].extend(new)
+
+    def put_after(self, statement: Statement, *new: Statement) -> None:
+        self._after[statement].extend(new)
+
+    def define(self, user: cst.CSTNode, definition: Statement) -> None:
+        """At module level, just above the statement that `user` is in."""
+        anchor, gap = self.source.top_level(user), self.gap
+        is_first = anchor is self.source.module.body[0] and not self._before[anchor]
+        is_block = isinstance(definition, cst.BaseCompoundStatement)
+        earlier = self._before[anchor][-1:]
+        follows_a_line = earlier and isinstance(earlier[0], cst.SimpleStatementLine)
+        self.put_before(anchor, syntax.spaced(definition, 0 if is_first or (follows_a_line and not is_block) else gap))
+        self.change(anchor, lambda one: syntax.spaced(one, max(gap, syntax.blank_lines(one))))
+
+    @property
+    def gap(self) -> int:
+        """How many blank lines this file has above a definition."""
+        blocks = [one for one in self.source.module.body[1:] if isinstance(one, cst.BaseCompoundStatement)]
+        return min(2, max(map(syntax.blank_lines, blocks), default=2))
+
+    def imported(self, dotted: str, is_module: bool = False) -> str:
+        """How this file can name a module, or something in one. An import is added if it has none."""
+        known = self._known_imports()
+        for cut in range(dotted.count(".") + 1):
+            start, *rest = dotted.rsplit(".", cut)
+            if start in known and (not is_module or not rest):
+                return ".".join([known[start], *rest])
+        module = dotted if is_module else dotted.rpartition(".")[0]
+        top = module.partition(".")[0]
+        is_taken = any(one.value == top for one in self.source.variables(self.source.module)) and not any(
+            name.partition(".")[0] == top for name in known
+        )
+        local = self.source.unused(f"{module.replace('.', '_')}_module") if is_taken else module
+        line = f"import {module}" + (f" as {local}" if is_taken else "")
+        if line not in self._imports:
+            self._imports.add(line)
+            self._add_import(module, syntax.statements(line)[0])
+        return local + dotted.removeprefix(module)
+
+    def made(self, node: N) -> N:
+        """A node with the changes so far."""
+        changed = node.visit(self)
+        assert isinstance(changed, cst.CSTNode)
+        return changed  # type: ignore[return-value]
+
+    def repair(self, summary: str, caveat: str | None = None) -> Repair:
+        return Repair(self.source.name, self.made(self.source.module).bytes, summary, caveat)
+
+    def on_leave(self, original_node: Any, updated_node: Any) -> Any:
+        if isinstance(original_node, cst.IndentedBlock | cst.Module):
+            updated_node = updated_node.with_changes(body=self._rearranged(original_node.body, updated_node.body))
+        for how in self._changes.get(original_node, ()):
+            updated_node = how(updated_node)
+        return updated_node
+
+    def _rearranged(self, originals: Sequence[Any], updated: Sequence[Any]) -> list[Statement]:
+        body: list[Statement] = []
+        left_behind = None  # the space above what was removed
+        for original, statement in zip(originals, updated, strict=True):
+            body += self._before.get(original, ())
+            if original in self._removed:
+                left_behind = syntax.blank_lines(original) if left_behind is None else left_behind
+            else:
+                if left_behind is not None:
+                    blanks = max(left_behind, syntax.blank_lines(statement)) if body else 0
+                    statement, left_behind = syntax.spaced(statement, blanks), None
+                body.append(statement)
+            body += self._after.get(original, ())
+        return body
+
+    def _known_imports(self) -> dict[str, str]:
+        """Those that run at import, by their full names."""
+        known = {}
+        for alias in self.source.all(cst.ImportAlias):
+            statement, name = self.source.parent(alias), alias.evaluated_name
+            local = alias.evaluated_alias or name
+            is_rebound = any(isinstance(one, cst.Name) for one in self.source.bindings_of(local))
+            if self.source.runs_at_import(alias) and not is_rebound:
+                if isinstance(statement, cst.ImportFrom):
+                    module = syntax.text(statement.module) + "." if statement.module else ""
+                    name = "." * len(statement.relative) + module + name
+                known[name] = local
+        return known
+
+    def _add_import(self, module: str, line: Statement) -> None:
+        """Among the first imports of its kind, in order."""
+        body = self.source.module.body
+        count = [*(syntax.is_import(one) or syntax.is_docstring(one) for one in body), False].index(False)
+        own = _import_order(f"import {module}")
+        imports = [(one, _import_order(syntax.text(one.with_changes(leading_lines=())))) for one in body[:count]]
+        imports = [pair for pair in imports if syntax.is_import(pair[0])]
+        earlier = [pair for pair in imports if pair[1] <= own]
+        later = [pair for pair in imports if pair[1] > own]
+        if earlier and (earlier[-1][1][0] == own[0] or not later or later[0][1][0] != own[0]):
+            self.put_after(earlier[-1][0], syntax.spaced(line, int(earlier[-1][1][0] != own[0])))
+        elif later:
+            following, order = later[0]
+            self._before[following].insert(0, syntax.spaced(line, syntax.blank_lines(following)))
+            self.change(following, lambda one: syntax.spaced(one, int(order[0] != own[0])))
+        elif count:
+            self.put_after(body[count - 1], syntax.spaced(line, 1))
+        else:
+            self._before[body[0]].insert(0, line)
+
+
+def _import_order(line: str) -> tuple[int, bool, str]:
+    keyword, module = line.replace(",", " ").split()[:2] if " " in line else ("", "")
+    top = module.partition(".")[0]
+    return (0 if top == "__future__" else 1 if top in sys.stdlib_module_names else 2), keyword == "from", module

@@ -1,0 +1,144 @@
+"""Mends one problem after another, and goes back where a repair leads nowhere."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from spawnlab.diagnosis.live.evidence import Evidence, location
+from spawnlab.diagnosis.live.lost_state import NOT_INHERITED
+from spawnlab.guest import protocol
+from spawnlab.model import Finding, Location
+from spawnlab.repairs.catalogue import repairs_for
+from spawnlab.repairs.problems import Problem, Repair
+from spawnlab.repairs.sources import Sources
+from spawnlab.workflows.fix_checks import Checked, Checker
+from spawnlab.workflows.fix_standard import Objection, Standard
+
+_SPARE_TRIES = 12
+_TRIES_PER_PROBLEM = 4
+
+
+@dataclass(frozen=True)
+class State:
+    sources: Sources
+    checked: Checked
+    repairs: tuple[Repair, ...] = ()
+
+
+@dataclass(frozen=True)
+class DeadEnd:
+    state: State
+    objection: Objection
+    problems: tuple[Problem, ...] = ()  # that no repair is known for
+
+
+class Search:
+    def __init__(self, checker: Checker, standard: Standard, tell: Callable[[str], None]) -> None:
+        self._checker = checker
+        self._standard = standard
+        self._tell = tell
+        self._tries = 0
+        self._most_problems = 0
+        self.furthest: DeadEnd | None = None
+
+    def run(self, start: State) -> State | None:
+        found = self._from(start)
+        return self._without_hazards(found) if isinstance(found, State) else None
+
+    def _from(self, state: State) -> State | DeadEnd:
+        problems = self._problems(state)
+        self._most_problems = max(self._most_problems, len(problems) + len(state.repairs) // 2)
+        objection = self._standard.objection(state.checked)
+        if objection is None:
+            return state
+        # Lost state that fails nothing by itself may be why the effects differ.
+        for problem in problems or self._hazards(state):
+            ends = []
+            for repair in repairs_for(problem, state.sources):
+                if self._tries >= _SPARE_TRIES + _TRIES_PER_PROBLEM * min(self._most_problems, 50):
+                    return self._dead_end(state, Objection(f"it gave up after {self._tries} tries"))
+                found = self._after(state, problem, repair)
+                if isinstance(found, State):
+                    return found
+                if any(state.sources.is_among(one, found.state.sources, found.problems) for one in problems):
+                    return found  # another repair of this problem would not mend that one
+                ends.append(found)
+            if ends:
+                return replace(ends[0], state=state, problems=(problem,))
+        return self._dead_end(state, objection, problems)
+
+    def _after(self, state: State, problem: Problem, repair: Repair) -> State | DeadEnd:
+        tried = self._try(state, repair)
+        objection = self._standard.damage(tried.checked)
+        remaining = [*self._problems(tried), *self._hazards(tried)]
+        if objection is None and state.sources.is_among(problem, tried.sources, remaining):
+            objection = Objection(f"{problem.finding.signature} is still there")
+        if objection:
+            self._tell(f"  Taken back: {objection.text}")
+            return self._dead_end(tried, objection)
+        return self._from(tried)
+
+    def _try(self, state: State, repair: Repair) -> State:
+        self._tries += 1
+        self._tell(f"Trying in {repair.file}: {repair.summary}")
+        sources = state.sources.with_file(repair.file, repair.data)
+        has_several = len(self._checker.plan.jobs) > 1
+        tried = State(sources, self._checker.check(sources.changed, has_several), (*state.repairs, repair))
+        # The other environments are slower, and are asked once the first has nothing to say.
+        if has_several and not self._standard.objection(tried.checked):
+            return replace(tried, checked=self._checker.check(sources.changed))
+        return tried
+
+    def _without_hazards(self, state: State) -> State:
+        """State that is lost with no effect that was seen may have one elsewhere, as in a database."""
+        for problem in self._hazards(state):
+            for repair in repairs_for(problem, state.sources):
+                tried = self._try(state, repair)
+                objection = self._standard.objection(tried.checked)
+                if not objection and not state.sources.is_among(problem, tried.sources, self._hazards(tried)):
+                    return self._without_hazards(tried) if self._tries < 200 else tried
+                self._tell(f"  Taken back: {objection.text if objection else 'the state is still lost'}")
+        return state
+
+    def _dead_end(self, state: State, objection: Objection, problems: Sequence[Problem] = ()) -> DeadEnd:
+        end = DeadEnd(state, objection, tuple(problems))
+        if self.furthest is None or len(state.repairs) > len(self.furthest.state.repairs):
+            self.furthest = end
+        return end
+
+    def _problems(self, state: State) -> list[Problem]:
+        causes = [pair for pair in state.checked.causes() if not self._standard.leaves_alone(pair[1])]
+        return _distinct(
+            problem for verdict, finding in causes for problem in _split(finding, verdict.run.evidence, state)
+        )
+
+    def _hazards(self, state: State) -> list[Problem]:
+        return _distinct(
+            problem
+            for verdict in state.checked.verdicts.values()
+            for hazard in verdict.hazards
+            if hazard.signature == NOT_INHERITED and hazard.globals
+            for problem in _split(hazard, verdict.run.evidence, state)
+        )
+
+
+def _split(finding: Finding, evidence: Evidence, state: State) -> Iterator[Problem]:
+    """One problem for each culprit. Sites come from every run, since one that fails reaches few."""
+    every = [verdict.run.evidence for verdict in state.checked.verdicts.values()]
+    sites = _own([event.place for one in every for event in one.all(protocol.Reached)])
+    errors = [one.error for one in evidence.errors if one.child and one.error.chain[0].type == finding.error_type]
+    frames = _own([frame for error in errors[:1] for frame in error.chain[0].frames])
+    for culprit in finding.culprits or (None,):
+        yield Problem(finding, culprit, sites, frames)
+
+
+def _own(places: Sequence[protocol.Place]) -> tuple[Location, ...]:
+    return tuple(dict.fromkeys(filter(None, (location(place) for place in places if place.origin == "own"))))
+
+
+def _distinct(problems: Iterator[Problem]) -> list[Problem]:
+    first: dict[object, Problem] = {}
+    for problem in problems:
+        first.setdefault((problem.subject, problem.place), problem)
+    return list(first.values())
