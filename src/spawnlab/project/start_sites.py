@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,11 +38,11 @@ class StartSite:
     call: str  # as it is written, such as "mp.Pool"
 
 
-def start_sites(root: Path) -> list[StartSite]:
+def start_sites(root: Path, edits: Mapping[str, bytes] | None = None) -> list[StartSite]:
     """One for each line, in order. Tests, docs, examples and build scripts have none."""
     files = [name for name in layout.python_files(project_files(root)) if not layout.supports_tests(name)]
     names = Names(files, _guess_parameter)
-    unread = {name: source_bytes(root / name) for name in files}
+    unread = {name: (edits or {}).get(name) or source_bytes(root / name) for name in files}
     wanted = [name for name, source in unread.items() if _has_keyword(source)]
     calls: dict[str, list[tuple[ast.Call, Scope]]] = {}
     searched: set[tuple[bytes, bytes]] = set()

@@ -17,12 +17,20 @@ from spawnlab.repairs.sources import Sources
 from spawnlab.repairs.syntax import Statement
 
 Function = cst.FunctionDef | cst.Lambda
-_FACTORIES = {"0": "int", "0.0": "float", "[]": "list", "{}": "dict", "set()": "set", '""': "str", "''": "str"}
+_FACTORIES = {
+    "0": "int",
+    "0.0": "float",
+    "[]": "list",
+    "{}": "dict",
+    "set()": "set",
+    '""': "str",
+    "''": "str",
+}
 
 
 def lift_function(problem: Problem, sources: Sources) -> Iterator[Repair]:
     culprit = problem.culprit
-    source = sources.at(culprit and culprit.defined_at)
+    source = sources.at(culprit.defined_at if culprit else None)
     if not (culprit and culprit.defined_at and source and culprit.type.startswith("function ")):
         return
     line = culprit.defined_at.line
@@ -46,15 +54,29 @@ def _without_lambda(source: Source, function: cst.Lambda) -> Repair | None:
     """Where no new function is needed, or the lambda has a name already."""
     edit, body, statement = Edit(source), function.body, source.statement(function)
     part, takes_nothing = syntax.only_part(statement), not syntax.text(function.params)
-    if takes_nothing and (factory := _FACTORIES.get(syntax.text(body))) and not source.bindings_of(factory, function):
+    if (
+        takes_nothing
+        and (factory := _FACTORIES.get(syntax.text(body)))
+        and not source.bindings_of(factory, function)
+    ):
         edit.replace(function, factory)
         return edit.repair(f"write {factory} for `{syntax.text(function)}`")
-    if isinstance(part, cst.Assign) and part.value is function and isinstance(statement, cst.SimpleStatementLine):
+    if (
+        isinstance(part, cst.Assign)
+        and part.value is function
+        and isinstance(statement, cst.SimpleStatementLine)
+    ):
         target = part.targets[0].target
-        if isinstance(target, cst.Name) and not part.targets[1:] and not isinstance(source.owner(part), cst.FunctionDef):
+        if (
+            isinstance(target, cst.Name)
+            and not part.targets[1:]
+            and not isinstance(source.owner(part), cst.FunctionDef)
+        ):
             definition = _as_definition(function, target.value, returns=True)
             header = definition.body.with_changes(header=statement.trailing_whitespace)
-            edit.replace(statement, definition.with_changes(leading_lines=statement.leading_lines, body=header))
+            edit.replace(
+                statement, definition.with_changes(leading_lines=statement.leading_lines, body=header)
+            )
             return edit.repair(f"define {target.value} with def")
     hand_off = run_by(source, function)
     if not (hand_off and takes_nothing and isinstance(body, cst.Call) and hand_off.listed_arguments == []):
@@ -64,7 +86,9 @@ def _without_lambda(source: Source, function: cst.Lambda) -> Repair | None:
     is_bound = isinstance(body.func, cst.Attribute) and not _is_method_of_self(source, body.func)
     if not (is_plain and syntax.is_path(body.func)) or hand_off.argument("kwargs"):
         return None
-    if (is_bound and source.captured(body.func)) or _is_assigned_later(source, function, source.captured(function)):
+    if (is_bound and source.captured(body.func)) or _is_assigned_later(
+        source, function, source.captured(function)
+    ):
         return None
     hand_off.rewrite(edit, syntax.text(body.func), [syntax.text(one.value) for one in body.args])
     return edit.repair(f"start {syntax.text(body.func)} itself, in place of a lambda that calls it")
@@ -85,7 +109,9 @@ def _class_of_self(source: Source, name: cst.Name) -> cst.ClassDef | None:
     if not isinstance(method, cst.FunctionDef) or source.bindings(name) != syntax.parameters(method)[:1]:
         return None
     owner = source.owner(method)
-    is_ordinary = not {"staticmethod", "classmethod"} & {syntax.last_name(one.decorator) for one in method.decorators}
+    is_ordinary = not {"staticmethod", "classmethod"} & {
+        syntax.last_name(one.decorator) for one in method.decorators
+    }
     return owner if isinstance(owner, cst.ClassDef) and is_ordinary else None
 
 
@@ -105,7 +131,12 @@ def _lifted(source: Source, function: Function) -> Repair | None:
     group = _with_those_it_calls(edit, function)
     if group is None or not all(_can_move(source, one, group) for one in group):
         return None
-    selves = {name: owner for one in group for name, use in one.captured.items() if (owner := _class_of_self(source, use))}
+    selves = {
+        name: owner
+        for one in group
+        for name, use in one.captured.items()
+        if (owner := _class_of_self(source, use))
+    }
     receiver = next(iter(selves), None)
     if len(selves) > 1 or (not receiver and any(_needs_its_class(source, one.node) for one in group)):
         return None
@@ -183,11 +214,17 @@ def _can_move(source: Source, one: _Lifted, group: Sequence[_Lifted]) -> bool:
     if one.bound and not all(_leaves_to_defaults(run_by(source, each), one) for each in one.references):
         return False
     for reference in one.references:
-        is_in_group = any(other.node is not reference and source.is_inside(reference, other.node) for other in group)
-        if any(source.home(name, reference) is not source.home(name, use) for name, use in one.captured.items()):
+        is_in_group = any(
+            other.node is not reference and source.is_inside(reference, other.node) for other in group
+        )
+        if any(
+            source.home(name, reference) is not source.home(name, use) for name, use in one.captured.items()
+        ):
             return False
         is_called = _call_of(source, reference) is not None
-        if not (is_in_group or is_called) and _is_assigned_later(source, reference, list(one.captured.values())):
+        if not (is_in_group or is_called) and _is_assigned_later(
+            source, reference, list(one.captured.values())
+        ):
             return False
     return True
 
@@ -205,7 +242,8 @@ def _is_assigned_later(source: Source, reference: cst.CSTNode, captured: Sequenc
     starts = [
         source.start(call)
         for call in source.all(cst.Call)
-        if syntax.last_name(call) in ("start", "map", "starmap") and source.owner(call) is source.owner(reference)
+        if syntax.last_name(call) in ("start", "map", "starmap")
+        and source.owner(call) is source.owner(reference)
     ]
     here = source.start(reference)
     hand_off = run_by(source, reference)
@@ -237,7 +275,9 @@ def _new_name(source: Source, function: Function, taken: set[str], is_method: bo
         return source.unused(wish, taken if is_free else {*taken, *source.words})
     prefix = "_" if is_method or not source.is_script else ""
     wish = prefix + wish.lstrip("_")
-    is_its_own = isinstance(function, cst.FunctionDef) and wish == function.name.value and not source.bindings_of(wish)
+    is_its_own = (
+        isinstance(function, cst.FunctionDef) and wish == function.name.value and not source.bindings_of(wish)
+    )
     return source.unused(wish, taken if is_its_own and not is_method else {*taken, *source.words})
 
 
@@ -249,7 +289,9 @@ def _label(source: Source, function: cst.Lambda) -> str:
     if isinstance(above, cst.Assign):
         target = above.targets[0].target
         key = target.slice[0].slice if isinstance(target, cst.Subscript) else None
-        return (syntax.string_value(key.value) or "") if isinstance(key, cst.Index) else syntax.last_name(target)
+        return (
+            (syntax.string_value(key.value) or "") if isinstance(key, cst.Index) else syntax.last_name(target)
+        )
     return above.keyword.value if isinstance(above, cst.Arg) and above.keyword else ""
 
 
@@ -261,7 +303,11 @@ def _wish(source: Source, function: cst.Lambda) -> str:
     if hand_off and hand_off.is_pool:
         return "init_worker"
     if hand_off:
-        return f"run_{called}" if called and source.definition(getattr(function.body, "func", None)) else "run_worker"
+        return (
+            f"run_{called}"
+            if called and source.definition(getattr(function.body, "func", None))
+            else "run_worker"
+        )
     if call and syntax.last_name(call) == "defaultdict":
         holder = source.parent(call)
         named = syntax.last_name(holder.targets[0].target) if isinstance(holder, cst.Assign) else ""
@@ -278,24 +324,16 @@ def _refer(edit: Edit, reference: cst.BaseExpression, callee: str, one: _Lifted)
         hand_off.rewrite(edit, callee, values)
     elif call := _call_of(source, reference):
         first = [cst.Arg(cst.parse_expression(value)) for value in values]
-        edit.change(call, lambda old: old.with_changes(func=cst.parse_expression(callee), args=[*first, *old.args]))
+        edit.change(
+            call, lambda old: old.with_changes(func=cst.parse_expression(callee), args=[*first, *old.args])
+        )
     else:
         bound = f"{edit.imported('functools.partial')}({', '.join([callee, *values])})" if values else callee
-        if isinstance(reference, cst.Lambda):  # its body has yet to be taken out of it
-            edit.change(source.parent(reference), lambda above: _with_child(above, source, reference, bound))
-        else:
-            edit.replace(reference, bound)
-
-
-def _with_child(above: cst.CSTNode, source: Source, old: cst.CSTNode, new: str) -> cst.CSTNode:
-    index = next(number for number, child in enumerate(source.parent(old).children) if child is old)
-    replaced = above.deep_replace(above.children[index], cst.parse_expression(new))
-    assert isinstance(replaced, cst.CSTNode)
-    return replaced
+        edit.replace(reference, bound)
 
 
 def _place(edit: Edit, one: _Lifted, receiver: str | None, owner: cst.ClassDef | None) -> None:
-    source, node = edit.source, edit.made(one.node)
+    source, node = edit.source, one.node.with_changes(body=edit.made(one.node.body))
     if isinstance(node, cst.Lambda):
         node = _as_definition(node, one.name, returns=run_by(source, one.node) is None)
     else:
@@ -312,12 +350,16 @@ def _place(edit: Edit, one: _Lifted, receiver: str | None, owner: cst.ClassDef |
         edit.define(one.node, syntax.dedented(node, columns))
         return
     method = next(each for each in syntax.body_of(owner) if source.is_inside(one.node, each))
-    edit.put_after(method, syntax.spaced(syntax.dedented(node, columns - source.start(method)[1]), min(1, edit.gap)))
+    edit.put_after(
+        method, syntax.spaced(syntax.dedented(node, columns - source.start(method)[1]), min(1, edit.gap))
+    )
 
 
 def _local_imports(source: Source, function: Function) -> list[Statement]:
     """An import that was put off until a function ran stays put off."""
-    found = {one: None for use in source.captured(function.body) for one in source.bindings(use) if _is_import(one)}
+    found = {
+        one: None for use in source.captured(function.body) for one in source.bindings(use) if _is_import(one)
+    }
     return [syntax.statements(syntax.text(one).rstrip("; "))[0] for one in found]
 
 
@@ -327,4 +369,6 @@ def _as_definition(function: cst.Lambda, name: str, returns: bool) -> cst.Functi
         body = body.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
     is_nothing = syntax.text(body) == "None"
     line = cst.Return(body) if returns else cst.Pass() if is_nothing else cst.Expr(body)
-    return cst.FunctionDef(cst.Name(name), function.params, cst.IndentedBlock([cst.SimpleStatementLine([line])]))
+    return cst.FunctionDef(
+        cst.Name(name), function.params, cst.IndentedBlock([cst.SimpleStatementLine([line])])
+    )

@@ -51,14 +51,18 @@ class Edit(cst.CSTTransformer):
         is_block = isinstance(definition, cst.BaseCompoundStatement)
         earlier = self._before[anchor][-1:]
         follows_a_line = earlier and isinstance(earlier[0], cst.SimpleStatementLine)
-        self.put_before(anchor, syntax.spaced(definition, 0 if is_first or (follows_a_line and not is_block) else gap))
+        self.put_before(
+            anchor, syntax.spaced(definition, 0 if is_first or (follows_a_line and not is_block) else gap)
+        )
         self.change(anchor, lambda one: syntax.spaced(one, max(gap, syntax.blank_lines(one))))
 
     @property
     def gap(self) -> int:
         """How many blank lines this file has above a definition."""
-        blocks = [one for one in self.source.module.body[1:] if isinstance(one, cst.BaseCompoundStatement)]
-        return min(2, max(map(syntax.blank_lines, blocks), default=2))
+        rest = self.source.module.body[1:]
+        definitions = [one for one in rest if isinstance(one, cst.FunctionDef | cst.ClassDef)]
+        is_dense = bool(rest) and not any(map(syntax.blank_lines, rest))
+        return min(2, max(map(syntax.blank_lines, definitions), default=0 if is_dense else 2))
 
     def imported(self, dotted: str, is_module: bool = False) -> str:
         """How this file can name a module, or something in one. An import is added if it has none."""
@@ -83,14 +87,16 @@ class Edit(cst.CSTTransformer):
         """A node with the changes so far."""
         changed = node.visit(self)
         assert isinstance(changed, cst.CSTNode)
-        return changed  # type: ignore[return-value]
+        return changed
 
     def repair(self, summary: str, caveat: str | None = None) -> Repair:
         return Repair(self.source.name, self.made(self.source.module).bytes, summary, caveat)
 
     def on_leave(self, original_node: Any, updated_node: Any) -> Any:
         if isinstance(original_node, cst.IndentedBlock | cst.Module):
-            updated_node = updated_node.with_changes(body=self._rearranged(original_node.body, updated_node.body))
+            updated_node = updated_node.with_changes(
+                body=self._rearranged(original_node.body, updated_node.body)
+            )
         for how in self._changes.get(original_node, ()):
             updated_node = how(updated_node)
         return updated_node
@@ -129,7 +135,9 @@ class Edit(cst.CSTTransformer):
         body = self.source.module.body
         count = [*(syntax.is_import(one) or syntax.is_docstring(one) for one in body), False].index(False)
         own = _import_order(f"import {module}")
-        imports = [(one, _import_order(syntax.text(one.with_changes(leading_lines=())))) for one in body[:count]]
+        imports = [
+            (one, _import_order(syntax.text(one.with_changes(leading_lines=())))) for one in body[:count]
+        ]
         imports = [pair for pair in imports if syntax.is_import(pair[0])]
         earlier = [pair for pair in imports if pair[1] <= own]
         later = [pair for pair in imports if pair[1] > own]
@@ -148,4 +156,8 @@ class Edit(cst.CSTTransformer):
 def _import_order(line: str) -> tuple[int, bool, str]:
     keyword, module = line.replace(",", " ").split()[:2] if " " in line else ("", "")
     top = module.partition(".")[0]
-    return (0 if top == "__future__" else 1 if top in sys.stdlib_module_names else 2), keyword == "from", module
+    return (
+        (0 if top == "__future__" else 1 if top in sys.stdlib_module_names else 2),
+        keyword == "from",
+        module,
+    )

@@ -47,7 +47,9 @@ class HandOff:
     def listed_arguments(self) -> list[cst.BaseExpression] | None:
         """None unless each is written out."""
         given = self.arguments or cst.Tuple([])
-        if not isinstance(given, cst.Tuple | cst.List) or not all(isinstance(e, cst.Element) for e in given.elements):
+        if not isinstance(given, cst.Tuple | cst.List) or not all(
+            isinstance(e, cst.Element) for e in given.elements
+        ):
             return None
         return [element.value for element in given.elements]
 
@@ -66,8 +68,10 @@ class HandOff:
                 call = _with_argument(call, function_name, cst.parse_expression(function), self.signature)
             index = _index(call, arguments_name, self.signature)
             old = None if index is None or replaces_all else call.args[index].value
-            if first or (replaces_all and index is not None):
+            if first:
                 call = _with_argument(call, arguments_name, _prefixed(first, old), self.signature)
+            elif replaces_all and index is not None:
+                call = _without_argument(call, index)
             return self._wrapped(call)
 
         edit.change(self.call, rewritten)
@@ -150,7 +154,9 @@ def _holders(source: Source, call: cst.Call) -> set[str]:
     above = source.parent(call)
     if isinstance(above, cst.Assign):
         return {syntax.last_name(one.target) for one in above.targets}
-    return {syntax.last_name(above.asname.name)} if isinstance(above, cst.WithItem) and above.asname else set()
+    return (
+        {syntax.last_name(above.asname.name)} if isinstance(above, cst.WithItem) and above.asname else set()
+    )
 
 
 def _index(call: cst.Call, name: str, signature: Sequence[str]) -> int | None:
@@ -160,7 +166,9 @@ def _index(call: cst.Call, name: str, signature: Sequence[str]) -> int | None:
     return None
 
 
-def _with_argument(call: cst.Call, name: str, value: cst.BaseExpression, signature: Sequence[str]) -> cst.Call:
+def _with_argument(
+    call: cst.Call, name: str, value: cst.BaseExpression, signature: Sequence[str]
+) -> cst.Call:
     args = list(call.args)
     if (index := _index(call, name, signature)) is not None:
         args[index] = args[index].with_changes(value=value)
@@ -171,15 +179,30 @@ def _with_argument(call: cst.Call, name: str, value: cst.BaseExpression, signatu
     if at:  # it ends as the one before it did, and that one as the others do
         before, opening = args[at - 1], call.whitespace_before_args
         usual = cst.Comma(whitespace_after=cst.SimpleWhitespace(" "))
-        has_a_line_each = isinstance(opening, cst.ParenthesizedWhitespace) and isinstance(before.comma, cst.Comma)
+        has_a_line_each = isinstance(opening, cst.ParenthesizedWhitespace) and isinstance(
+            before.comma, cst.Comma
+        )
         if has_a_line_each and "\n" in syntax.text(before):
-            usual = cst.Comma(whitespace_after=opening.with_changes(first_line=cst.TrailingWhitespace(), empty_lines=()))
+            usual = cst.Comma(
+                whitespace_after=opening.with_changes(first_line=cst.TrailingWhitespace(), empty_lines=())
+            )
         if at == len(args):
             new = new.with_changes(comma=before.comma, whitespace_after_arg=before.whitespace_after_arg)
             args[at - 1] = before.with_changes(comma=usual, whitespace_after_arg=cst.SimpleWhitespace(""))
         else:
             new = new.with_changes(comma=usual)
     args.insert(at, new)
+    return call.with_changes(args=args)
+
+
+def _without_argument(call: cst.Call, index: int) -> cst.Call:
+    args = list(call.args)
+    if index + 1 < len(args) and not args[index].keyword:  # those that follow would change places
+        args[index] = args[index].with_changes(value=cst.Tuple([]))
+        return call.with_changes(args=args)
+    gone = args.pop(index)
+    if index == len(args):
+        args[-1] = args[-1].with_changes(comma=gone.comma, whitespace_after_arg=gone.whitespace_after_arg)
     return call.with_changes(args=args)
 
 

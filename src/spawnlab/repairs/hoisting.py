@@ -51,7 +51,9 @@ def hoist_local_class(problem: Problem, sources: Sources) -> Iterator[Repair]:
                     yield edit.repair(f"move the class {name} out of {home.name.value}, to module level")
 
 
-def hoist(edit: Edit, name: str, seen_from: cst.CSTNode, moved: list[Statement], with_constants: bool = False) -> bool:
+def hoist(
+    edit: Edit, name: str, seen_from: cst.CSTNode, moved: list[Statement], with_constants: bool = False
+) -> bool:
     """With all that it needs, or else not at all. `moved` collects the statements."""
     source, needed = edit.source, list[Statement]()
     if not _collect(source, name, seen_from, needed, with_constants):
@@ -71,9 +73,13 @@ def is_definition(source: Source, binding: cst.CSTNode) -> bool:
     return isinstance(binding, cst.FunctionDef | cst.ClassDef | cst.Import | cst.ImportFrom)
 
 
-def _collect(source: Source, name: str, seen_from: cst.CSTNode, needed: list[Statement], with_constants: bool) -> bool:
+def _collect(
+    source: Source, name: str, seen_from: cst.CSTNode, needed: list[Statement], with_constants: bool
+) -> bool:
     bindings, home = source.bindings_of(name, seen_from), source.home(name, seen_from)
-    if len(bindings) != 1 or not (is_definition(source, bindings[0]) or (with_constants and _is_constant(source, bindings[0]))):
+    if len(bindings) != 1 or not (
+        is_definition(source, bindings[0]) or (with_constants and _is_constant(source, bindings[0]))
+    ):
         return False
     statement = source.statement(bindings[0])
     if statement in needed:
@@ -84,14 +90,22 @@ def _collect(source: Source, name: str, seen_from: cst.CSTNode, needed: list[Sta
     )
     has_a_namesake = home is not None and (source.bindings_of(name) or source.uses(name))
     is_set_by_a_function = home is None and source.owner(statement) is not source.module
-    if not is_alone or is_a_choice or has_a_namesake or is_set_by_a_function or _depends_on_its_place(source, statement):
+    if (
+        not is_alone
+        or is_a_choice
+        or has_a_namesake
+        or is_set_by_a_function
+        or _depends_on_its_place(source, statement)
+    ):
         return False
     needed.append(statement)
     for use in source.captured(statement):
         if source.bindings(use) == bindings or _collect(source, use.value, use, needed, with_constants):
             continue
         # A global that only the parent sets is lost state, which another codemod hands over.
-        is_read_later = isinstance(source.owner(use), cst.FunctionDef) and source.is_inside(source.owner(use), statement)
+        is_read_later = isinstance(source.owner(use), cst.FunctionDef) and source.is_inside(
+            source.owner(use), statement
+        )
         if source.home(use.value, use) or not is_read_later:
             return False
     return True
@@ -100,8 +114,12 @@ def _collect(source: Source, name: str, seen_from: cst.CSTNode, needed: list[Sta
 def _depends_on_its_place(source: Source, statement: Statement) -> bool:
     """Inside a class, private names are spelt with the class's name."""
     is_mangled = source.enclosing(statement, cst.ClassDef) and not isinstance(statement, cst.ClassDef)
-    has_private = any(word.startswith("__") and not word.endswith("__") for word in syntax.words_in(statement))
-    return bool(is_mangled and has_private) or any(isinstance(one, cst.Nonlocal) for one in syntax.walk(statement))
+    has_private = any(
+        word.startswith("__") and not word.endswith("__") for word in syntax.words_in(statement)
+    )
+    return bool(is_mangled and has_private) or any(
+        isinstance(one, cst.Nonlocal) for one in syntax.walk(statement)
+    )
 
 
 def _is_constant(source: Source, binding: cst.CSTNode) -> bool:
@@ -109,7 +127,9 @@ def _is_constant(source: Source, binding: cst.CSTNode) -> bool:
         return False
     if not isinstance(value, cst.Dict | cst.List | cst.Set):
         return True
-    uses = [one for one in source.uses(binding.value, source.home(binding.value, binding)) if one is not binding]
+    uses = [
+        one for one in source.uses(binding.value, source.home(binding.value, binding)) if one is not binding
+    ]
     return bool(value.elements) and all(_only_reads(source, one) for one in uses)
 
 

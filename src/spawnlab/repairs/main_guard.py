@@ -41,7 +41,7 @@ class _Line:
 
 def add_guard(problem: Problem, sources: Sources) -> Iterator[Repair]:
     """Only in the script: a module that others import would never run the guarded lines."""
-    at_import = [one for one in problem.frames if one.function == "<module>"]
+    at_import = [one for one in problem.frames if one.function == "<module>" and sources.at(one)]
     source = sources.at(at_import[0]) if at_import else sources.get(sources.script)
     if source is None:
         return
@@ -73,11 +73,15 @@ def _describe(source: Source, node: Statement) -> _Line:
         if isinstance(one, cst.ImportAlias)
     }
     calls = [one.value for one in inside if isinstance(one, cst.Expr) and isinstance(one.value, cst.Call)]
-    targets = [one.target for one in inside if isinstance(one, cst.AssignTarget | cst.AugAssign | cst.AnnAssign)]
+    targets = [
+        one.target for one in inside if isinstance(one, cst.AssignTarget | cst.AugAssign | cst.AnnAssign)
+    ]
     callees = [source.definition(call.func) for call in calls]
     methods = [call for call in calls if isinstance(call.func, cst.Attribute)]
     changed = {root.value for one in (*targets, *methods) if (root := syntax.root_name(one))}
-    changed.update(name for one in callees if isinstance(one, cst.FunctionDef) for name in _changed_by(source, one))
+    changed.update(
+        name for one in callees if isinstance(one, cst.FunctionDef) for name in _changed_by(source, one)
+    )
     imported = {name for name in changed if _is_imported(source, name)}
     patches_a_module = any(root.value in imported for one in targets if (root := syntax.root_name(one)))
     part = syntax.only_part(node)
@@ -92,7 +96,9 @@ def _describe(source: Source, node: Statement) -> _Line:
         or syntax.is_docstring(node)
         or (is_conditional and bool(defined)),
         is_constant=isinstance(part, cst.Assign | cst.AnnAssign)
-        and (isinstance(part.value, cst.Lambda) or syntax.is_literal(part.value) or _makes_a_class(part.value))
+        and (
+            isinstance(part.value, cst.Lambda) or syntax.is_literal(part.value) or _makes_a_class(part.value)
+        )
         and bool(binds)
         and all(len(source.bindings_of(name)) == 1 for name in binds)
         and all(not name.islower() or name.startswith("__") or name in _used_later(source) for name in binds),
@@ -108,7 +114,9 @@ def _is_action(node: cst.CSTNode) -> bool:
 
 
 def _makes_a_class(value: cst.BaseExpression | None) -> bool:
-    return syntax.last_name(value) in ("namedtuple", "NamedTuple", "Enum", "TypeVar") and isinstance(value, cst.Call)
+    return syntax.last_name(value) in ("namedtuple", "NamedTuple", "Enum", "TypeVar") and isinstance(
+        value, cst.Call
+    )
 
 
 def _is_imported(source: Source, name: str) -> bool:
@@ -117,7 +125,10 @@ def _is_imported(source: Source, name: str) -> bool:
 
 def _is_deferred(source: Source, node: cst.CSTNode) -> bool:
     """Whether it runs only once a function is called."""
-    return any(isinstance(one, cst.FunctionDef) and source.is_inside(node, one.body) for one in source.ancestors(node))
+    return any(
+        isinstance(one, cst.FunctionDef) and source.is_inside(node, one.body)
+        for one in source.ancestors(node)
+    )
 
 
 def _used_later(source: Source) -> set[str]:
@@ -128,15 +139,16 @@ def _used_later(source: Source) -> set[str]:
 
 def _changed_by(source: Source, function: cst.FunctionDef) -> Iterator[str]:
     for node in syntax.walk(function):
-        is_method_call = isinstance(node, cst.Expr) and isinstance(node.value, cst.Call)
-        changed = node.target if isinstance(node, cst.AssignTarget | cst.AugAssign) else None
-        changed = node.value if isinstance(node, cst.Expr) and is_method_call else changed
-        root = syntax.root_name(changed) if changed else None
+        root = syntax.root_name(node.target) if isinstance(node, cst.AssignTarget | cst.AugAssign) else None
+        if isinstance(node, cst.Expr) and isinstance(node.value, cst.Call):
+            root = syntax.root_name(node.value)
         if root and source.home(root.value, root) is None and not source.definition(root):
             yield from [root.value] if source.bindings(root) else []
 
 
-def _with_all_that_children_can_spare(source: Source, lines: Sequence[_Line], least: set[_Line]) -> set[_Line]:
+def _with_all_that_children_can_spare(
+    source: Source, lines: Sequence[_Line], least: set[_Line]
+) -> set[_Line]:
     moved, needed = set(least), _used_later(source)
     for line in reversed(lines):
         is_named_as_constant = bool(line.binds) and all(name.isupper() for name in line.binds)
@@ -169,8 +181,7 @@ def _with_dependants(lines: Sequence[_Line], moved: set[_Line]) -> set[_Line]:
 def _guarded(source: Source, lines: Sequence[_Line], moved: set[_Line]) -> Repair:
     """The parent does everything in the old order. So lines go down only past definitions that they do not concern."""
     edit, waiting = Edit(source), list[_Line]()
-    quote = "'" if source.module.code.count("'") > source.module.code.count('"') else '"'
-    (empty,) = syntax.statements(f"if __name__ == {quote}__main__{quote}:\n    pass")
+    (empty,) = syntax.statements(f"if __name__ == {source.quote}__main__{source.quote}:\n    pass")
 
     def indented() -> list[Statement]:
         return [

@@ -76,7 +76,11 @@ class Source:
     def owner(self, node: cst.CSTNode) -> cst.CSTNode:
         """The function, lambda, class or module in whose body it is."""
         return next(
-            (one for one in self.ancestors(node) if isinstance(one, _SCOPES) and self.is_inside(node, one.body)),
+            (
+                one
+                for one in self.ancestors(node)
+                if isinstance(one, _SCOPES) and self.is_inside(node, one.body)
+            ),
             self.module,
         )
 
@@ -118,7 +122,9 @@ class Source:
     def home(self, name: str, seen_from: cst.CSTNode) -> cst.CSTNode | None:
         """The function, class or comprehension whose variable it is. None for a global or a built-in."""
         scopes = (one.scope for one in self._scope(seen_from)[name])
-        return next((scope.node for scope in scopes if isinstance(scope, metadata.scope_provider.LocalScope)), None)
+        return next(
+            (scope.node for scope in scopes if isinstance(scope, metadata.scope_provider.LocalScope)), None
+        )
 
     def uses(self, name: str, home: cst.CSTNode | None = None) -> list[cst.Name]:
         """Where a variable of `home` is read or assigned."""
@@ -151,7 +157,11 @@ class Source:
     def definition(self, node: cst.CSTNode | None) -> cst.FunctionDef | cst.ClassDef | None:
         """What a name stands for, if nothing else is ever assigned to it."""
         bindings = self.bindings(node) if isinstance(node, cst.Name) else []
-        return bindings[0] if len(bindings) == 1 and isinstance(bindings[0], cst.FunctionDef | cst.ClassDef) else None
+        return (
+            bindings[0]
+            if len(bindings) == 1 and isinstance(bindings[0], cst.FunctionDef | cst.ClassDef)
+            else None
+        )
 
     def assigned(self, target: cst.CSTNode) -> cst.BaseExpression | None:
         """The value of a plain assignment to this target."""
@@ -159,14 +169,18 @@ class Source:
         if isinstance(above, cst.AnnAssign) and above.target is target:
             return above.value
         assignment = self.parent(above) if isinstance(above, cst.AssignTarget) else None
-        return assignment.value if isinstance(assignment, cst.Assign) and len(assignment.targets) == 1 else None
+        return (
+            assignment.value if isinstance(assignment, cst.Assign) and len(assignment.targets) == 1 else None
+        )
 
     def unused(self, wish: str, taken: Collection[str] | None = None) -> str:
         """A name like this one that is not `taken`; by default, that the file has nowhere."""
         taken = self.words if taken is None else taken
         names = (f"{wish}_{number}" if number > 1 else wish for number in range(1, len(taken) + 3))
         return next(
-            name for name in names if not (name in taken or keyword.iskeyword(name) or hasattr(builtins, name))
+            name
+            for name in names
+            if not (name in taken or keyword.iskeyword(name) or hasattr(builtins, name))
         )
 
     @cached_property
@@ -176,6 +190,12 @@ class Source:
     @cached_property
     def is_script(self) -> bool:
         return any(map(is_guard, self.module.body))
+
+    @cached_property
+    def quote(self) -> str:
+        """The kind that most of its strings have."""
+        quotes = [one.quote for one in self.all(cst.SimpleString)]
+        return "'" if quotes.count("'") > quotes.count('"') else '"'
 
     def helper_name(self, wish: str) -> str:
         """For a new function. Where other modules import this one, it is none of their business."""
@@ -197,7 +217,10 @@ class Source:
         above = self.parent(name)
         if isinstance(above, cst.Attribute) and above.attr is name:
             return False
-        if isinstance(above, cst.Param | cst.FunctionDef | cst.ClassDef | cst.NameItem) and above.name is name:
+        if (
+            isinstance(above, cst.Param | cst.FunctionDef | cst.ClassDef | cst.NameItem)
+            and above.name is name
+        ):
             return False
         is_imported = any(isinstance(one, cst.Import | cst.ImportFrom) for one in self.ancestors(name))
         return not (is_imported or self._is_keyword(name) or name.value in ("None", "True", "False"))
@@ -205,4 +228,6 @@ class Source:
 
 def _first_difference(one: bytes, other: bytes) -> int:
     pairs = zip(one.splitlines(True), other.splitlines(True), strict=False)
-    return next((number for number, pair in enumerate(pairs, 1) if pair[0] != pair[1]), len(other.splitlines()))
+    return next(
+        (number for number, pair in enumerate(pairs, 1) if pair[0] != pair[1]), len(other.splitlines())
+    )

@@ -25,7 +25,11 @@ class Sources:
 
     def with_file(self, name: str, data: bytes) -> Sources:
         other = Sources(self._files | {name: data}, self.script)
-        other.changed, other.unreadable, other._parsed = self.changed | {name: data}, self.unreadable, self._parsed
+        other.changed, other.unreadable, other._parsed = (
+            self.changed | {name: data},
+            self.unreadable,
+            self._parsed,
+        )
         return other
 
     def get(self, name: str | None) -> Source | None:
@@ -42,7 +46,11 @@ class Sources:
         source = self.get(self._name_of(place))
         if not (source and place and place.line):
             return None
-        return source if _ascii(source.text_of_line(place.line)).startswith(_ascii(place.source or "")[:40]) else None
+        return (
+            source
+            if _ascii(source.text_of_line(place.line)).startswith(_ascii(place.source or "")[:40])
+            else None
+        )
 
     def module(self, dotted: str, near: Source | None = None) -> Source | None:
         ends = [f"/{dotted.replace('.', '/')}{end}" for end in (".py", "/__init__.py")]
@@ -77,7 +85,11 @@ class Sources:
             one.subject == problem.subject
             and (
                 lines is None
-                or (self._name_of(one.place) == self._name_of(problem.place) and one.place and one.place.line in lines)
+                or (
+                    self._name_of(one.place) == self._name_of(problem.place)
+                    and one.place
+                    and one.place.line in lines
+                )
             )
             for one in problems
         )
@@ -88,7 +100,9 @@ class Sources:
         if not (name and place and place.line):
             return None
         old, new = ([line.strip() for line in one._files[name].splitlines()] for one in (self, later))
-        for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
+        for kind, start, end, new_start, new_end in difflib.SequenceMatcher(
+            None, old, new, False
+        ).get_opcodes():
             if start < place.line <= end:
                 moved = place.line + new_start - start
                 return range(moved, moved + 1) if kind == "equal" else range(new_start + 1, new_end + 1)

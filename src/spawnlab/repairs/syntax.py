@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from typing import TypeGuard, TypeVar
+from typing import TypeGuard, TypeVar, cast
 
 import libcst as cst
 
 Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
+N = TypeVar("N", bound=cst.CSTNode)
 S = TypeVar("S", bound=Statement)
 F = TypeVar("F", cst.FunctionDef, cst.Lambda)
 
@@ -33,6 +34,10 @@ def text(node: cst.CSTNode) -> str:
 def statements(code: str) -> list[Statement]:
     # The first lines fix the layout that is taken for the default, and keep a comment with its statement.
     return list(cst.parse_module(f"if _:\n    pass\n{code}\n").body[1:])
+
+
+def function(header: str, body: Sequence[Statement]) -> cst.FunctionDef:
+    return with_body(cst.ensure_type(statements(f"def {header}:\n    pass")[0], cst.FunctionDef), body)
 
 
 def words_in(node: cst.CSTNode) -> set[str]:
@@ -77,7 +82,13 @@ def last_name(node: cst.CSTNode | None) -> str:
     """`c` for `a.b.c`, and for a call of it."""
     if isinstance(node, cst.Call):
         return last_name(node.func)
-    return node.attr.value if isinstance(node, cst.Attribute) else node.value if isinstance(node, cst.Name) else ""
+    return (
+        node.attr.value
+        if isinstance(node, cst.Attribute)
+        else node.value
+        if isinstance(node, cst.Name)
+        else ""
+    )
 
 
 def root_name(node: cst.CSTNode) -> cst.Name | None:
@@ -99,10 +110,9 @@ def body_of(node: cst.FunctionDef | cst.ClassDef | cst.If) -> list[Statement]:
 
 
 def with_body(node: S, body: Sequence[Statement]) -> S:
-    block = getattr(node, "body")  # noqa: B009
-    return node.with_changes(
-        body=block.with_changes(body=body) if isinstance(block, cst.IndentedBlock) else cst.IndentedBlock(body)
-    )
+    old = getattr(node, "body")  # noqa: B009
+    new = old.with_changes(body=body) if isinstance(old, cst.IndentedBlock) else cst.IndentedBlock(body)
+    return cast(S, node.with_changes(body=new))
 
 
 def beginning_with(function: cst.FunctionDef, first: Sequence[Statement]) -> cst.FunctionDef:
@@ -134,7 +144,8 @@ def blank_lines(statement: Statement) -> int:
 def spaced(statement: S, blanks: int) -> S:
     """With so many blank lines above it and its comments."""
     comments = statement.leading_lines[blank_lines(statement) :]
-    return statement.with_changes(leading_lines=[*(cst.EmptyLine(indent=False) for _ in range(blanks)), *comments])
+    above = [*(cst.EmptyLine(indent=False) for _ in range(blanks)), *comments]
+    return cast(S, statement.with_changes(leading_lines=above))
 
 
 def dedented(definition: S, columns: int) -> S:
@@ -145,7 +156,9 @@ def dedented(definition: S, columns: int) -> S:
             string = updated_node.value
             if not isinstance(string, cst.SimpleString):
                 return updated_node
-            return updated_node.with_deep_changes(string, value=re.sub(rf"\n[ \t]{{{columns}}}", "\n", string.value))
+            return updated_node.with_deep_changes(
+                string, value=re.sub(rf"\n[ \t]{{{columns}}}", "\n", string.value)
+            )
 
     moved = definition.visit(Docstrings())
     assert isinstance(moved, type(definition))
@@ -154,3 +167,23 @@ def dedented(definition: S, columns: int) -> S:
 
 def snake_case(name: str) -> str:
     return re.sub(r"\W+", "_", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name)).lower().strip("_")
+
+
+def renamed(node: N, name: str, new: str) -> N:
+    """With an expression in place of a variable. It is for short code, in which no inner scope has that name."""
+    labels = [one.attr for one in walk(node) if isinstance(one, cst.Attribute)]
+    labels += [one.keyword for one in walk(node) if isinstance(one, cst.Arg) and one.keyword]
+
+    class Renaming(cst.CSTTransformer):
+        def leave_Name(self, original_node: cst.Name, updated_node: cst.Name) -> cst.BaseExpression:
+            is_it = original_node.value == name and original_node not in labels
+            return cst.parse_expression(new) if is_it else updated_node
+
+    return cast(N, node.visit(Renaming()))
+
+
+def argument(call: cst.Call, name: str, position: int) -> cst.BaseExpression | None:
+    for index, one in enumerate(call.args):
+        if one.keyword.value == name if one.keyword else index == position:
+            return one.value
+    return None

@@ -7,7 +7,7 @@ import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
@@ -122,6 +122,9 @@ class Plan:
     allowed: allow_list.AllowList
     all_tests: bool
     rerun: _Rerun
+    edits: Mapping[str, bytes] = field(
+        default_factory=dict
+    )  # files that the runs have in place of the user's
 
     def subjects(
         self, files_for_run: Callable[[EnvironmentSpec], AbstractContextManager[Files]], piped: Path | None
@@ -147,7 +150,8 @@ class Plan:
 
     @cached_property
     def _sites(self) -> tuple[Site, ...]:
-        return tuple(Site(site.file, site.line, end_line=site.end_line) for site in start_sites(self.root))
+        found = start_sites(self.root, self.edits)
+        return tuple(Site(site.file, site.line, end_line=site.end_line) for site in found)
 
 
 def plan_check(

@@ -90,7 +90,9 @@ def editable_folders(root: Path, python: str, packages: Sequence[str]) -> tuple[
     """The folders below `root` that this Python imports from, wherever it runs."""
     if not shutil.which(python):
         return ()
-    answer = Tools().run([python, "-E", "-B", "-c", _WHERE_IMPORTS_LEAD, *packages], cwd=Path(os.sep), timeout=30)
+    answer = Tools().run(
+        [python, "-E", "-B", "-c", _WHERE_IMPORTS_LEAD, *packages], cwd=Path(os.sep), timeout=30
+    )
     if answer.returncode:
         log.debug("%s does not say where its imports lead: %s", python, answer.stderr)
         return ()

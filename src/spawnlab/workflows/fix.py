@@ -13,7 +13,7 @@ from typing import BinaryIO
 from spawnlab.config.versions import is_version
 from spawnlab.errors import ExitStatus, HarnessError, UsageError
 from spawnlab.execution.piped_input import PipedInput
-from spawnlab.model import Difference, EnvironmentSpec, Finding, Job, Results, Role
+from spawnlab.model import ORDINARY, Difference, EnvironmentSpec, Finding, Job, Results, Role
 from spawnlab.repairs.diff import unified_diff
 from spawnlab.results.masking import masked_finding, masker
 from spawnlab.workflows import fix_files, inputs, output
@@ -55,6 +55,12 @@ class Fix:
     differences: tuple[Difference, ...] = ()  # for which that attempt was turned down
     is_applied: bool = False
     not_applied: str | None = None  # why, though that was asked for
+
+    @property
+    def diff(self) -> str:
+        """The patch for reading. It is masked, so it may not apply."""
+        text = self.patch.decode("utf-8", "backslashreplace").replace("\r\n", "\n")
+        return _masked(message=text).message
 
 
 def fix(
@@ -154,7 +160,9 @@ def _import_folders(plan: Plan) -> dict[EnvironmentSpec, tuple[str, ...]]:
     for setup, job in plan.jobs.items():
         python = plan.python if setup.uses_commands_python else setup.spec.python
         if setup.spec.runner == "local" and python and not is_version(python):
-            folders[setup.spec] = editable_folders(plan.root, str(Path(python).expanduser()), job.own_packages)
+            folders[setup.spec] = editable_folders(
+                plan.root, str(Path(python).expanduser()), job.own_packages
+            )
     return folders
 
 
@@ -187,13 +195,15 @@ def _mended(
         assert search.furthest
         end = search.furthest
         why = "; ".join(sources.unreadable.values()) or (
-            end.objection.text if not end.problems else _no_rewrite([one.finding.signature for one in end.problems])
+            end.objection.text
+            if not end.problems
+            else _no_rewrite([one.finding.signature for one in end.problems])
         )
         return unmended(
             mask(why),
             steps=tuple(Step(one.file, mask(one.summary)) for one in end.state.repairs),
             after=end.state.checked.results if end.state.repairs else None,
-            differences=() if end.problems else tuple(_masked(one) for one in end.objection.differences),
+            differences=() if end.problems else _masked(differences=end.objection.differences).differences,
         ), {}
     if not found.repairs:
         if original.results.exit_status is not ExitStatus.OK:
@@ -208,7 +218,9 @@ def _mended(
         is_verified=True,
         files=files,
         patch=b"".join(unified_diff(name, originals[name], data) for name, data in sorted(files.items())),
-        steps=tuple(Step(one.file, mask(one.summary), one.caveat and mask(one.caveat)) for one in found.repairs),
+        steps=tuple(
+            Step(one.file, mask(one.summary), one.caveat and mask(one.caveat)) for one in found.repairs
+        ),
         after=found.checked.results,
     ), {name: originals[name] for name in files}
 
@@ -217,8 +229,9 @@ def _no_rewrite(signatures: Sequence[str]) -> str:
     return f"no safe rewrite is known for this case of {' and '.join(dict.fromkeys(signatures))}"
 
 
-def _masked(difference: Difference) -> Difference:
-    return masked_finding(Finding("", Role.CAUSE, differences=(difference,)), masker()).differences[0]
+def _masked(message: str = "", differences: tuple[Difference, ...] = ()) -> Finding:
+    """As a finding is, which also hides what the program assigns to a name such as `password`."""
+    return masked_finding(Finding(ORDINARY, Role.CAUSE, message, differences=differences), masker())
 
 
 def _write_patch(file: Path, patch: bytes) -> None:

@@ -36,7 +36,9 @@ class Checked:
         ]
 
     def cell(self, where: Where) -> Cell:
-        return next(cell for cell in self.results.cells if (cell.environment.name, cell.start_method) == where)
+        return next(
+            cell for cell in self.results.cells if (cell.environment.name, cell.start_method) == where
+        )
 
 
 class Checker:
@@ -58,12 +60,14 @@ class Checker:
     def check(self, files: Mapping[str, bytes], only_the_first: bool = False) -> Checked:
         """Under every method; in every environment, or `only_the_first`."""
         with self._copies.variant(files) as for_run:
-            subjects = self.plan.subjects(for_run, self._piped)
+            subjects = replace(self.plan, edits=files).subjects(for_run, self._piped)
             return self._run(files, subjects[:1] if only_the_first else subjects)
 
     def repeat(self, files: Mapping[str, bytes], where: Where, delays: Delays) -> Verdict | None:
         with self._copies.variant(files) as for_run:
-            subject = next(one for one in self.plan.subjects(for_run, self._piped) if one.spec.name == where[0])
+            subject = next(
+                one for one in self.plan.subjects(for_run, self._piped) if one.spec.name == where[0]
+            )
             subject = replace(subject, methods=where[1:], job=replace(subject.job, delays=delays))
             return self._run(files, [subject]).verdicts.get(where)
 

@@ -61,7 +61,9 @@ def write_all(folder: Path, files: Mapping[str, bytes]) -> None:
             ]
             _put_in_place(staged)
         except OSError as error:
-            raise HarnessError(f"cannot write {error.filename}: {error.strerror}; no file was changed") from None
+            raise HarnessError(
+                f"cannot write {error.filename}: {error.strerror}; no file was changed"
+            ) from None
 
 
 def _put_in_place(staged: Sequence[tuple[Path, Path, Path]]) -> None:

@@ -119,6 +119,7 @@ class Search:
             for verdict in state.checked.verdicts.values()
             for hazard in verdict.hazards
             if hazard.signature == NOT_INHERITED and hazard.globals
+            if not _is_a_generator(hazard, verdict.run.evidence)
             for problem in _split(hazard, verdict.run.evidence, state)
         )
 
@@ -127,10 +128,31 @@ def _split(finding: Finding, evidence: Evidence, state: State) -> Iterator[Probl
     """One problem for each culprit. Sites come from every run, since one that fails reaches few."""
     every = [verdict.run.evidence for verdict in state.checked.verdicts.values()]
     sites = _own([event.place for one in every for event in one.all(protocol.Reached)])
-    errors = [one.error for one in evidence.errors if one.child and one.error.chain[0].type == finding.error_type]
+    errors = [
+        one.error for one in evidence.errors if one.child and one.error.chain[0].type == finding.error_type
+    ]
     frames = _own([frame for error in errors[:1] for frame in error.chain[0].frames])
     for culprit in finding.culprits or (None,):
-        yield Problem(finding, culprit, sites, frames)
+        yield Problem(_with_places(finding, evidence), culprit, sites, frames)
+
+
+def _with_places(finding: Finding, evidence: Evidence) -> Finding:
+    """A hang has no line, but what the child lost or shared has."""
+    names = {one.name for one in finding.inherited}
+    seen = [(one.pid, one.read_at) for one in evidence.all(protocol.Differed) if one.name in names]
+    seen += [(one.pid, one.place) for one in evidence.all(protocol.Shared) if one.name in names]
+    for pid, place in seen:
+        if (child := evidence.child(pid)) and finding.test in (None, child.start.test):
+            started_at = finding.started_at or location(child.start.site)
+            return replace(finding, started_at=started_at, location=finding.location or location(place))
+    return finding
+
+
+def _is_a_generator(hazard: Finding, evidence: Evidence) -> bool:
+    """With no effect to say otherwise, a child is better off with random numbers of its own."""
+    return any(
+        one.kind == "generator" and one.variable in hazard.globals for one in evidence.all(protocol.Differed)
+    )
 
 
 def _own(places: Sequence[protocol.Place]) -> tuple[Location, ...]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from spawnlab.diagnosis.live import start_up
-from spawnlab.diagnosis.live.effects.comparing import Comparer
+from spawnlab.diagnosis.live.effects.comparing import Comparer, EffectDifference
 from spawnlab.diagnosis.live.evidence import Run
 from spawnlab.diagnosis.live.intent import only_chose_its_status
 from spawnlab.diagnosis.live.lost_state import LostState
@@ -35,7 +35,9 @@ class NoStandardError(Exception):
 def standard_for(original: Checked, checker: Checker) -> Standard:
     forks = [where for where in original.verdicts if where[1] == "fork"]
     if not forks:
-        raise NoStandardError("no environment here has fork to compare with; add one, as in --on docker:IMAGE")
+        raise NoStandardError(
+            "no environment here has fork to compare with; add one, as in --on docker:IMAGE"
+        )
     if any(verdict.run.evidence.all(protocol.TestsBegan) for verdict in original.verdicts.values()):
         return SameTestsPass(original, checker, forks[0])
     return SameEffects(original, checker, forks)
@@ -114,7 +116,10 @@ class SameEffects(Standard):
 
     def claim(self) -> str:
         method = self.reference[1]
-        return f"every method has the effects that {method} had before" + (method != "fork") * ", when fork was at fault"
+        return (
+            f"every method has the effects that {method} had before"
+            + (method != "fork") * ", when fork was at fault"
+        )
 
     def _reference_beside(self, fork: Where) -> Where:
         verdict, spawn = self._original.verdicts[fork], (fork[0], "spawn")
@@ -133,19 +138,39 @@ class SameEffects(Standard):
         )
 
     def _unlike(self, patched: Checked, where: Where) -> Objection | None:
+        reference = self._references.get(where[0], self.reference)
+        runs = [patched.verdicts[where].run]
+        comparer = Comparer(masks_durations=not LostState(runs[0].evidence).certain())
+        found = self._beyond_noise(comparer, reference, runs[0])
+        # What a fork shares goes wrong in a race, and a race can also put lines in another order.
+        was_at_fault = where[1] == "fork" != reference[1]
+        for number in range(3):
+            is_only_order = all(one.lines.kind == "order" for one in found)
+            if not (is_only_order and (found or (was_at_fault and number < 2))):
+                break
+            again = self._checker.repeat(patched.files, where, Delays())
+            if again is None or not (_ran_well(again) or only_chose_its_status(again)):
+                return Objection(f"{_named(where)} went wrong when it was run again")
+            runs.append(again.run)
+            own = self._beyond_noise(comparer, reference, again.run)
+            found = [one for one in own if one.lines.kind != "order"]
+            found = found or comparer.differences(self._runs[reference], runs)
+        if not found:
+            return None
+        differences = tuple(
+            one.seen_from("patched", f"{reference[1]} before", is_fork=False) for one in found
+        )
+        effects = " and ".join(one.effect for one in found)
+        return Objection(f"{_named(where)} differs from {reference[1]} before in: {effects}", differences)
+
+    def _beyond_noise(self, comparer: Comparer, reference: Where, run: Run) -> list[EffectDifference]:
         """Only what varies between runs of the original is noise: a patch cannot excuse itself by varying."""
-        reference, run = self._references.get(where[0], self.reference), patched.verdicts[where].run
         originals = self._runs[reference]
-        comparer = Comparer(masks_durations=not LostState(run.evidence).certain())
         found = comparer.differences(originals, [run])
         for number in range(3 if originals[0].answer.duration < _QUICK else 2):
             if found and self._repeat(reference, number, run):
                 found = comparer.differences(originals, [run])
-        if not found:
-            return None
-        differences = tuple(one.seen_from("patched", f"{reference[1]} before", is_fork=False) for one in found)
-        effects = " and ".join(one.effect for one in found)
-        return Objection(f"{_named(where)} differs from {reference[1]} before in: {effects}", differences)
+        return found
 
     def _repeat(self, reference: Where, number: int, like: Run) -> bool:
         """The children are held back as long as those of `like` took to start, to show what depends on timing."""
@@ -153,8 +178,7 @@ class SameEffects(Standard):
         if label in self._repeated:
             return False
         self._repeated.add(label)
-        delays = start_up.other_timing(number, like)
-        again = self._checker.repeat({}, reference, delays if delays.seconds else Delays())
+        again = self._checker.repeat({}, reference, start_up.other_timing(number, like))
         is_alike = again and again.run.answer.exit_code == self._runs[reference][0].answer.exit_code
         if again and is_alike and (_ran_well(again) or only_chose_its_status(again)):
             self._runs[reference].append(again.run)
@@ -185,10 +209,16 @@ class SameTestsPass(Standard):
         before = self._before[self.reference]
         if self.reference not in patched.verdicts:
             return Objection(f"it could not be run: {patched.cell(self.reference).reason}")
-        return self._not_passing(patched, self.reference, {t for t in self._passed if before.get(t) == "pass"})
+        return self._not_passing(
+            patched, self.reference, {t for t in self._passed if before.get(t) == "pass"}
+        )
 
     def claim(self) -> str:
-        apart = {"failed under every method": self._always_failed, "are flaky": self._flaky, "--allow names": self._allowed}
+        apart = {
+            "failed under every method": self._always_failed,
+            "are flaky": self._flaky,
+            "--allow names": self._allowed,
+        }
         exceptions = [f"{why}: {len(tests)}" for why, tests in apart.items() if tests]
         return "every test that passed under any method now passes under each" + (
             f" (left aside are those that {'; that '.join(exceptions)})" if exceptions else ""
@@ -199,7 +229,9 @@ class SameTestsPass(Standard):
 
     def _unlike(self, patched: Checked, where: Where) -> Objection | None:
         before = self._before.get(where, {})
-        expected = {test for test in self._passed - self._allowed if before.get(test) is not TestOutcome.SKIPPED}
+        expected = {
+            test for test in self._passed - self._allowed if before.get(test) is not TestOutcome.SKIPPED
+        }
         return self._not_passing(patched, where, expected)
 
     def _not_passing(self, patched: Checked, where: Where, expected: set[str]) -> Objection | None:
