@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -12,9 +13,11 @@ from spawnlab.repairs.editing import Edit
 from spawnlab.repairs.lost_state import Global, find_global
 from spawnlab.repairs.problems import Problem, Repair
 from spawnlab.repairs.resources import resource
+from spawnlab.repairs.source import Source
 from spawnlab.repairs.sources import Sources
 from spawnlab.repairs.worker_setup import Setup, set_up_workers
 
+_DROPPED = "a forked child drops the parent's {}, which must not end it for the parent"
 _UNSEEDED = "the children's numbers no longer follow from any seed that the parent sets"
 
 
@@ -44,14 +47,35 @@ def _seed(variable: Global, rest: str, sources: Sources, setup: Setup) -> bool:
 
 def make_own(problem: Problem, sources: Sources) -> Iterator[Repair]:
     for inherited in problem.finding.inherited[:1]:
-        if found := find_global(inherited.name, problem, sources):
-            variable, _ = found
-            if inherited.parent.startswith("unwritten data"):
-                yield from _flush(problem, sources, variable)
-            else:
-                yield from set_up_workers(
-                    problem, sources, partial(_remake, variable, sources), [variable.name]
-                )
+        served = re.search(r"which serves (\S+?),", problem.finding.message)
+        found = find_global(served[1] if served else inherited.name, problem, sources)
+        if found and inherited.parent.startswith("unwritten data"):
+            yield from _flush(problem, sources, found[0])
+            continue
+        if found:
+            yield from set_up_workers(problem, sources, partial(_remake, found[0], sources), [found[0].name])
+        for cached in _cached_connections(sources.at(problem.finding.location), sources):
+            yield from set_up_workers(problem, sources, partial(_forget, cached, sources), [cached.name])
+
+
+def _cached_connections(source: Source | None, sources: Sources) -> Iterator[Global]:
+    for function in source.module.body if source else ():
+        if source and isinstance(function, cst.FunctionDef):
+            is_cached = {syntax.last_name(one.decorator) for one in function.decorators} & {
+                "cache",
+                "lru_cache",
+            }
+            calls = (one for one in syntax.walk(function.body) if isinstance(one, cst.Call))
+            if is_cached and any(resource(source, sources, call) for call in calls):
+                yield Global(source, function.name.value)
+
+
+def _forget(function: Global, sources: Sources, setup: Setup) -> bool:
+    spelt = function.spelt_in(setup, sources)
+    setup.lines.append(f"{spelt}.cache_clear()")
+    setup.summary = f"let each child call {function.name} for itself"
+    setup.caveat = _DROPPED.format(f"result of {function.name}")
+    return spelt is not None
 
 
 def _flush(problem: Problem, sources: Sources, variable: Global) -> Iterator[Repair]:
@@ -95,7 +119,7 @@ def _remake(variable: Global, sources: Sources, setup: Setup) -> bool:
         if found and found.kind == "lock":
             setup.caveat = f"what {name} protects may be half-changed in a forked child"
         elif not is_unseeded:
-            setup.caveat = f"a forked child drops the parent's {name}, which must not end it for the parent"
+            setup.caveat = _DROPPED.format(name)
         return True
     return False
 

@@ -82,6 +82,7 @@ class HandOff:
         line, width = lines[span.start.line - 1], min(max(_WIDTH, *map(len, lines)), 120)
         growth = len(syntax.text(call)) - len(syntax.text(self.call))
         is_first_line = span.start.line == self.source.line(self.source.statement(self.call))
+        is_first_line &= self.source.enclosing(self.call, cst.ListComp) is None
         if span.start.line != span.end.line or len(line) + growth <= width or not is_first_line:
             return call
         inside = cst.ParenthesizedWhitespace(

@@ -64,7 +64,7 @@ def _lost_globals(problem: Problem, sources: Sources) -> list[Global]:
     parts: dict[Global, list[str]] = {}
     for inherited in problem.finding.inherited:
         found = find_global(inherited.name, problem, sources)
-        if found and (found[1] or inherited.parent != MISSING):
+        if found and inherited.parent != "a mock" and (found[1] or inherited.parent != MISSING):
             parts.setdefault(found[0], []).append(found[1])
     lost = []
     for one, rests in parts.items():
@@ -126,19 +126,12 @@ def _makers(one: Global, sources: Sources) -> list[cst.BaseExpression]:
 
 def _make_again(one: Global, sources: Sources, setup: Setup) -> bool:
     source, (made, *others) = one.home, _makers(one, sources)
-    found, captured = resource(source, sources, made), source.captured(made)
-    # What it is made from must be at hand where the children start.
-    is_at_hand = all(source.home(use.value, use) is source.home(use.value, setup.site) for use in captured)
-    if others or not found or setup.edit.source is not source or not is_at_hand:
+    found = resource(source, sources, made)
+    if others or not found or setup.edit.source is not source:
         return False
-    again = found.again
-    for name in dict.fromkeys(use.value for use in captured):
-        setup.taken.discard(name)
-        again = syntax.renamed(again, name, setup.parameter(name, name))
     setup.assigns.append(one.name)
-    setup.lines.append(f"{one.name} = {syntax.text(again)}")
     setup.caveat = setup.caveat or found.caveat(one.name)
-    return True
+    return setup.add_from_parent([made], syntax.statements(f"{one.name} = {syntax.text(found.again)}"))
 
 
 def _module_in(setup: Setup, sources: Sources, home: Source) -> str:

@@ -22,6 +22,10 @@ _SETTINGS = re.compile(
     r"|sys\.(path|set\w+)|os\.environ|csv|copyreg|sqlite3|matplotlib\.(use|rc\w*))\b.*"
     r"|.*\.(\w*seed|register\w*|set_?(?!start_method)\w+|setup|configure|load_dotenv)"
 )
+_ACT_ON_FILES = ("mkdir", "rmdir", "touch", "unlink", "write_text", "write_bytes")
+_PURE_CALLS = frozenset(
+    {"Path", "compile", "getLogger", "join", "dirname", "dict", "list", "set", "frozenset", "tuple", "range"}
+)
 _OUTPUT = re.compile(r"(.*\.)?(p?print|write|debug|info|warning|error)")
 
 
@@ -35,6 +39,7 @@ class _Line:
     reads: frozenset[str]
     is_definition: bool
     is_constant: bool
+    is_inert: bool  # an assignment that neither has an effect nor feels one
     is_setting: bool
     prints: bool
 
@@ -77,7 +82,11 @@ def _describe(source: Source, node: Statement) -> _Line:
         one.target for one in inside if isinstance(one, cst.AssignTarget | cst.AugAssign | cst.AnnAssign)
     ]
     callees = [source.definition(call.func) for call in calls]
-    methods = [call for call in calls if isinstance(call.func, cst.Attribute)]
+    methods = [
+        call
+        for call in calls
+        if isinstance(call.func, cst.Attribute) and syntax.last_name(call) not in _ACT_ON_FILES
+    ]
     changed = {root.value for one in (*targets, *methods) if (root := syntax.root_name(one))}
     changed.update(
         name for one in callees if isinstance(one, cst.FunctionDef) for name in _changed_by(source, one)
@@ -102,6 +111,9 @@ def _describe(source: Source, node: Statement) -> _Line:
         and bool(binds)
         and all(len(source.bindings_of(name)) == 1 for name in binds)
         and all(not name.islower() or name.startswith("__") or name in _used_later(source) for name in binds),
+        is_inert=isinstance(part, cst.Assign | cst.AnnAssign)
+        and not patches_a_module
+        and {syntax.last_name(one) for one in inside if isinstance(one, cst.Call)} <= _PURE_CALLS,
         is_setting=patches_a_module or any(_SETTINGS.fullmatch(source.dotted(call.func)) for call in calls),
         prints=any(_OUTPUT.fullmatch(source.dotted(call.func)) for call in calls),
     )
@@ -198,12 +210,14 @@ def _guarded(source: Source, lines: Sequence[_Line], moved: set[_Line]) -> Repai
             waiting.clear()
         elif previous and waiting and not (line and _may_pass(waiting, line)):
             edit.put_after(previous.node, syntax.spaced(syntax.with_body(empty, indented()), edit.gap))
+            if line:
+                edit.change(line.node, lambda one: syntax.spaced(one, max(edit.gap, syntax.blank_lines(one))))
             waiting.clear()
     first = min(source.line(one.node) for one in moved)
     return edit.repair(f"put the script's own work, from line {first}, under the main guard")
 
 
 def _may_pass(waiting: Sequence[_Line], line: _Line) -> bool:
-    return (line.is_definition or line.is_constant) and not any(
-        line.binds & (one.reads | one.changes) or line.reads & one.changes for one in waiting
+    return (line.is_definition or line.is_constant or line.is_inert) and not any(
+        line.changes & (one.reads | one.changes) or line.reads & one.changes for one in waiting
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,6 +14,7 @@ from spawnlab.repairs import syntax
 from spawnlab.repairs.problems import Problem, Repair
 from spawnlab.repairs.source import Source
 from spawnlab.repairs.sources import Sources
+from spawnlab.repairs.syntax import Statement
 from spawnlab.repairs.worker_setup import Setup, set_up_workers
 
 # By the start of its name in a finding: a parameter, its module, the parent's value, and how the child sets it.
@@ -30,6 +32,10 @@ _SETTINGS = {
     "the locale": ("locale_name", "locale", "{m}.setlocale({m}.LC_ALL)", "{m}.setlocale({m}.LC_ALL, {p})"),
 }
 _LOGGER = re.compile(r"logging of the (?:root logger|logger ('[\w.]+'))")
+_LOGGING_CALL = re.compile(
+    r"basicConfig|dictConfig|fileConfig|getLogger|setLevel|(add|remove)(Handler|Filter)|(set)?Formatter"
+    r"|(Stream|\w*File)Handler"
+)
 _REPEATED = ("logging", "the warning filters", "the signal handlers")
 
 
@@ -38,8 +44,9 @@ def hand_settings_over(problem: Problem, sources: Sources) -> Iterator[Repair]:
     names = [name for name in _SETTINGS if any(one.name.startswith(name) for one in inherited)]
     if names:
         yield from set_up_workers(problem, sources, partial(_write_values, names), ())
-    for lost in [one for one in inherited if one.name.startswith(_REPEATED)][:1]:
-        yield from set_up_workers(problem, sources, partial(_write_call, lost, sources), ())
+    repeated = [one for one in inherited if one.name.startswith(_REPEATED)]
+    for lost in sorted(repeated, key=lambda one: "Handler(" not in one.parent)[:1]:
+        yield from set_up_workers(problem, sources, partial(_write_calls, lost, sources), ())
 
 
 def _write_values(names: list[str], setup: Setup) -> bool:
@@ -51,68 +58,75 @@ def _write_values(names: list[str], setup: Setup) -> bool:
     return True
 
 
-def _write_call(lost: Inherited, sources: Sources, setup: Setup) -> bool:
-    """The child makes the call by which the parent set it."""
+def _write_calls(lost: Inherited, sources: Sources, setup: Setup) -> bool:
+    """The child makes the calls by which the parent set it."""
     source, setter = setup.edit.source, sources.at(lost.set_at)
     statement = setter.statement_at(lost.set_at.line) if setter and lost.set_at else None
     if not (setter and statement):
         return False
     helper = setter.owner(statement)
     is_direct = setter is source and helper in (source.module, source.owner(setup.site))
-    call = _call_in(statement) if is_direct else _call_of(source, helper, setup.site)
-    if call is None or (not is_direct and re.search(r"""['"]w['"]""", syntax.text(helper))):
+    found = _setting_up(source, statement, setup.site) if is_direct else _call_of(source, helper, setup.site)
+    if not found or (not is_direct and re.search(r"""['"]w['"]""", syntax.text(helper))):
         return False  # each child would empty the log
-    captured = source.captured(call)
-    if any(source.home(use.value, use) is not source.home(use.value, setup.site) for use in captured):
+    lines = [_appending(one, setup) for one in found]
+    if None in lines or not setup.add_from_parent(found, [one for one in lines if one]):
         return False
-    again = _appending(call, setup)
-    if again is None:
-        return False
-    for name in dict.fromkeys(use.value for use in captured):
-        setup.taken.discard(name)
-        again = syntax.renamed(again, name, setup.parameter(name, name))
-    line, logger = syntax.text(again), _LOGGER.match(lost.name)
-    if logger and not is_direct and "addHandler" in syntax.text(helper):
+    logger = _LOGGER.match(lost.name)
+    if any("addHandler" in syntax.words_in(one) for one in (found if is_direct else [helper])):
+        if logger is None or logger[1] == "'__main__'":
+            return False
         has_handlers = f"{setup.edit.imported('logging.getLogger')}({logger[1] or ''}).handlers"
-        line = f"if not {has_handlers}:  # a forked child has them already\n    {line}"
-    setup.lines.append(line)
-    setup.summary = f"call {syntax.text(call.func)} in the children too"
+        indented = textwrap.indent("\n".join(setup.lines), "    ")
+        setup.lines = [f"if not {has_handlers}:  # a forked child has them already\n{indented}"]
+    setup.summary = f"set {lost.name.partition(' of ')[0]} up in the children too"
     return True
 
 
-def _call_in(statement: cst.CSTNode) -> cst.Call | None:
-    part = syntax.only_part(statement)
-    return part.value if isinstance(part, cst.Expr) and isinstance(part.value, cst.Call) else None
+def _setting_up(source: Source, statement: Statement, site: cst.CSTNode) -> list[Statement]:
+    """That statement, and those beside it that also configure logging before the children start."""
+    block = source.parent(statement)
+    beside = [one for one in block.children if isinstance(one, cst.SimpleStatementLine)]
+    return [
+        one
+        for one in beside
+        if isinstance(part := syntax.only_part(one), cst.Expr | cst.Assign)
+        and isinstance(part.value, cst.Call)
+        and (one is statement or _LOGGING_CALL.fullmatch(syntax.last_name(part.value)))
+        and not source.runs_at_import(one)
+        and (
+            one is statement
+            or source.owner(one) is not source.owner(site)
+            or source.line(one) < source.line(site)
+        )
+    ]
 
 
-def _call_of(source: Source, helper: cst.CSTNode, site: cst.CSTNode) -> cst.Call | None:
-    """The one call of a function that does little but set things up."""
+def _call_of(source: Source, helper: cst.CSTNode, site: cst.CSTNode) -> list[Statement]:
+    """The one call of a function that, by its name, does little but set things up."""
     name = helper.name.value if isinstance(helper, cst.FunctionDef) else ""
     calls = [one for one in source.all(cst.Call) if syntax.last_name(one) == name]
-    is_setup = re.search(
-        "log|set_?up|config|init|install", name, re.IGNORECASE
-    ) and helper is not source.owner(site)
-    return _call_in(source.statement(calls[0])) if is_setup and len(calls) == 1 else None
-
-
-def _appending(call: cst.Call, setup: Setup) -> cst.Call | None:
-    """Several processes can write to one log only if all of them append, so the parent empties it beforehand."""
-    modes = [one for one in syntax.walk(call) if syntax.string_value(one) in ("w", "w+")]
-    if not modes:
-        return call
-    file, mode = syntax.argument(call, "filename", -1), modes[0]
-    if (
-        file is None
-        or modes != [syntax.argument(call, "filemode", -1)]
-        or not isinstance(mode, cst.SimpleString)
-    ):
-        return None
-    appending = mode.with_changes(value=mode.value.replace("w", "a"))
-    (emptying,) = syntax.statements(
-        f"open({syntax.text(file)}, {mode.value}).close()  # only once, since every process appends to it"
+    is_setup = re.search("log|set_?up|config|install", name, re.IGNORECASE) and helper is not source.owner(
+        site
     )
-    statement = setup.edit.source.statement(call)
-    setup.edit.put_before(statement, emptying.with_changes(leading_lines=statement.leading_lines))
-    setup.edit.change(statement, lambda one: one.with_changes(leading_lines=()))
-    setup.edit.replace(mode, appending)
-    return setup.edit.made(call)
+    part = syntax.only_part(source.statement(calls[0])) if is_setup and len(calls) == 1 else None
+    return [source.statement(part)] if isinstance(part, cst.Expr) and part.value is calls[0] else []
+
+
+def _appending(statement: Statement, setup: Setup) -> Statement | None:
+    """Several processes can write to one log only if all of them append, so the parent empties it beforehand."""
+    edit = setup.edit
+    if any("Rotating" in word for word in syntax.words_in(statement)):
+        return None
+    for mode in [one for one in syntax.walk(statement) if syntax.string_value(one) in ("w", "w+")]:
+        call = edit.source.enclosing(mode, cst.Call)
+        file = syntax.argument(call, "filename", 0) if call else None
+        if file is None or not isinstance(mode, cst.SimpleString):
+            return None
+        (emptying,) = syntax.statements(
+            f"open({syntax.text(file)}, {mode.value}).close()  # only once, since every process appends to it"
+        )
+        edit.put_before(statement, emptying.with_changes(leading_lines=statement.leading_lines))
+        edit.change(statement, lambda one: one.with_changes(leading_lines=()))
+        edit.replace(mode, mode.with_changes(value=mode.value.replace("w", "a")))
+    return edit.made(statement).with_changes(leading_lines=())

@@ -47,6 +47,24 @@ class Setup:
         self.lines.append(f"{target} = {name}")
         self.handed.update({target: name} if target.isidentifier() else {})
 
+    def add_from_parent(self, originals: Sequence[cst.CSTNode], lines: Sequence[cst.CSTNode]) -> bool:
+        """Lines made from the parent's own code. The variables that they need must be at hand at the site."""
+        source = self.edit.source
+        needed = [
+            use
+            for original in originals
+            for use in source.captured(original)
+            if not all(any(source.is_inside(one, own) for own in originals) for one in source.bindings(use))
+        ]
+        if any(source.home(use.value, use) is not source.home(use.value, self.site) for use in needed):
+            return False
+        for name in dict.fromkeys(use.value for use in needed):
+            self.taken.discard(name)
+            parameter = self.parameter(name, name)
+            lines = [syntax.renamed(line, name, parameter) for line in lines]
+        self.lines += [syntax.text(line).rstrip() for line in lines]
+        return True
+
     def statements(self) -> list[syntax.Statement]:
         declaration = [f"global {', '.join(self.assigns)}"] if self.assigns else []
         return syntax.statements("\n".join([*declaration, *self.lines]))

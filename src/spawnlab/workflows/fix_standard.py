@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from spawnlab.diagnosis.live import start_up
-from spawnlab.diagnosis.live.effects.comparing import Comparer, EffectDifference
+from spawnlab.diagnosis.live.effects.comparing import Comparer, EffectDifference, vary
 from spawnlab.diagnosis.live.evidence import Run
 from spawnlab.diagnosis.live.intent import only_chose_its_status
 from spawnlab.diagnosis.live.lost_state import LostState
@@ -104,6 +104,8 @@ class SameEffects(Standard):
         self._references = {where[0]: self._reference_beside(where) for where in forks}
         self.reference = self._references[forks[0][0]]
         self._runs = {where: [original.verdicts[where].run] for where in self._references.values()}
+        faults = {one.signature for _, one in original.causes()}
+        self._is_meant_to_be_random = faults == {"duplicated-random-state"}
         self._repeated: set[tuple[Where, str, int]] = set()
 
     def damage(self, patched: Checked) -> Objection | None:
@@ -145,15 +147,13 @@ class SameEffects(Standard):
         # What a fork shares goes wrong in a race, and a race can also put lines in another order.
         was_at_fault = where[1] == "fork" != reference[1]
         for number in range(3):
-            is_only_order = all(one.lines.kind == "order" for one in found)
-            if not (is_only_order and (found or (was_at_fault and number < 2))):
+            if self._beyond_chance(found) or not (found or (was_at_fault and number < 2)):
                 break
             again = self._checker.repeat(patched.files, where, Delays())
             if again is None or not (_ran_well(again) or only_chose_its_status(again)):
                 return Objection(f"{_named(where)} went wrong when it was run again")
             runs.append(again.run)
-            own = self._beyond_noise(comparer, reference, again.run)
-            found = [one for one in own if one.lines.kind != "order"]
+            found = self._beyond_chance(self._beyond_noise(comparer, reference, again.run))
             found = found or comparer.differences(self._runs[reference], runs)
         if not found:
             return None
@@ -162,6 +162,11 @@ class SameEffects(Standard):
         )
         effects = " and ".join(one.effect for one in found)
         return Objection(f"{_named(where)} differs from {reference[1]} before in: {effects}", differences)
+
+    def _beyond_chance(self, found: list[EffectDifference]) -> list[EffectDifference]:
+        """The others stand only if the patched program has them every time."""
+        is_random = self._is_meant_to_be_random and all(map(vary, self._runs.values()))
+        return [one for one in found if one.lines.kind != "order" and not is_random]
 
     def _beyond_noise(self, comparer: Comparer, reference: Where, run: Run) -> list[EffectDifference]:
         """Only what varies between runs of the original is noise: a patch cannot excuse itself by varying."""
