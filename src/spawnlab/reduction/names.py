@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import re
 import symtable
 import warnings
 from collections import Counter
@@ -13,6 +14,7 @@ from functools import lru_cache
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+_ATTRIBUTE = re.compile(r"\b(\w+)(?=\(self[,)].*:$|: | = )", re.MULTILINE)  # where one is defined
 _DOES_NOT_COMPILE = "<syntax>"
 
 
@@ -32,7 +34,10 @@ def undefined_names(text: str) -> frozenset[str]:
                     bound.add(symbol.get_name())
                 elif symbol.is_referenced():
                     used.add(symbol.get_name())
-    return frozenset(name for name in used - bound if not name.startswith("__"))
+    attributes = set(re.findall(r"\bself\.(\w+)", text)) - set(_ATTRIBUTE.findall(text))
+    return frozenset(name for name in used - bound if not name.startswith("__")) | {
+        f".{one}" for one in attributes
+    }
 
 
 def bound_by(alias: ast.alias) -> str:

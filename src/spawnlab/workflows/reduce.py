@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -73,10 +74,8 @@ def reduce(plan: Plan, here: Path, matrix: Path | None, out: Path, observer: Red
         stack.callback(workspace.remove, str(scratch))
         project = _copied(plan, folder, scratch / "project")
         plan = replace(plan, jobs={setup: _in_a_copy(job, project) for setup, job in plan.jobs.items()})
-        results, before = (
-            _checked(plan, Files(scratch / "project", names=tuple(project)), observer),
-            Size.of(project),
-        )
+        before = Size.of(project)
+        results = _checked(plan, Files(scratch / "project", names=tuple(project)), observer)
         failure = choose(results.cells, lambda finding: plan.allowed.allows(finding, names_of(finding)))
         if failure is None:
             status = ExitStatus.HARNESS if results.exit_status is ExitStatus.HARNESS else ExitStatus.PROBLEM
@@ -101,7 +100,7 @@ def reduce(plan: Plan, here: Path, matrix: Path | None, out: Path, observer: Red
                     "the failure did not come again by itself, so it may depend on timing or on earlier tests"
                 )
                 return Reduction(results, ExitStatus.PROBLEM, before, why)
-            shrink(start, variants.still_fails, tell)
+            _shrink(start, variants, tell)
             reproduction, status = finisher.verified(observer), ExitStatus.OK
         except KeyboardInterrupt:
             if not variants.accepted:
@@ -114,14 +113,26 @@ def reduce(plan: Plan, here: Path, matrix: Path | None, out: Path, observer: Red
         return Reduction(results, status, before, None, reproduction, variants.count)
 
 
+def _shrink(start: Program, variants: Variants, tell: Callable[[str], None]) -> None:
+    """First with few repeats. If that has let noise in, again with all, from before it came."""
+    variants.be_quick(start)
+    shrink(start, variants.still_fails, tell)
+    hasty = list(variants.accepted)
+    if not variants.is_confirmed(hasty[-1]):
+        first_bad = bisect_left(
+            hasty, True, 1, len(hasty) - 1, key=lambda one: not variants.is_confirmed(one)
+        )
+        variants.accepted[:] = hasty[:first_bad]
+        shrink(hasty[first_bad - 1], variants.still_fails, tell)
+
+
 def _copied(plan: Plan, unwanted: Path, folder: Path) -> Program:
     """With the files that the command names, even if git ignores them."""
     root = plan.root.resolve()
-    named = [
-        root / word for job in plan.jobs.values() for word in job.command[1:] if os.path.isfile(root / word)
-    ]
+    # isfile, since a word may be too long for a path.
+    named = filter(os.path.isfile, (root / word for job in plan.jobs.values() for word in job.command[1:]))
     inside = [
-        file.resolve().relative_to(root).as_posix() for file in named if file.resolve().is_relative_to(root)
+        file.relative_to(root).as_posix() for file in map(Path.resolve, named) if file.is_relative_to(root)
     ]
     names = [
         name

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spawnlab.model import Cell, Packages
+from spawnlab.model import Cell, Outcome, Packages
 from spawnlab.project import requirements
-from spawnlab.reduction.program import Program, foreign_imports
+from spawnlab.reduction.program import ENTRY, Program, foreign_imports
 from spawnlab.results.masking import masker
 from spawnlab.workflows import catalogue
 from spawnlab.workflows.check import Plan
+from spawnlab.workflows.fix import fix
 from spawnlab.workflows.progress import Observer
 from spawnlab.workflows.reducing import scenario
 from spawnlab.workflows.reducing.failure import Failure
@@ -141,12 +142,33 @@ class Finisher:
                 matrix=self.matrix,
                 on=made.on,
                 timeout=timeout,
-                network=any(setup.spec.network for setup in self.plan.jobs),
+                network=self._has_network,
                 observer=_OnlyNotes(observer),
             ).cells
 
     def _with_fix(self, made: Reproduction, observer: Observer) -> Reproduction:
-        return made
+        """The patched program must also pass as the scenario's second variant."""
+        observer.note("Looking for a fix ...")
+        with written(made.files, self.scratch) as folder:
+            found = fix(
+                ["python", ENTRY],
+                cwd=folder,
+                on=made.on,
+                matrix=self.matrix and (self.here / self.matrix).absolute(),
+                requirements=made.packages.requirements,
+                no_deps=made.packages.no_deps,
+                timeout=self.variants.patient_deadline(),
+                network=self._has_network,
+            )
+        if not found.is_verified or set(found.files) != {ENTRY} or scenario.FIXED in made.files:
+            return made
+        both = self._reproduction(made.program, made.cells, made.packages, found.files[ENTRY])
+        cells = self._run(both, "fixed", None, observer)
+        return both if all(cell.expected or cell.outcome is Outcome.UNSUPPORTED for cell in cells) else made
+
+    @property
+    def _has_network(self) -> bool:
+        return any(setup.spec.network for setup in self.plan.jobs)
 
 
 class _OnlyNotes(Observer):

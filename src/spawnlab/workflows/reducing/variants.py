@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -22,6 +23,8 @@ from spawnlab.workflows.cells import with_verdict
 from spawnlab.workflows.reducing.failure import Failure, causes, portable_key
 
 _SLACK, _TIMES_THE_LAST = 2.0, 3  # a variant's deadline, from how long the last good one took
+
+REPEATS = (0, 1, 99)  # how often a method may be run again for one variant, to tell a difference from noise
 
 
 @contextmanager
@@ -59,13 +62,14 @@ class Variants:
         """`jobs` has the user's own, by environment."""
         self.accepted: list[Program] = []
         self.count = 0
+        self.repeats = REPEATS[-1]
         self.failed, self.witnesses = failure.cell, failure.witnesses  # as of the last accepted program
         self._key = portable_key(failure.finding)
         self._jobs, self._scratch, self._tried = jobs, scratch, tried
         self._refused: set[int] = set()
 
     def still_fails(self, program: Program) -> bool:
-        identity = hash(frozenset(program.items()))
+        identity = hash((self.repeats, frozenset(program.items())))
         if identity in self._refused:
             return False
         with written(program, self._scratch) as folder:
@@ -78,6 +82,17 @@ class Variants:
             self._refused.add(identity)
         self._tried()
         return bool(cells)
+
+    def is_confirmed(self, program: Program) -> bool:
+        """Whether it fails with every repeat. From here on, the others get those too."""
+        self.repeats = REPEATS[-1]
+        return self.still_fails(program)
+
+    def be_quick(self, program: Program) -> None:
+        """From here on, variants get as few repeats as show this program's failure."""
+        for self.repeats in REPEATS:
+            if self.repeats == REPEATS[-1] or self.still_fails(program):
+                return
 
     def agrees(self, before: Cell, now: Cell | Verdict) -> bool:
         """Whether a method does what it did, or less that is wrong."""
@@ -111,7 +126,7 @@ class Variants:
                 return None
         verdicts, reference = {}, None
         for name, first in ran.items():
-            runs = Runs(first, partial(_again, attempts[name]), name)
+            runs = Runs(first, partial(_again, attempts[name], Counter(), self.repeats), name)
             verdicts[name], reference = compare(runs, Terms(has_an_answer, reference=reference)), runs
         pairs = [(cell, verdicts[cell.environment.name][cell.start_method]) for cell in cells]
         return (
@@ -130,5 +145,6 @@ class Variants:
         return Attempts(session, job, None, None, False)
 
 
-def _again(attempts: Attempts, method: str, delays: Delays) -> Verdict | None:
-    return attempts.again(method, None, delays)
+def _again(attempts: Attempts, made: Counter[str], most: int, method: str, delays: Delays) -> Verdict | None:
+    made[method] += 1
+    return attempts.again(method, None, delays) if made[method] <= most else None
