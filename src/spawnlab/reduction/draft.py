@@ -122,5 +122,7 @@ def _apply(edits: Sequence[Edit]) -> None:
     for slot, value in edits:
         is_a_suite = slot.field == "body" and not isinstance(slot.node, ast.Module)
         is_all_that_a_try_has = slot.field == "finalbody" and not getattr(slot.node, "handlers", ())
+        if isinstance(value, list):
+            value = [one for one in value if not isinstance(one, ast.Pass)]
         is_missing = value == [] and (is_a_suite or is_all_that_a_try_has)
         setattr(slot.node, slot.field, [ast.Pass()] if is_missing else value)
