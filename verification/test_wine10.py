@@ -60,6 +60,7 @@ class Windows:
             "WINEPATH": ";".join(map(windows_path, path)),
             "SSL_CERT_FILE": authorities,
             "PIP_CERT": authorities,
+            "PIP_USE_DEPRECATED": "legacy-certs",  # Wine cannot build a chain from further authorities
             "PIP_DISABLE_PIP_VERSION_CHECK": "1",
             "UV_PYTHON_DOWNLOADS": "never",
         }
