@@ -53,6 +53,7 @@ class Windows:
         self.env = {
             "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
             "HOME": str(top),
+            "XDG_RUNTIME_DIR": str(top),
             "LC_ALL": "C.UTF-8",
             "WINEPREFIX": str(top / "prefix"),
             "WINEDEBUG": "-all",
