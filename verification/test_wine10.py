@@ -53,6 +53,7 @@ class Windows:
         self.env = {
             "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
             "HOME": str(top),
+            "XDG_RUNTIME_DIR": str(top),
             "LC_ALL": "C.UTF-8",
             "WINEPREFIX": str(top / "prefix"),
             "WINEDEBUG": "-all",
@@ -60,6 +61,7 @@ class Windows:
             "WINEPATH": ";".join(map(windows_path, path)),
             "SSL_CERT_FILE": authorities,
             "PIP_CERT": authorities,
+            "PIP_USE_DEPRECATED": "legacy-certs",  # Wine cannot build a chain from further authorities
             "PIP_DISABLE_PIP_VERSION_CHECK": "1",
             "UV_PYTHON_DOWNLOADS": "never",
         }
