@@ -261,3 +261,22 @@ def test_an_expectation_or_an_allow_list_that_names_the_older_cause_still_matche
     for line, status in [("deadlock *", 0), ("lambda *", 1)]:
         lab.write("known.txt", line)
         assert lab(*allowing).status == status
+
+
+@needs_fork
+def test_a_setting_is_only_a_likely_cause_unless_the_error_names_it(lab):
+    asking = "\nwith mp.Pool(1) as pool: assert pool.apply(work), 'it is not watched by __main__'"
+    programs = {
+        "traced": program("", "return bool(sys.gettrace())", "sys.settrace(lambda *_: None)" + asking),
+        "logged": program(
+            "",
+            "return logging.info('') or logging.root.level == 10",
+            "logging.basicConfig(level=10)" + asking,
+        ),
+    }
+    cells = run_table(lab, programs, "--start-method", "fork", *SPAWN)
+    found = {name: cells[name, "spawn"]["findings"][0] for name in programs}
+    assert [(list(inherited([one])), bool(one["likely"])) for one in found.values()] == [
+        (["the tracer"], False),
+        (["logging of the root logger"], True),
+    ]

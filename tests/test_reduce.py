@@ -36,7 +36,11 @@ def write_project(lab):
 
 
 def files_of(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file() and "reports" not in file.parts}
+    return {
+        file: file.read_bytes()
+        for file in folder.rglob("*")
+        if file.is_file() and "reports" not in file.parts
+    }
 
 
 def test_a_failing_test_becomes_a_scenario_and_the_project_stays_as_it_was(lab):
@@ -75,4 +79,8 @@ def test_an_interrupt_keeps_the_best_so_far(lab):
 def test_a_program_that_works_has_nothing_to_reduce(lab):
     lab.write("program.py", STARTS_A_CHILD)
     run = lab("reduce", *METHODS, "--", sys.executable, "program.py")
-    assert (run.status, "Nothing was written" in run.stdout, (lab.out / "reduced").exists()) == (1, True, False)
+    assert (run.status, "Nothing was written" in run.stdout, (lab.out / "reduced").exists()) == (
+        1,
+        True,
+        False,
+    )

@@ -108,7 +108,8 @@ MODULES = {
         "conf.py": "LEVEL = None\ndef show():\n    return LEVEL\nif __name__ == '__main__':\n    print('no')",
     },
     "the same name twice": {
-        ENTRY: "from a import run as first\nimport b\ndef run(b=None):\n    return b or ''\nprint(first() + b.run() + run())",
+        ENTRY: "from a import run as first\nimport b\ndef run(b=None):\n    return b or ''\n"
+        "print(first() + b.run() + run())",
         "a.py": "def run():\n    return 's'",
         "b.py": "from __future__ import annotations\ndef run():\n    return 'et'",
     },
@@ -172,9 +173,14 @@ SUITE = dedented(
 )
 def test_a_command_becomes_a_script(command, test, said):
     scripts = [one[ENTRY] for one in starts(SUITE, command.split(), test, None)]
-    assert said in [printed_by(one) for one in scripts if "pytest.main" not in one and "subprocess" not in one]
+    assert said in [
+        printed_by(one) for one in scripts if "pytest.main" not in one and "subprocess" not in one
+    ]
 
 
 def test_only_what_it_does_not_hold_is_foreign():
-    program = {ENTRY: "import os.path, mine\nfrom numpy.linalg import inv", "mine/__init__.py": "from . import x"}
+    program = {
+        ENTRY: "import os.path, mine\nfrom numpy.linalg import inv",
+        "mine/__init__.py": "from . import x",
+    }
     assert foreign_imports(program) == {"os", "numpy"}

@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from spawnlab.diagnosis.live.evidence import Evidence, location
 from spawnlab.guest import protocol
-from spawnlab.model import Finding, Inherited, Role
+from spawnlab.model import ORDINARY, Finding, Inherited, Role
 
 NOT_INHERITED = "state-not-inherited"
 _SIGNATURES = {"descriptor": "descriptor-not-inherited", "attribute": "attribute-lost-in-pickle"}
+_TRACER = "the tracer"
 _MAX_NAMED = 8
 _MAX_HAZARDS = 10
 _BAD_DESCRIPTOR = ("Bad file descriptor", "[Errno 9]", "WinError 6]", "non-socket", "not a socket")
@@ -60,7 +61,7 @@ class LostState:
         named = [
             one for one in own if one.kind == "attribute" and f"'{one.name.rpartition('.')[2]}'" in message
         ]
-        named += [one for one in own if one.name == "the tracer" and one.parent_value in message.lower()]
+        named += [one for one in own if one.name == _TRACER and one.parent_value in message.lower()]
         if any(text in message for text in _BAD_DESCRIPTOR):
             named += [one for one in own if one.kind == "descriptor"]
         if named or finding.process != "child":
@@ -102,8 +103,12 @@ class LostState:
         distinct = _distinct(lost)[:_MAX_NAMED]
         signatures = {self._signature(one) for one in distinct}
         signature = signatures.pop() if len(signatures) == 1 else NOT_INHERITED
+        is_a_guess = finding.signature == ORDINARY and all(
+            one.kind == "setting" and not one.on_failing_path and one.name != _TRACER for one in distinct
+        )
         return replace(
             finding,
+            likely="the child lacks this setting, but nothing ties it to the error" if is_a_guess else None,
             signature=signature,
             role=Role.CAUSE,
             refines=finding.signature if finding.signature != NOT_INHERITED else None,
