@@ -2,6 +2,7 @@ title: "batchgenerators: a ctypes pointer in the user's loader"
 summary: >-
   The augmenter sends the whole loader to its workers. The pointer is the user's, so the fix is too; the
   library only adds the misleading last error.
+library: batchgenerators
 references:
   - https://github.com/MIC-DKFZ/batchgenerators/issues/92
 tags: [libraries]

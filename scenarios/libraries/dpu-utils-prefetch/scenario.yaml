@@ -2,6 +2,7 @@ title: "dpu-utils: a lambda as the prefetcher's target"
 summary: >-
   DoubleBufferedIterator started its workers on lambdas, which broke tf2-gnn on Windows. Release 0.2.21
   replaced them.
+library: dpu-utils
 references:
   - https://github.com/microsoft/tf2-gnn/issues/31
 tags: [libraries]

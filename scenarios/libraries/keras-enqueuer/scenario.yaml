@@ -1,5 +1,6 @@
 title: "Keras 2.0: a closure as the enqueuer's target"
 summary: GeneratorEnqueuer.start defined its worker as a local function. Release 2.2.3 no longer does.
+library: keras
 references:
   - https://github.com/keras-team/keras/issues/6582
 tags: [libraries]

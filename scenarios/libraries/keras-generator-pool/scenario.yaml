@@ -2,6 +2,7 @@ title: "Keras 2.2: a generator sent to the enqueuer's Pool"
 summary: >-
   What keras-retinanet's users met. The error ends a background thread, and training then waits for ever.
   No release of Keras 2.2 or 2.3 fixes it; an iterator class does.
+library: keras
 references:
   - https://github.com/fizyr/keras-retinanet/issues/967
 tags: [libraries, hang]

@@ -1,5 +1,6 @@
 title: "PyTorch: a DataLoader with workers and no main guard"
 summary: Each worker runs the training script again. The parent sees only that its worker has gone.
+library: torch
 references:
   - https://github.com/smeetrs/deep_avsr/issues/11
 tags: [libraries, torch]

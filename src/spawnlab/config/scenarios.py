@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from spawnlab.config.schema import KeyPath, unknown
 from spawnlab.config.versions import fits
 from spawnlab.errors import InputError
 from spawnlab.model import Condition, Outcome, Packages, Rule, Scenario, Variant
-from spawnlab.project.requirements import path_in
+from spawnlab.project.requirements import normalised, package_in, path_in
 
 _SUFFIXES = (".yaml", ".yml")
 _INLINE_PROGRAM = "main.py"
@@ -72,8 +71,7 @@ def _home(file: Path) -> Path:
 
 def _project_name(requirement: str) -> str:
     """What a variant's requirement overrides: the normalised name, or the text of a path or option."""
-    named = re.match(r"([A-Za-z0-9][\w.-]*)\s*($|[\[<>=!~;@(])", requirement)
-    return re.sub(r"[-_.]+", "-", named[1]).lower() if named else requirement
+    return package_in(requirement) or requirement
 
 
 class _Reader:
@@ -89,11 +87,12 @@ class _Reader:
             raise self._document.error(("root",), f"the root {data['root']!r} is not a folder")
         tags = tuple(tag.lower() for tag in data.get("tags", ()))
         folders = _home(file).relative_to(catalogue).parts[:-1]
+        variants = tuple(self._variant(name, fields) for name, fields in data["variants"].items())
         return Scenario(
             id=scenario_id(file),
             title=data["title"].strip(),
             root=self._root,
-            variants=tuple(self._variant(name, fields) for name, fields in data["variants"].items()),
+            variants=variants,
             copies_root=_owns_folder(file) or "root" in data,
             summary=data.get("summary", "").strip(),
             family=next(iter(folders or tags), ""),
@@ -102,7 +101,18 @@ class _Reader:
             python=self._python(data, ()),
             os=tuple(data.get("os", ())),
             timeout=data.get("timeout", Scenario.timeout),
+            library=self._library(variants),
         )
+
+    def _library(self, variants: tuple[Variant, ...]) -> str | None:
+        if "library" not in self._data:
+            return None
+        library = normalised(self._data["library"].strip())
+        for variant in variants:
+            if library not in map(package_in, variant.packages.requirements):
+                problem = f"the library {library!r} is not in 'requires' for the variant {variant.name!r}"
+                raise self._document.error(("library",), problem)
+        return library
 
     def _variant(self, name: str, fields: dict[str, Any]) -> Variant:
         path = ("variants", name)

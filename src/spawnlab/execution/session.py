@@ -19,9 +19,11 @@ from spawnlab.execution.guest_link import GuestLink, GuestLostError, Reply
 from spawnlab.files import is_executable
 from spawnlab.guest import protocol
 from spawnlab.guest.supervisor import workspace
-from spawnlab.model import Environment, EnvironmentSpec, Files, Job, Selection
+from spawnlab.model import Environment, EnvironmentSpec, Files, Job, Packages, Selection
 from spawnlab.project.files import project_files
+from spawnlab.project.requirements import package_in
 from spawnlab.runners.base import Runner, Toolset
+from spawnlab.runners.packages import versions_in
 from spawnlab.runners.tools import Tools
 
 T = TypeVar("T")
@@ -62,6 +64,12 @@ class Session:
         """Opens it on first use. Raises UnavailableError where this machine cannot provide it."""
         facts = self._facts()
         return Environment(self.spec.name, "wine" if facts.wine else self.spec.runner, facts.os, facts.python)
+
+    def resolved(self, wanted: Packages) -> dict[str, str]:
+        """Installs them on first use, and gives the versions of those that are asked for by name."""
+        site = self._toolset(wanted).site
+        named = set(map(package_in, wanted.requirements))
+        return {name: version for name, version in versions_in(site).items() if name in named} if site else {}
 
     def run(self, job: Job, listener: Callable[[protocol.Progress], None] | None = None) -> Reply:
         self._facts()
@@ -123,10 +131,16 @@ class Session:
             self._links.append(link)
         return link, link.greeting()
 
+    def _toolset(self, wanted: Packages) -> Toolset:
+        facts = self._facts()
+        return (
+            self._once(wanted, lambda: self._runner.install(wanted, facts))
+            if wanted.requirements
+            else Toolset()
+        )
+
     def _request(self, job: Job) -> protocol.Request:
-        facts, toolset = self._facts(), Toolset()
-        if job.packages.requirements:
-            toolset = self._once(job.packages, lambda: self._runner.install(job.packages, facts))
+        toolset = self._toolset(job.packages)
         request = protocol.Request(
             command=job.command,
             probe=protocol.ProbeSettings(

@@ -93,6 +93,12 @@ class Cell:
     test_counts: dict[str, int] = field(default_factory=dict)  # of all tests, by outcome
     sites: tuple[Site, ...] = ()
     unobserved: tuple[str, ...] = ()  # the commands of Pythons that ran without the probe
+    packages: dict[str, str] = field(default_factory=dict)  # named requirements: normalised name to version
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """The resolved versions, which results.json holds as `packages`."""
+        return self.packages
 
     @property
     def key(self) -> tuple[str, str, str, str]:
@@ -134,6 +140,7 @@ class ScenarioInfo:
     tags: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
     listings: tuple[Listing, ...] = ()
+    library: str | None = None  # the package that it is about, as a key of its cells' `packages`
 
 
 @dataclass(frozen=True)

@@ -52,3 +52,4 @@ class Scenario:
     python: str = ""
     os: tuple[str, ...] = ()
     timeout: float | None = 20.0
+    library: str | None = None  # the normalised name of the package that it is about

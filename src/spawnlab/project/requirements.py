@@ -32,6 +32,16 @@ def path_in(requirement: str) -> str | None:
     return text if _PATH.match(text) else None
 
 
+def normalised(package: str) -> str:
+    return re.sub(r"[-_.]+", "-", package).lower()
+
+
+def package_in(requirement: str) -> str | None:
+    """The normalised name of the package that a requirement names, unless it is a path or an option."""
+    named = re.match(r"([A-Za-z0-9][\w.-]*)\s*($|[\[<>=!~;@(])", requirement)
+    return normalised(named[1]) if named else None
+
+
 def all_lines(requirements: Sequence[str], base: Path, depth: int = 0) -> Iterator[str]:
     """With those of the files that they include."""
     for line in requirements:

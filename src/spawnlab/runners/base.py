@@ -20,6 +20,7 @@ class Toolset:
 
     python: str | None = None  # a virtual environment's interpreter
     overlay: str | None = None  # or a folder to put on the path of the environment's own
+    site: Path | None = None  # the folder that holds them, as the host names it
 
 
 class Channel(Protocol):

@@ -96,7 +96,8 @@ class DockerRunner:
 
     def install(self, wanted: Packages, facts: Greeting) -> Toolset:
         site = packages.overlay(wanted, facts, self._tools, foreign=True)
-        return Toolset(overlay=self.put(site, [str(file.relative_to(site)) for file in site.rglob("*")]))
+        files = [str(file.relative_to(site)) for file in site.rglob("*")]
+        return Toolset(overlay=self.put(site, files), site=site)
 
     def close(self) -> None:
         with self._lock:

@@ -46,8 +46,10 @@ class LocalRunner:
 
     def install(self, wanted: Packages, facts: Greeting) -> Toolset:
         if self._command_python:
-            return Toolset(overlay=str(packages.overlay(wanted, facts, self._tools, foreign=False)))
-        return Toolset(python=str(packages.virtual_environment(wanted, facts, self._tools)))
+            site = packages.overlay(wanted, facts, self._tools, foreign=False)
+            return Toolset(overlay=str(site), site=site)
+        python = packages.virtual_environment(wanted, facts, self._tools)
+        return Toolset(python=str(python), site=packages.site_of(python))
 
     def close(self) -> None:
         pass

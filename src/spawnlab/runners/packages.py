@@ -58,6 +58,18 @@ def overlay(packages: Packages, facts: Greeting, tools: Tools, foreign: bool) ->
     )
 
 
+def site_of(python: Path) -> Path | None:
+    """Where a virtual environment keeps its packages."""
+    top = python.parent.parent
+    return next(iter([*top.glob("Lib/site-packages"), *top.glob("lib/*/site-packages")]), None)
+
+
+def versions_in(site: Path) -> dict[str, str]:
+    """By normalised name. An installer names each metadata folder NAME-VERSION.dist-info."""
+    pairs = (folder.stem.rpartition("-") for folder in sorted(site.glob("*.dist-info")))
+    return {requirements.normalised(name): version for name, _, version in pairs}
+
+
 def _compiling(facts: Greeting) -> list[str]:
     """Every fresh child would otherwise compile the packages again. uv cannot do it on Python 3.6."""
     return ["--compile-bytecode"] if release(facts.python) >= (3, 7) else []

@@ -90,7 +90,8 @@ class WineRunner:
         return windows_path(folder)
 
     def install(self, wanted: Packages, facts: Greeting) -> Toolset:
-        return Toolset(overlay=windows_path(packages.overlay(wanted, facts, self._tools, foreign=True)))
+        site = packages.overlay(wanted, facts, self._tools, foreign=True)
+        return Toolset(overlay=windows_path(site), site=site)
 
     def close(self) -> None:
         users, self._users = self._users, None

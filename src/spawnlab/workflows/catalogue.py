@@ -124,6 +124,7 @@ def _info(scenario: Scenario) -> ScenarioInfo:
         scenario.tags,
         scenario.references,
         tuple(_listing(scenario, variant) for variant in scenario.variants),
+        scenario.library,
     )
 
 

@@ -115,6 +115,7 @@ class Trial:
             elif reason := subject.why_unsupported(cell.environment):
                 cell = replace(cell, outcome=Outcome.UNSUPPORTED, reason=reason)
             else:
+                cell = replace(cell, packages=self.session.resolved(subject.job.packages))
                 self._begun[method] = cell
                 self._verdicts[method] = self._attempts.first(method)
         except UnavailableError as error:
