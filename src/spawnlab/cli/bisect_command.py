@@ -1,0 +1,96 @@
+"""Find the release of a package, or the Python, that broke or mended a command.
+
+Each version that is tried gets a `check`, in a copy of this folder.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from spawnlab.cli import check_command, options
+from spawnlab.cli.console import is_interactive, say
+from spawnlab.errors import ExitStatus
+from spawnlab.reporting import bisection as wording
+from spawnlab.reporting.escaping import one_line
+from spawnlab.reporting.terminal import WIDTH
+from spawnlab.results.bisection import Side, Step
+from spawnlab.results.masking import masker
+from spawnlab.workflows.bisect import Listener, bisect, write
+
+_EXAMPLE = "spawnlab bisect requests -- python main.py"
+_WORDS = {Side.GOOD: "works", Side.BAD: "fails", Side.SKIPPED: "skipped"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("package", metavar="PACKAGE", help="a name on your package index, or `python`")
+    parser.add_argument("--from", dest="first", metavar="VERSION", help="the oldest version to try")
+    parser.add_argument("--to", dest="last", metavar="VERSION", help="the newest version to try")
+    parser.add_argument(
+        "--json", action="store_true", help="print the answer as JSON, and the rest to stderr"
+    )
+    check_command.add_arguments(parser)
+    parser.usage = "%(prog)s PACKAGE [--from VERSION] [--to VERSION] [--json] [options] -- COMMAND..."
+
+
+def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    if "--" not in words[:-1] and {"-h", "--help"}.isdisjoint(words):
+        parser.error(f"give the command after --, as in: {_EXAMPLE}")
+    return check_command.parse(parser, words)
+
+
+def run(arguments: argparse.Namespace) -> ExitStatus:
+    stdout = sys.stdout
+    with redirect_stdout(sys.stderr if arguments.json else stdout):
+        bisection = bisect(
+            arguments.package,
+            arguments.command,
+            first=arguments.first,
+            last=arguments.last,
+            on=arguments.on,
+            matrix=_absolute(arguments.matrix),
+            start_methods=arguments.start_method,
+            requirements=arguments.requirements,
+            no_deps=arguments.no_deps,
+            override_pins=arguments.override_pins,
+            all_tests=arguments.all_tests,
+            allow=_absolute(arguments.allow),
+            timeout=arguments.timeout,
+            network=arguments.network,
+            stdin=check_command._piped_input(),
+            out=arguments.out,
+            listener=_Steps(),
+        )
+        say(["", *wording.answer(bisection)])
+        if arguments.json:
+            print(json.dumps(wording.as_json(bisection), indent=2), file=stdout)
+        if bisection.interrupted:
+            return ExitStatus.INTERRUPTED
+        if failing := write(bisection, arguments.out):
+            say(["", f"The check of {failing.version} is written.", options.where(arguments.out)])
+    return ExitStatus.OK if bisection.boundary else ExitStatus.PROBLEM
+
+
+def _absolute(file: Path | None) -> Path | None:
+    return file.absolute() if file else None
+
+
+class _Steps(Listener):
+    def planned(self, subject: str, versions: Sequence[str]) -> None:
+        self._width = max(map(len, versions))
+        say(f"Bisecting {len(versions):,} versions of {subject}, from {versions[0]} to {versions[-1]}.")
+        module = subject.replace("-", "_")
+        if Path(module, "__init__.py").is_file() or Path(f"{module}.py").is_file():
+            say(f"This folder has its own {module}, which Python may import in place of each release.")
+
+    def trying(self, version: str) -> None:
+        if is_interactive():
+            print(f"  {version:<{self._width}}  ...", end="\r", flush=True)
+
+    def tried(self, step: Step) -> None:
+        reason = one_line(masker()(step.reason), 3 * WIDTH)
+        say(f"  {step.version:<{self._width}}  {_WORDS[step.side]:<7}  {reason}")

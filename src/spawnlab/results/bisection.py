@@ -1,0 +1,46 @@
+"""What came of a bisection."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from spawnlab.model import Results
+
+
+class Side(StrEnum):
+    GOOD = "good"
+    BAD = "bad"
+    SKIPPED = "skipped"  # it says nothing about the boundary
+
+
+@dataclass(frozen=True)
+class Step:
+    version: str
+    side: Side
+    reason: str
+    results: Results | None = None  # of its check, if it was tried
+
+
+@dataclass(frozen=True)
+class Boundary:
+    older: Step
+    newer: Step
+    skipped: tuple[Step, ...]  # those between the two
+
+    @property
+    def is_fix(self) -> bool:
+        return self.newer.side is Side.GOOD
+
+    @property
+    def bad(self) -> Step:
+        return self.older if self.is_fix else self.newer
+
+
+@dataclass(frozen=True)
+class Bisection:
+    subject: str  # a package, or "Python"
+    versions: tuple[str, ...]  # all that were in range
+    tried: tuple[Step, ...]  # the oldest first
+    boundary: Boundary | None
+    interrupted: bool = False
