@@ -1,4 +1,4 @@
-"""Merge results files, and write the page, the job summary, JUnit XML and a badge."""
+"""Merge results files, and write the page, the job summary, JUnit XML, badges and libraries.json."""
 
 from __future__ import annotations
 

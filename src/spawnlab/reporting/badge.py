@@ -1,22 +1,43 @@
-"""A badge, as an SVG that needs no service."""
+"""Badges, as SVG that needs no service."""
 
 from __future__ import annotations
 
+from html import escape
+
 from spawnlab.model import Outcome, Results
 from spawnlab.reporting import wording
+from spawnlab.reporting.escaping import one_line
+from spawnlab.reporting.libraries import Library, Status
 
 _LABEL = "start methods"
 _CHARACTER_WIDTH = 6.3
+_RED, _AMBER, _GREEN, _GREY = "#b3261e", "#8a6100", "#1a7f37", "#6a737d"
+_COLOURS = {
+    Status.BREAKS: _RED,
+    Status.NEEDS_CARE: _AMBER,
+    Status.UNKNOWN: _GREY,
+    Status.MENDED: "#0b57c2",
+    Status.PASSES: _GREEN,
+}
 
 
 def badge(results: Results) -> str:
     cells = results.cells
-    text = wording.standing(cells)
     incomplete = not any(
         cell.outcome.is_verdict and cell.outcome is not Outcome.UNTESTED for cell in cells
     ) or any(cell.outcome in (Outcome.ERROR, Outcome.NOT_RUN) for cell in cells)
-    colour = "#b3261e" if any(cell.is_surprise for cell in cells) else "#8a6100" if incomplete else "#1a7f37"
-    left, right = (round(len(part) * _CHARACTER_WIDTH) + 14 for part in (_LABEL, text))
+    colour = _RED if any(cell.is_surprise for cell in cells) else _AMBER if incomplete else _GREEN
+    return _svg(wording.standing(cells), colour)
+
+
+def library_badge(library: Library) -> str:
+    return _svg(library.standing.text, _COLOURS[library.standing.status])
+
+
+def _svg(message: str, colour: str) -> str:
+    message = one_line(message, 100)
+    left, right = (round(len(part) * _CHARACTER_WIDTH) + 14 for part in (_LABEL, message))
+    text = escape(message)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + right}" height="20" role="img" '
         f'aria-label="{_LABEL}: {text}"><rect width="{left + right}" height="20" rx="3" fill="#444"/>'

@@ -107,14 +107,14 @@ def _bands(
         )
 
     bands = [Band(key[0], list(alike), key[2], key[1]) for key, alike in groupby(known, likeness)]
-    labels = [(band.platform, _versions(band.environments)) for band in bands]
+    labels = [(band.platform, version_ranges(band.environments)) for band in bands]
     for band, label in zip(bands, labels, strict=True):
         clear = label[1] and labels.count(label) == 1
         band.label = label[1] if clear else ", ".join(environment.name for environment in band.environments)
     return bands
 
 
-def _versions(alike: Sequence[Environment]) -> str:
+def version_ranges(alike: Sequence[Environment]) -> str:
     """A range stands only for versions that were all run."""
     minors = sorted({release(one.python)[:2] for one in alike if len(release(one.python)) > 1})
     runs = [

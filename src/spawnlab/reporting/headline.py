@@ -17,7 +17,7 @@ _BREAKAGES = {
     "fork": "break{s} only under fork",
     "unknown": "break{s} where fork was not tried",
 }
-_WHERE = {
+DEFAULT_ON = {
     "fork": "Linux up to Python 3.13",
     "spawn": "Windows and macOS",
     "forkserver": "Linux from Python 3.14",
@@ -82,7 +82,7 @@ def _is_beside_the_point(cells: Sequence[Cell]) -> bool:
 
 
 def _breaks(methods: Sequence[str]) -> str:
-    where = [_WHERE[name] for name in methods if name in _WHERE]
+    where = [DEFAULT_ON[name] for name in methods if name in DEFAULT_ON]
     return f"Breaks under {listed(methods)}" + (
         f", the default on {', and on '.join(where)}." if where else "."
     )

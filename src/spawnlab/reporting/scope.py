@@ -12,10 +12,8 @@ from spawnlab.reporting.wording import Facts, count
 def covered(cells: Sequence[Cell], most: int) -> Facts:
     """Each list names `most` things."""
     ran = [cell for cell in cells if cell.outcome.is_verdict]
-    fresh = [cell for cell in ran if cell.start_method != "fork"] or ran
-    sites = {(site.file, site.line): None for cell in fresh for site in cell.sites}
-    reached = {(site.file, site.line) for cell in fresh for site in cell.sites if site.reached}
-    missed = [f"{file}:{line}" for file, line in sites if (file, line) not in reached]
+    known = sites(ran)
+    missed = [place for place, is_reached in known.items() if not is_reached]
     pins = [
         str(pin.location)
         for cell in ran
@@ -31,7 +29,7 @@ def covered(cells: Sequence[Cell], most: int) -> Facts:
                 (row.id for row in suite_table(ran).of(Kind.SOMETIMES_UNTRIED)), most, " under some methods"
             ),
         ),
-        ("sites", f"{len(reached)} of {count(len(sites), 'start site')} reached" if sites else ""),
+        ("sites", f"{sum(known.values())} of {count(len(known), 'start site')} reached" if known else ""),
         ("missed", _named(missed, most)),
         ("pinned", _named(pins, most, ", which ask for fork, so no other method was tried there")),
         (
@@ -40,6 +38,17 @@ def covered(cells: Sequence[Cell], most: int) -> Facts:
         ),
     ]
     return [(label, text) for label, text in facts if text]
+
+
+def sites(cells: Sequence[Cell]) -> dict[str, bool]:
+    """Whether each start site was reached. Fork counts only where no other method ran."""
+    ran = [cell for cell in cells if cell.outcome.is_verdict]
+    reached: dict[str, bool] = {}
+    for cell in [cell for cell in ran if cell.start_method != "fork"] or ran:
+        for site in cell.sites:
+            place = f"{site.file}:{site.line}"
+            reached[place] = reached.get(place, False) or site.reached
+    return reached
 
 
 def _tests(cells: Sequence[Cell]) -> str:

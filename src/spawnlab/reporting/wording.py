@@ -66,7 +66,8 @@ def cell_name(cell: Cell) -> str:
     wine = (
         " (Wine)" if cell.environment.runner == "wine" and "wine" not in cell.environment.name.lower() else ""
     )
-    return f"{cell.scenario}/{cell.variant} under {cell.start_method} on {cell.environment.name}{wine}"
+    what = "the command" if cell.is_check else f"{cell.scenario}/{cell.variant}"
+    return f"{what} under {cell.start_method} on {cell.environment.name}{wine}"
 
 
 def result(cell: Cell | None) -> str:
@@ -204,6 +205,10 @@ def culprit_lines(culprits: Sequence[Culprit]) -> list[str]:
     return lines[:_MAX_CULPRITS] + (
         [f"and {len(lines) - _MAX_CULPRITS} more"] if lines[_MAX_CULPRITS:] else []
     )
+
+
+def frames(stack: Stack) -> str:
+    return "\n".join(f"{frame} in {frame.function}" for frame in stack.frames)
 
 
 def waiting_places(stacks: Sequence[Stack]) -> list[str]:

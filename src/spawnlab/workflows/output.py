@@ -56,7 +56,8 @@ def write(
     try:
         _refuse_foreign_files(folder, further or ())  # again: the program may have written there
         write_results(folder / "results.json", results, is_derived)
-        write_atomically(folder / "index.html", html.render(results, changes, _compiled_templates()))
+        page = html.render(results, changes, _compiled_templates(), "libraries.json" in (further or ()))
+        write_atomically(folder / "index.html", page)
         for name, text_of in (further or {}).items():
             write_atomically(folder / name, text_of(results))
     except (HarnessError, UsageError, OSError) as error:
@@ -65,6 +66,8 @@ def write(
 
 def _refuse_foreign_files(folder: Path, further: Iterable[str]) -> None:
     for file in (folder / name for name in (*_ALWAYS, *further)):
+        if file.parent != folder and (file.parent.is_symlink() or file.parent.is_file()):
+            raise UsageError(f"{file.parent} is not a plain folder; move it, or give --out another folder")
         if not is_replaceable(file):
             raise UsageError(f"{file} was not written by spawnlab; move it, or give --out another folder")
 

@@ -10,10 +10,12 @@ from spawnlab.diagnosis.signatures import signatures
 _HEAD = 1024 * 1024
 _MARKS = {
     "results.json": r'\A\{\s*"format": \d+,\s*"spawnlab": ',
-    "index.html": r"\A\s*<!doctype html>.{0,400}<title>Start method compatibility · spawnlab</title>",
+    "index.html": r"\A\s*<!doctype html>.{0,400}"
+    r'(<meta name="generator" content="spawnlab">|<title>Start method compatibility · spawnlab</title>)',
     "summary.md": r"\A## Start method compatibility\r?\n",
     "junit.xml": r'\A<\?xml[^>]*>\s*<testsuites [^>]*\bname="spawnlab"',
     "badge.svg": r'\A<svg [^>]*aria-label="start methods: ',
+    "libraries.json": r'\A\{"format": \d+, "measured": [^{]*"platforms": \{"linux-',
     "issue.md": r"\n\| Environment \| Start method \| Result \| Started \|\r?\n",
 }
 
@@ -27,23 +29,29 @@ def is_replaceable(file: Path) -> bool:
         return True
     if file.name == "findings.txt":
         return _is_a_list_of_findings(text) and any(
-            _is_ours(file.with_name(name)) for name in ("issue.md", "results.json")
+            is_ours(file.with_name(name)) for name in ("issue.md", "results.json")
         )
-    return bool(re.search(_MARKS[file.name], text, re.DOTALL))
+    return bool(re.search(_MARKS["badge.svg" if file.suffix == ".svg" else file.name], text, re.DOTALL))
+
+
+def badges_in(folder: Path) -> list[Path]:
+    """The libraries' badges that an earlier report left."""
+    badges = folder / "badges"
+    return [] if badges.is_symlink() else [file for file in sorted(badges.glob("*.svg")) if is_ours(file)]
 
 
 def is_derived(results: Path) -> bool:
     """Whether `report` made this results.json wholly from other files."""
-    if not _is_ours(results):
+    if not is_ours(results):
         return False
     if said := re.search(r'"derived": (true|false)', _head(results).partition('"scenarios"')[0]):
         return said[1] == "true"
     # spawnlab 0.1.0 did not say, but only its `report` went on to write a summary.
     summary = results.with_name("summary.md")
-    return _is_ours(summary) and summary.stat().st_mtime >= results.stat().st_mtime
+    return is_ours(summary) and summary.stat().st_mtime >= results.stat().st_mtime
 
 
-def _is_ours(file: Path) -> bool:
+def is_ours(file: Path) -> bool:
     return file.is_file() and file.stat().st_size > 0 and is_replaceable(file)
 
 

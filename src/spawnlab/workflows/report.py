@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spawnlab.errors import ExitStatus, UsageError
 from spawnlab.model import Results
-from spawnlab.reporting import markdown
-from spawnlab.reporting.badge import badge
+from spawnlab.reporting import libraries, markdown
+from spawnlab.reporting.badge import badge, library_badge
+from spawnlab.reporting.grid import arrange
 from spawnlab.reporting.junit import junit
 from spawnlab.results.compare import Change, ChangeKind, changes
 from spawnlab.results.github_plan import read_plan
@@ -26,6 +27,7 @@ class Report:
     regressions: list[Change]
     summary: str
     is_derived: bool  # wholly from other files than the one that it replaces
+    libraries: list[libraries.Library]
 
 
 def report(paths: Sequence[Path], baseline: Path | None, plan: Path | None, out: Path) -> Report:
@@ -39,17 +41,31 @@ def report(paths: Sequence[Path], baseline: Path | None, plan: Path | None, out:
     regressions = [change for change in changed or () if change.kind is ChangeKind.REGRESSION]
     results = replace(results, exit_status=ExitStatus.PROBLEM if regressions else ExitStatus.OK)
     is_derived = all(file.resolve() != earlier for file in files)
-    made = Report(results, changed, regressions, markdown.summary(results, changed), is_derived)
-    output.prepare(out, _further_files(made))
+    by_library = libraries.libraries(arrange(results).rows)
+    made = Report(results, changed, regressions, markdown.summary(results, changed), is_derived, by_library)
+    output.prepare(out, _further_files(made, out))
     return made
 
 
 def write(made: Report, out: Path) -> None:
-    output.write(out, made.results, _further_files(made), made.changes, made.is_derived)
+    files = _further_files(made, out)
+    output.write(out, made.results, files, made.changes, made.is_derived)
+    # The badge of a library that is no longer measured would go on making its claim.
+    current = {library.badge_file for library in made.libraries}
+    for file in own_files.badges_in(out):
+        if file.relative_to(out).as_posix() not in current:
+            file.unlink()
 
 
-def _further_files(made: Report) -> output.Writers:
-    return {"summary.md": lambda _: made.summary, "junit.xml": junit, "badge.svg": badge}
+def _further_files(made: Report, out: Path) -> output.Writers:
+    files = {"summary.md": _text(made.summary), "junit.xml": junit, "badge.svg": badge}
+    if made.libraries or own_files.is_ours(out / "libraries.json"):
+        files["libraries.json"] = _text(libraries.as_json(made.libraries))
+    return files | {library.badge_file: _text(library_badge(library)) for library in made.libraries}
+
+
+def _text(text: str) -> Callable[[Results], str]:
+    return lambda _: text
 
 
 def _results_files(paths: Sequence[Path], earlier: Path) -> list[Path]:

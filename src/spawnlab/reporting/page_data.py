@@ -1,0 +1,134 @@
+"""The JSON in a page, from which its script draws the details."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from spawnlab.codec import map_text
+from spawnlab.diagnosis.signatures import signature_data, signatures, squeezed_expression
+from spawnlab.model import Cell, Finding, Outcome, Results, Role
+from spawnlab.reporting import diagnoses, wording
+from spawnlab.reporting.escaping import printable
+from spawnlab.reporting.suite_table import tally
+from spawnlab.results.compare import Change
+
+Changed = Mapping[tuple[str, str, str, str], Change]  # by the cell's key
+MEANINGS = {
+    Outcome.PASS: "ran clean under this method",
+    Outcome.FAIL: "the program, a child or a thread failed",
+    Outcome.HANG: "never ended",
+    Outcome.DIVERGED: "ran clean, but did something else because of this method",
+    Outcome.UNTESTED: "ran clean, but no process of this method did any work",
+    Outcome.UNSUPPORTED: "the platform or the scenario rules it out",
+    Outcome.NOT_RUN: "unknown: nobody ran it",
+    Outcome.ERROR: "unknown: the set-up failed, not the program",
+}
+
+
+def link(cell: Cell) -> str:
+    return "#cell=" + "/".join(quote(part, safe=":", errors="replace") for part in cell.key)
+
+
+def matrix_data(results: Results, changed: Changed) -> str:
+    texts: dict[str, int] = {}  # output repeats across versions, and is most of the page's weight
+
+    def shared(text: str) -> int:
+        return texts.setdefault(text, len(texts))
+
+    cells = [_cell_data(cell, changed.get(cell.key), shared) for cell in results.cells]
+    data = {
+        "cells": cells,
+        "texts": list(texts),
+        "meanings": {outcome.value: meaning for outcome, meaning in MEANINGS.items()},
+        "scenarios": [
+            {
+                "id": info.id,
+                "title": info.title,
+                "summary": info.summary,
+                "library": info.library,
+                "references": info.references,
+                "listings": list(map(vars, info.listings)),
+            }
+            for info in results.scenarios
+        ],
+        "signatures": [{"id": one.id, "title": one.title} for one in signatures().values()],
+        "patterns": [
+            [squeezed_expression(match.message), signature.id]
+            for match, signature in signature_data().matches
+            if match.message
+        ],
+    }
+    return _embedded(data)
+
+
+def check_data(groups: Sequence[diagnoses.CauseGroup]) -> str:
+    """What each cause's diagram needs."""
+    return _embedded([_hand_off(group.cells[0], group.cause) for group in groups])
+
+
+def run_line(cell: Cell) -> str:
+    how_it_ended = {"proved": "hang proved", "timeout": "ended at its deadline"}.get(cell.hang or "")
+    parts = [
+        how_it_ended or f"exit status {cell.exit_code}",
+        f"{cell.duration:.2f} s",
+        wording.processes(cell.processes),
+        *([f"tests: {tally(cell)}"] if cell.test_counts else []),
+    ]
+    return " · ".join(parts)
+
+
+def _hand_off(cell: Cell, finding: Finding) -> dict[str, Any] | None:
+    signature = signatures().get(finding.signature)
+    if signature is None:
+        return None
+    return {
+        "stage": signature.stage,
+        "process": finding.process,
+        "inStart": finding.process == "parent" and finding.started_at is not None,
+        "forked": cell.start_method == "fork",
+        "windows": cell.environment.os == "windows",
+    }
+
+
+def _cell_data(cell: Cell, change: Change | None, shared: Callable[[str], int]) -> dict[str, Any]:
+    data = {
+        "key": cell.key,
+        "link": link(cell),
+        "where": wording.environment_label(cell.environment),
+        "wine": cell.environment.runner == "wine",
+        "handOff": cell.findings and _hand_off(cell, cell.findings[0]),
+        "packages": ", ".join(f"{name} {version}" for name, version in cell.packages.items()),
+        "outcome": cell.outcome.value,
+        "surprise": cell.is_surprise and not cell.is_check and wording.surprise(cell),
+        "change": change and f"{change.kind}: {wording.change(change)}",
+        "run": cell.outcome.is_verdict and run_line(cell),
+        "reason": cell.reason if cell.cause != "deadlock" else None,  # there it is the finding's own message
+        "faults": cell.faults if cell.outcome is not Outcome.ERROR else cell.faults[1:],
+        "pins": [f"{pin.method} is asked for by name at {pin.location}" for pin in cell.pins],
+        "findings": [_finding_data(one, shared, one.role is Role.CAUSE) for one in cell.findings],
+        "hazards": [_finding_data(one, shared, False) for one in cell.hazards],
+        "notes": cell.notes,
+        "stacks": [[f"{stack.process}, {stack.thread}", wording.frames(stack)] for stack in cell.stacks],
+        "rerun": cell.rerun,
+    }
+    output = {"stdout": shared(cell.stdout), "stderr": shared(cell.stderr)}
+    return {name: value for name, value in data.items() if value} | output
+
+
+def _finding_data(finding: Finding, shared: Callable[[str], int], advises: bool) -> dict[str, Any]:
+    return {
+        "signature": finding.signature,
+        "cause": finding.role is Role.CAUSE,
+        "advice": [[label, shared(text)] for label, text in diagnoses.advice(finding)] if advises else [],
+        "count": finding.count,
+        "facts": wording.details(finding),
+        "differences": [[one.effect, wording.side_by_side(one)] for one in finding.differences],
+    }
+
+
+def _embedded(data: object) -> str:
+    """With no `<` in it, no text can end the script element."""
+    return json.dumps(map_text(data, printable), separators=(",", ":")).replace("<", "\\u003c")
