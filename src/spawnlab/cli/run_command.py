@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--shard", type=_shard, default=(1, 1), metavar="I/N", help="only part I of N, from 1"
     )
+    parser.add_argument("--newest", action="store_true", help="lift each scenario's pin on its library")
     options.add_out(parser)
 
 
@@ -44,6 +45,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
                 timeout=arguments.timeout,
                 shard=arguments.shard,
                 network=arguments.network,
+                newest=arguments.newest,
                 out=arguments.out,
                 observer=observer,
             )

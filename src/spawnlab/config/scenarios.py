@@ -170,6 +170,8 @@ class _Reader:
         causes = self._signature_ids(fields, "cause", path)
         symptoms = self._signature_ids(fields, "symptoms", path)
         implied = ["fail", "hang", "diverged"] if causes or symptoms else ["pass"]
+        if "reason" in fields and fields.get("outcome") != ["unsupported"]:
+            raise self._document.error((*path, "reason"), "a 'reason' goes only with 'outcome: unsupported'")
         return Rule(
             when=Condition(
                 start_method=tuple(when.get("start_method", ())),
@@ -180,6 +182,7 @@ class _Reader:
             outcomes=tuple(map(Outcome, fields.get("outcome", implied))),
             causes=causes,
             symptoms=symptoms,
+            reason=fields.get("reason", "").strip() or None,
         )
 
     def _signature_ids(self, fields: dict[str, Any], key: str, path: KeyPath) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from spawnlab.model.environments import (
 )
 from spawnlab.model.findings import (
     ORDINARY,
+    Advice,
     Culprit,
     Difference,
     Finding,
@@ -28,6 +29,7 @@ __all__ = [
     "LEFT_OUT",
     "ORDINARY",
     "START_METHODS",
+    "Advice",
     "Cell",
     "Condition",
     "Culprit",

@@ -73,6 +73,14 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Advice:
+    """A fix that fits one finding better than its signature's general one."""
+
+    text: str
+    scenario: str | None = None  # the library scenario that shows it to work
+
+
+@dataclass(frozen=True)
 class FindingKey:
     """Two findings are the same if their keys are. Folding, ranking, allow lists and reports all go by it.
 
@@ -112,6 +120,7 @@ class Finding:
     inherited: tuple[Inherited, ...] = ()
     differences: tuple[Difference, ...] = ()
     refines: str | None = None  # the signature that it had before other evidence explained it
+    advice: tuple[Advice, ...] = ()  # the likeliest first; it replaces the signature's fix
 
     @property
     def place(self) -> Location | None:

@@ -13,6 +13,9 @@ class Packages:
     requirements: tuple[str, ...] = ()
     no_deps: bool = False
     base: Path = Path()  # where requirements such as `.` and `-r FILE` start
+    newest_on: str | None = (
+        None  # a date: an installation from another day may lack a release, so is not reused
+    )
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class Rule:
     outcomes: tuple[Outcome, ...] = (Outcome.PASS,)
     causes: tuple[str, ...] = ()
     symptoms: tuple[str, ...] = ()
+    reason: str | None = None  # why such a cell is unsupported, and so is not run
 
 
 @dataclass(frozen=True)

@@ -82,4 +82,13 @@ def advice(finding: Finding) -> list[tuple[str, str]]:
         return []
     if finding.role is Role.SYMPTOM:
         return [("why", signature.why), ("likely", ", ".join(signature.likely)), ("find out", signature.fix)]
-    return [("why", signature.why), ("on Linux", signature.hidden), ("fix", signature.fix)]
+    return [("why", signature.why), ("on Linux", signature.hidden), *fixes(finding)]
+
+
+def fixes(finding: Finding) -> list[tuple[str, str]]:
+    """The likeliest first, and then the scenarios that show them to work."""
+    known = signatures().get(finding.signature)
+    texts = [one.text for one in finding.advice] or ([known.fix] if known else [])
+    scenarios = dict.fromkeys(one.scenario for one in finding.advice if one.scenario)
+    proof = [("shown by", f"spawnlab run {' '.join(scenarios)}")] if scenarios else []
+    return [*(("also" if number else "fix", text) for number, text in enumerate(texts)), *proof]

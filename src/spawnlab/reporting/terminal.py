@@ -97,11 +97,11 @@ def _causes(cells: Sequence[Cell]) -> Iterator[str]:
         for group in diagnoses.grouped([cell for cell in cells if cell.is_surprise])
         if not (group.cause.signature == ORDINARY and group.tests and always.issuperset(group.tests))
     ]
-    explained: set[str] = set()
+    said: set[tuple[str, tuple[str, str]]] = set()
     for group in groups[:_MAX_CAUSES]:
-        advice = [] if group.cause.signature in explained else diagnoses.advice(group.cause)
+        advice = [fact for fact in diagnoses.advice(group.cause) if (group.cause.signature, fact) not in said]
         yield from ("", *finding_block(group.cause, group.facts(), advice))
-        explained.add(group.cause.signature)
+        said.update((group.cause.signature, fact) for fact in advice)
     rest = [group.cause for group in groups[_MAX_CAUSES:]]
     if rest:
         yield from ("", f"{wording.count(len(rest), 'more cause')}, in full in the report:")

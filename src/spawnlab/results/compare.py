@@ -22,6 +22,28 @@ class Change:
     new: Cell | None
 
 
+@dataclass(frozen=True)
+class NewRelease:
+    package: str
+    old: str
+    new: str
+    changes: tuple[Change, ...]  # in the cells that had both releases
+
+
+def new_releases(baseline: Results, results: Results) -> list[NewRelease]:
+    """Those that changed a cell first."""
+    now = {cell.key: cell for cell in results.cells}
+    changed = {change.old.key: change for change in changes(baseline, results)}
+    found: dict[tuple[str, str, str], list[Change]] = {}
+    for old in (cell for cell in baseline.cells if cell.key in now):
+        for package, version in now[old.key].packages.items():
+            if old.packages.get(package, version) != version:
+                own = found.setdefault((package, old.packages[package], version), [])
+                own += [changed[old.key]] if old.key in changed else []
+    releases = [NewRelease(*key, tuple(own)) for key, own in found.items()]
+    return sorted(releases, key=lambda one: (not one.changes, one.package))
+
+
 def changes(baseline: Results, results: Results) -> list[Change]:
     """Regressions first."""
     now = {cell.key: cell for cell in results.cells}

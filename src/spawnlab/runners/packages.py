@@ -8,6 +8,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from spawnlab.errors import HarnessError
@@ -99,10 +100,11 @@ def _cached(
         lines.append(read_text(packages.base / "pyproject.toml"))  # where the group is
     folders = requirements.local_paths(packages)
     name = "packages/" + cache.digest([*target, *lines, str(packages.no_deps), *map(str, folders)])
-    if folders:
-        # Each state of a project's source is an entry of its own.
+    if folders or packages.newest_on:
+        # Each state of a project's source is an entry of its own, as are each day's newest releases.
         cache.prune(f"{name}-*")
-        name += "-" + cache.digest(part for folder in folders for part in _contents(folder))
+        contents = (part for folder in folders for part in _contents(folder))
+        name += "-" + cache.digest(chain(contents, filter(None, [packages.newest_on])))
     return cache.installation(name, build, needs)
 
 

@@ -13,6 +13,7 @@ from spawnlab.errors import ExitStatus, SpawnlabError, UsageError
 from spawnlab.files import read_text
 from spawnlab.model import Cell, Files, Job, Listing, Results, Scenario, ScenarioInfo, Variant
 from spawnlab.project.own_code import own_packages
+from spawnlab.project.requirements import package_in
 from spawnlab.results import secrets
 from spawnlab.results.masking import masked
 from spawnlab.workflows import expectations, inputs, output, planning
@@ -40,6 +41,7 @@ def run(
     timeout: float | None = None,
     shard: tuple[int, int] = (1, 1),
     network: bool = False,
+    newest: bool = False,
     out: PathLike | None = None,
     observer: Observer | None = None,
 ) -> Results:
@@ -54,11 +56,17 @@ def run(
     variants = planning.select(
         known, inputs.words("names", names), inputs.words("tags", tags), include_libraries
     )
+    if newest:
+        from spawnlab.workflows.newest import unpinned
+
+        variants = unpinned(variants)
     for _, variant in variants:
         secrets.learn_from([*variant.command, *variant.packages.requirements])
     specs = inputs.environments(on, matrix, here, network, all_environments)
     groups = planning.plan(variants, specs, inputs.start_methods(start_methods), shard)
-    options = inputs.as_options(scenarios=scenarios, matrix=matrix, timeout=timeout, network=network)
+    options = inputs.as_options(
+        scenarios=scenarios, matrix=matrix, timeout=timeout, network=network, newest=newest
+    )
     subjects = [_subject(group, inputs.timeout(timeout), options) for group in groups]
     threads = _threads(jobs)
     if out is not None:
@@ -71,7 +79,8 @@ def run(
         if interrupted
         else _status(cells, on or ([] if all_environments else ["local"]))
     )
-    shown = masked(Results((), tuple(map(_info, {one.scenario.id: one.scenario for one in groups}.values()))))
+    described = {one.scenario.id: one.scenario for one in groups}.values()
+    shown = masked(Results((), tuple(_info(scenario, newest) for scenario in described)))
     results = Results(cells, shown.scenarios, __version__, interrupted, status)
     if out is not None:
         output.write(here / out, results)
@@ -106,7 +115,7 @@ def _subject(group: planning.Group, timeout: float | None, options: Sequence[str
         timeout=timeout or variant.timeout or scenario.timeout,
         own_packages=own_packages(scenario.root, variant.packages) if variant.packages.requirements else (),
     )
-    unsupported = partial(expectations.why_unsupported, scenario)
+    unsupported = partial(expectations.why_unsupported, scenario, variant)
     return Subject(scenario.id, variant.name, job, group.spec, group.methods, assess, unsupported)
 
 
@@ -115,7 +124,7 @@ def _status(cells: Sequence[Cell], required: Collection[str]) -> ExitStatus:
     return harness_status(cells, required) or verdict
 
 
-def _info(scenario: Scenario) -> ScenarioInfo:
+def _info(scenario: Scenario, newest: bool) -> ScenarioInfo:
     return ScenarioInfo(
         scenario.id,
         scenario.title,
@@ -123,15 +132,17 @@ def _info(scenario: Scenario) -> ScenarioInfo:
         scenario.family,
         scenario.tags,
         scenario.references,
-        tuple(_listing(scenario, variant) for variant in scenario.variants),
+        tuple(_listing(scenario, variant, newest) for variant in scenario.variants),
         scenario.library,
     )
 
 
-def _listing(scenario: Scenario, variant: Variant) -> Listing:
+def _listing(scenario: Scenario, variant: Variant, newest: bool) -> Listing:
     # Where the variants differ by a release, the same program would be shown twice with no difference.
     shared = set.intersection(*(set(other.packages.requirements) for other in scenario.variants))
-    installs = "".join(f"# with {line}\n" for line in variant.packages.requirements if line not in shared)
+    pins = [line for line in variant.packages.requirements if line not in shared]
+    lifted = scenario.library if newest else None
+    installs = "".join(f"# with {line}\n" for line in pins if not lifted or package_in(line) != lifted)
     if variant.program:
         try:
             text = variant.source or read_text(scenario.root / variant.program, _MAX_LISTING)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from spawnlab.diagnosis.advice import advised
 from spawnlab.diagnosis.live.evidence import Evidence, location
 from spawnlab.diagnosis.live.scope import sites_of
 from spawnlab.diagnosis.live.stacks import stacks
@@ -32,7 +33,7 @@ def with_verdict(cell: Cell, verdict: Verdict, tests: Collection[str]) -> Cell:
         methods_used=tuple(sorted(evidence.starts)),
         stdout=_clipped(answer.stdout),
         stderr=_clipped(answer.stderr),
-        findings=verdict.findings,
+        findings=tuple(advised(finding, cell.packages) for finding in verdict.findings),
         hang=answer.hang if verdict.outcome is Outcome.HANG else None,
         stacks=stacks(evidence),
         processes=evidence.starts,

@@ -17,12 +17,14 @@ def held_to(variant: Variant, cell: Cell) -> Cell:
     return replace(cell, expected=_meets(cell, rule), expectation=_describe(rule), races=races)
 
 
-def why_unsupported(scenario: Scenario, environment: Environment) -> str | None:
+def why_unsupported(
+    scenario: Scenario, variant: Variant, environment: Environment, method: str
+) -> str | None:
     if scenario.os and environment.os not in scenario.os:
         return f"the scenario is for {' and '.join(scenario.os)}"
     if not fits(environment.python or "0", scenario.python):
         return f"the scenario needs Python {scenario.python}"
-    return None
+    return _rule_for(variant, method, environment).reason
 
 
 def _rule_for(variant: Variant, method: str, environment: Environment) -> Rule:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import io
 import shlex
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from spawnlab.codec import decode, encode, map_text
 from spawnlab.config.locations import shipped
+from spawnlab.diagnosis.advice import advised
 from spawnlab.diagnosis.logs.diagnose import LogDiagnosis, diagnose_log
 from spawnlab.diagnosis.logs.excerpts import readable_text
 from spawnlab.diagnosis.signatures import signatures
@@ -26,6 +28,7 @@ def explain(log: str | bytes | BinaryIO) -> LogDiagnosis:
         log = log.encode("utf-8", "replace")
     file = io.BytesIO(log) if isinstance(log, bytes) else log
     diagnosis = diagnose_log(readable_text(iter(partial(file.read, _CHUNK), b"")))
+    diagnosis = replace(diagnosis, findings=tuple(advised(finding, {}) for finding in diagnosis.findings))
     return decode(LogDiagnosis, map_text(encode(diagnosis), masker()))
 
 

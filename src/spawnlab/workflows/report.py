@@ -8,10 +8,10 @@ from pathlib import Path
 
 from spawnlab.errors import ExitStatus, UsageError
 from spawnlab.model import Results
-from spawnlab.reporting import markdown
+from spawnlab.reporting import markdown, releases
 from spawnlab.reporting.badge import badge
 from spawnlab.reporting.junit import junit
-from spawnlab.results.compare import Change, ChangeKind, changes
+from spawnlab.results.compare import Change, ChangeKind, changes, new_releases
 from spawnlab.results.github_plan import read_plan
 from spawnlab.results.masking import masked
 from spawnlab.results.merge import merge
@@ -35,11 +35,13 @@ def report(paths: Sequence[Path], baseline: Path | None, plan: Path | None, out:
     if not files and not plan:
         raise UsageError("no results file was given or found")
     results = masked(merge([*([read_plan(plan)] if plan else []), *map(read_results, files)]))
-    changed = changes(masked(read_results(baseline)), results) if baseline else None
+    before = masked(read_results(baseline)) if baseline else None
+    changed = changes(before, results) if before else None
     regressions = [change for change in changed or () if change.kind is ChangeKind.REGRESSION]
     results = replace(results, exit_status=ExitStatus.PROBLEM if regressions else ExitStatus.OK)
     is_derived = all(file.resolve() != earlier for file in files)
-    made = Report(results, changed, regressions, markdown.summary(results, changed), is_derived)
+    released = releases.as_markdown(new_releases(before, results)) if before else ""
+    made = Report(results, changed, regressions, markdown.summary(results, changed) + released, is_derived)
     output.prepare(out, _further_files(made))
     return made
 

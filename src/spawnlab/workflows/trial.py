@@ -39,7 +39,7 @@ class Subject:
     spec: EnvironmentSpec
     methods: tuple[str, ...]
     assess: Callable[[Cell], Cell]  # sets whether it is as expected, and how to run it again
-    why_unsupported: Callable[[Environment], str | None] = lambda environment: None
+    why_unsupported: Callable[[Environment, str], str | None] = lambda environment, method: None
     files_for_run: Callable[[], AbstractContextManager[Files]] | None = None  # in place of the job's own
     sites: tuple[Site, ...] = ()
     chooses_tests: bool = False  # later methods run only the tests that they can reach
@@ -112,7 +112,7 @@ class Trial:
             cell = replace(cell, environment=self.session.environment())
             if cell.environment.os == "windows" and method != "spawn":
                 cell = replace(cell, outcome=Outcome.UNSUPPORTED, reason=f"Windows has no {method}")
-            elif reason := subject.why_unsupported(cell.environment):
+            elif reason := subject.why_unsupported(cell.environment, method):
                 cell = replace(cell, outcome=Outcome.UNSUPPORTED, reason=reason)
             else:
                 cell = replace(cell, packages=self.session.resolved(subject.job.packages))

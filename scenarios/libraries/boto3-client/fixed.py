@@ -1,0 +1,15 @@
+import multiprocessing
+
+import storage
+
+
+def share(key):
+    client = storage.connect()
+    link = client.generate_presigned_url("get_object", {"Bucket": "reports", "Key": key})
+    print(link.partition("?")[0])
+
+
+if __name__ == "__main__":
+    process = multiprocessing.Process(target=share, args=("may.csv",))
+    process.start()
+    process.join()

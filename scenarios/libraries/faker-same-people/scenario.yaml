@@ -1,0 +1,19 @@
+title: "Faker: forked workers invent the same people"
+summary: Every Faker draws from one random.Random, which a fork copies and nothing seeds again.
+library: faker
+references:
+  - https://github.com/joke2k/faker/issues/1765
+  - https://github.com/mfussenegger/cr8/pull/175
+tags: [libraries]
+python: ">=3.10"
+requires: [faker==40.83.0]
+timeout: 60
+variants:
+  broken:
+    program: broken.py
+    expect:
+      - when: {start_method: fork}
+        outcome: diverged
+        cause: duplicated-random-state
+  fixed:
+    program: fixed.py

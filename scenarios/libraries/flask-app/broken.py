@@ -1,0 +1,20 @@
+import multiprocessing
+
+import loopback
+from flask import Flask
+
+app = Flask("shop")
+
+
+@app.route("/")
+def front_page():
+    return "open"
+
+
+if __name__ == "__main__":
+    port = loopback.free_port()
+    server = multiprocessing.Process(target=app.run, args=(loopback.HOST, port))
+    server.start()
+    print(loopback.get(port, server.is_alive))
+    server.terminate()
+    server.join()

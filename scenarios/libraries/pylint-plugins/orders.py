@@ -1,0 +1,6 @@
+class Order:
+    def __init__(self, **fields):
+        vars(self).update(fields)
+
+
+print(Order(total=3).total)

@@ -1,0 +1,18 @@
+import multiprocessing
+
+import requests
+import server
+
+
+def visit(site, name):
+    with requests.Session() as session:
+        session.trust_env = False
+        print(name, "is on the connection of", session.get(f"{site}/{name}").text)
+
+
+if __name__ == "__main__":
+    site = server.start()
+    visit(site, "parent")
+    process = multiprocessing.Process(target=visit, args=(site, "child"))
+    process.start()
+    process.join()
