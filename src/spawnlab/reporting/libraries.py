@@ -60,7 +60,9 @@ def libraries(rows: Sequence[Row]) -> list[Library]:
     return [Library(name, own, _worst(own)) for name, own in sorted(by_name.items())]
 
 
-def use(row: Row) -> str:
+def use(row: Row, first: Row) -> str:
+    if _is_same_program(row, first) and _is_newer(row, [first]):
+        return "The same, upgraded"
     return _USES.get(row.variant) or row.variant.replace("-", " ").capitalize()
 
 
@@ -87,11 +89,9 @@ def _standing(variants: Sequence[Row]) -> Standing:
         return _unbroken(variants[0], cells)
     broken = _methods(cell for cell in cells if cell.outcome.is_broken)
     cures = [row for row in variants if row not in failing and set(broken) <= set(_passed(row))]
-    last_bad = max((one for row in failing for one in versions(row)), key=release, default=None)
     for row in cures:
-        good = versions(row)
-        if last_bad and good and release(good[0]) > release(last_bad) and _is_same_program(row, failing[0]):
-            return Standing(Status.MENDED, f"{last_bad} breaks, {good[0]} passes")
+        if _is_same_program(row, failing[0]) and _is_newer(row, failing):
+            return Standing(Status.MENDED, f"{versions(failing[0])[-1]} breaks, {versions(row)[0]} passes")
     return Standing(Status.NEEDS_CARE if cures else Status.BREAKS, "")
 
 
@@ -111,6 +111,11 @@ def _unbroken(first: Row, cells: Sequence[Cell]) -> Standing:
 def _is_same_program(one: Row, other: Row) -> bool:
     texts = {listing.variant: listing.text for listing in one.scenario.listings}
     return one.variant in texts and texts[one.variant] == texts.get(other.variant)
+
+
+def _is_newer(row: Row, others: Sequence[Row]) -> bool:
+    own, theirs = versions(row), [versions(other) for other in others]
+    return bool(own) and all(one and release(own[0]) > release(one[-1]) for one in theirs)
 
 
 def _cells(rows: Iterable[Row]) -> list[Cell]:

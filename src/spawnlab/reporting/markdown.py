@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
-from spawnlab.model import Cell, Difference, Finding, Outcome, Results
+from spawnlab.model import CHECK, Cell, Difference, Finding, Outcome, Results
 from spawnlab.reporting import diagnoses, scope, wording
 from spawnlab.reporting.escaping import markdown, markdown_block, one_line
 from spawnlab.reporting.grid import arrange, environments
@@ -14,6 +15,7 @@ from spawnlab.results.compare import Change
 
 MAX_BYTES = 1000 * 1000  # GitHub silently drops a step summary of more than 1 MiB
 _MAX_LISTED = 100
+_MAX_FINDINGS = 20
 SYMBOLS = {
     Outcome.PASS: "✓",
     Outcome.FAIL: "✕",
@@ -38,28 +40,53 @@ def summary(results: Results, changes: Sequence[Change] | None = None) -> str:
 
 
 def bug_report(results: Results, command: str) -> str:
+    """The verdict, the findings with their source, the tests and the sites, for one project's tracker."""
     cells = results.cells
+    shown = [cell for cell in cells if cell.outcome is not Outcome.UNSUPPORTED] or cells
     rows = [
         [wording.environment_label(c.environment), c.start_method, _word(c), wording.processes(c.processes)]
-        for c in cells
+        for c in shown
     ]
-    parts = [markdown(headline(results)), markdown_block(command, "console")]
+    parts = [f"## {markdown(headline(results))}", markdown_block(command, "console")]
     parts.append("\n".join(_table(["Environment", "Start method", "Result", "Started"], rows)))
+    parts += [markdown(sentence) for sentence in _circumstances(cells)]
+    causes, hazards = diagnoses.grouped(cells), diagnoses.hazards(cells)
+    for group in causes[:_MAX_FINDINGS]:
+        parts += _finding_with_source(group, diagnoses.advice(group.cause), "")
+    for group in hazards[:_MAX_FINDINGS]:
+        parts += _finding_with_source(group, [], "Hazard")
+    if left_out := len(causes[_MAX_FINDINGS:]) + len(hazards[_MAX_FINDINGS:]):
+        parts.append(f"And {wording.count(left_out, 'more finding')}.")
     suite = suite_table(cells)
     if tests := suite.of(Kind.DIFFERS, Kind.FLAKY, Kind.ALWAYS_FAILS):
         rows = [[test.id, *(outcome or "" for outcome in test.outcomes)] for test in tests]
-        parts.append("\n".join(_listing(["Test", *suite.columns], rows)))
-    for group in diagnoses.grouped(cells)[:20]:
-        parts += finding_block(group.cause, group.facts(), diagnoses.advice(group.cause))
-    for group in diagnoses.hazards(cells)[:20]:
-        parts += finding_block(group.cause, group.facts(), [], kind="Hazard")
-    parts += map(markdown, diagnoses.notes(cells))
+        parts += ["### Tests", "\n".join(_listing(["Test", *suite.columns], rows))]
     if facts := scope.covered(cells, 10):
-        parts += [
-            "### Covered",
-            markdown_block("\n".join(f"{label:<9}{one_line(text)}" for label, text in facts)),
-        ]
+        parts += ["### Covered", "\n".join(f"- **{label}:** {markdown(text)}" for label, text in facts)]
+    if sites := scope.sites(cells):
+        rows = [[place, "yes" if is_reached else "no"] for place, is_reached in sites.items()]
+        parts.append("\n".join(_listing(["Start site", "Reached"], sorted(rows, key=lambda row: row[1]))))
+    if rerun := next((cell.rerun for cell in cells if cell.outcome.is_broken), None):
+        parts += ["### To reproduce", markdown_block(rerun, "console")]
     return "\n\n".join([*parts, markdown(wording.measured(results))]) + "\n"
+
+
+def _circumstances(cells: Sequence[Cell]) -> Iterator[str]:
+    if packages := {f"{name} {version}": None for cell in cells for name, version in cell.packages.items()}:
+        yield f"With {wording.listed(packages)}."
+    if any(cell.environment.runner == "wine" for cell in cells):
+        yield "Wine runs Windows CPython on Linux; it is not real Windows."
+    for (outcome, reason), names in wording.unmeasured(cells).items():
+        yield f"{outcome.capitalize()} on {', '.join(names)}: {reason}"
+    yield from diagnoses.notes(cells)
+
+
+def _finding_with_source(group: diagnoses.CauseGroup, advice: wording.Facts, kind: str) -> list[str]:
+    """Its lines of source stand apart from its facts, where a tracker highlights them."""
+    facts = group.facts()
+    heading, block, *rest = finding_block(group.cause, [fact for fact in facts if fact[0]], advice, kind)
+    lines = [f"# {one_line(place)}\n{source}" for (_, place), (label, source) in pairwise(facts) if not label]
+    return [heading, block, *([markdown_block("\n\n".join(lines), "python")] if lines else []), *rest]
 
 
 def finding_block(finding: Finding, facts: wording.Facts, advice: wording.Facts, kind: str = "") -> list[str]:
@@ -123,7 +150,9 @@ def _matrices(results: Results) -> Iterator[str]:
         ]
         rows = (
             [
-                f"{row.scenario.id}/{row.variant}",
+                row.scenario.title
+                if (row.scenario.id, row.variant) == CHECK
+                else f"{row.scenario.id}/{row.variant}",
                 *(_word(next(iter(row.at(*column)), None)) for column in columns),
             ]
             for row in grid.rows
