@@ -367,10 +367,14 @@ def page() -> Iterator[Figure]:
             return seconds(lambda: tab.evaluate(change))
 
         tab.goto("about:blank")
-        opened = seconds(lambda: tab.goto(Path("page.html").absolute().as_uri()))
+        address = Path("page.html").absolute().as_uri()
+        opened = seconds(lambda: tab.goto(address))
+        tab.goto("about:blank")
+        grid_opened = seconds(lambda: tab.goto(f"{address}#view=grid"))
         steps = [("q", "s1"), ("q", ""), ("method", "spawn"), ("signature", "generator"), ("method", "")]
         slowest = max(choose(*step) for step in steps)
     yield Figure(f"a page of {len(cells):,} cells opens, in s", opened, 2, "")
+    yield Figure("  on its full grid, in s", grid_opened, 2, "")
     yield Figure("  its slowest filter, in s", slowest, 1, "")
 
 

@@ -1,20 +1,24 @@
 """The report page, in a real browser. Any console error or request fails the test."""
 
 import shutil
+from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
+from markdown_it import MarkdownIt
+from matrices import published_matrix
 from playwright.sync_api import expect, sync_playwright
 from programs import program
 from support import FOUNDING, Lab, needs_fork, require
 
+from spawnlab.cli import main
 from spawnlab.model import Environment, Outcome, Results
 from spawnlab.reporting import html
-from spawnlab.results.store import read_results
+from spawnlab.results.store import read_results, write_results
 
 pytestmark = needs_fork
 HOSTILE = "</script><img src=x onerror=console.error(1)>"
-GENERATOR = '[href="#cell=generator-arg/broken/spawn/local"]'
+GENERATOR = '.grid [href="#cell=generator-arg/broken/spawn/local"]'
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +47,8 @@ def address(tmp_path_factory):
     return lab.write("page.html", html.render(Results((*cells, *unrun), tuple(scenarios))).encode()).as_uri()
 
 
-@pytest.fixture
-def page(browser, address):
+@contextmanager
+def visiting(browser, address):
     opened, trouble = browser.new_page(), []
     opened.on("console", lambda message: trouble.append(message.text) if message.type == "error" else None)
     opened.on("pageerror", lambda error: trouble.append(str(error)))
@@ -55,6 +59,20 @@ def page(browser, address):
     yield opened
     opened.close()
     assert trouble == []
+
+
+@pytest.fixture
+def page(browser, address):
+    with visiting(browser, address) as opened:
+        yield opened
+
+
+@pytest.fixture
+def published(browser, tmp_path):
+    write_results(tmp_path / "results.json", published_matrix(HOSTILE))
+    assert main(["report", str(tmp_path / "results.json"), "--out", str(tmp_path / "site")]) == 0
+    with visiting(browser, (tmp_path / "site/index.html").as_uri()) as opened:
+        yield opened
 
 
 def shown(page):
@@ -136,10 +154,17 @@ def test_a_check_shows_both_values_the_source_and_the_difference(browser, lab):
     for text in (f"parent{HOSTILE!r}", "child'default'", f"TAG = {HOSTILE!r}", "print(TAG if LEVEL else '')"):
         expect(card).to_contain_text(text)
     expect(card.locator(".sides th, .sides td")).to_have_text(["fork", "spawn", HOSTILE, "default"])
-    page.click('td [href="#cell=check/main/forkserver/local"]')
-    expect(page.locator("dialog .sides td")).to_have_text([HOSTILE, "default"])
-    expect(page.locator("img")).to_have_count(0)
-    assert "surprise" not in page.inner_text("body").lower() + (lab.out / "issue.md").read_text("utf-8")
+    expect(page.locator(".verdicts b")).to_have_text(["pass", "diverged", "diverged"])
+    expect(page.locator(".results td")).to_have_text(["reached"])
+    page.locator(".verdicts a").first.click()
+    expect(page.locator(".run[open] pre").first).to_have_text(HOSTILE)
+    page.goto((lab.out / "index.html").as_uri() + "#cell=check/main/forkserver/local")
+    expect(page.locator(".run[open]").last).to_contain_text("--start-method forkserver")
+    expect(page.locator("img, form")).to_have_count(0)
+    texts = [(lab.out / name).read_text("utf-8") for name in ("index.html", "issue.md")]
+    assert not any(word in text for word in ("surprise", "check/main") for text in texts)
+    blocks = [token.content for token in MarkdownIt().parse(texts[1]) if token.info == "python"]
+    assert f"TAG = {HOSTILE!r}" in blocks[0]
 
 
 def test_a_phone_scrolls_the_matrix_and_not_the_page(page):
@@ -152,3 +177,60 @@ def test_the_matrix_is_readable_without_javascript(browser, address):
     page.goto(address)
     expect(page.locator(GENERATOR)).to_have_text("fail generator")
     expect(page.locator("#filters")).to_be_hidden()
+
+
+def test_it_opens_on_the_defaults_and_the_grid_is_one_click_away(published):
+    heads = published.locator("#view-defaults thead b")
+    expect(heads).to_have_text(["Linux", "Linux", "Wine", "macOS"])
+    expect(published.locator("#view-defaults thead .unmeasured")).to_have_text("macOS not measured")
+    row = published.locator("#view-defaults [data-scenario=closure]")
+    expect(row.locator("td")).to_have_text(["pass", "fail lock", "fail lock", "not measured"])
+    row.get_by_role("link", name="its fix passes").click()
+    expect(published.get_by_role("dialog")).to_contain_text("closure/fixed under")
+    published.keyboard.press("Escape")
+    published.get_by_role("searchbox").fill("closure")
+    published.get_by_role("link", name="Full grid").click()
+    expect(heads.first).to_be_hidden()
+    assert shown(published) == ["closure/broken", "closure/fixed"]
+
+
+@pytest.mark.parametrize("view", ["defaults", "libraries"])
+def test_all_four_platforms_fit_a_phone(published, view):
+    published.set_viewport_size({"width": 360, "height": 700})
+    published.goto(f"{published.url}#view={view}")
+    for head in published.locator(f"#view-{view} thead b").all():
+        expect(head).to_be_in_viewport(ratio=1)
+    assert published.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_library_is_found_by_its_name_and_has_a_link_and_a_badge(published):
+    names = published.locator(".library a:visible")
+    published.get_by_role("link", name="Libraries").click()
+    expect(names).to_have_text(["kiln", "oven-utils"])
+    published.get_by_role("searchbox").fill("Oven_Utils")
+    expect(names).to_have_text(["oven-utils"])
+    names.click()
+    published.reload()
+    assert published.url.endswith("#library=oven-utils")
+    expect(published.locator("[data-scenario]:visible th")).to_have_text(
+        ["As first written 1.0", "The same, upgraded 1.1"]
+    )
+    expect(published.get_by_role("img")).to_have_accessible_name("start methods: 1.0 breaks, 1.1 passes")
+    expect(published.locator("[data-badge]:visible")).to_have_text(
+        "[![start methods](badges/oven-utils.svg)](index.html#library=oven-utils)"
+    )
+    published.get_by_role("link", name="All 2 libraries").click()
+    published.get_by_role("searchbox").fill("flask")
+    expect(published.get_by_role("status")).to_have_text("No library here matches")
+
+
+def test_the_keyboard_in_the_defaults(published):
+    published.get_by_role("searchbox").focus()
+    for key in ("Tab", "ArrowRight", "ArrowRight", "Enter"):
+        published.keyboard.press(key)
+    expect(published.get_by_role("dialog")).to_contain_text("not real Windows")
+
+
+def test_an_address_with_the_grids_filters_opens_the_grid(published):
+    published.goto(published.url + "#platform=Wine")
+    expect(published.locator(".methods th:visible")).to_have_text(["spawndefault"])

@@ -32,6 +32,7 @@ class Status(StrEnum):
 class Standing:
     status: Status
     text: str
+    since: tuple[int, ...] = ()  # the release that is mended
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,10 @@ def _worst(scenarios: Sequence[Sequence[Row]]) -> Standing:
     broken = _methods(cell for variants in alike for cell in _cells(variants) if cell.outcome.is_broken)
     if status in (Status.BREAKS, Status.NEEDS_CARE):
         return Standing(status, f"{status.replace('-', ' ')} under {', '.join(broken)}")
-    return next(one for one in standings if one.status is status)
+    # The one that claims least: the latest mending, or the fewest methods.
+    return max(
+        (one for one in standings if one.status is status), key=lambda one: (one.since, -len(one.text))
+    )
 
 
 def _standing(variants: Sequence[Row]) -> Standing:
@@ -91,8 +95,10 @@ def _standing(variants: Sequence[Row]) -> Standing:
     cures = [row for row in variants if row not in failing and set(broken) <= set(_passed(row))]
     for row in cures:
         if _is_same_program(row, failing[0]) and _is_newer(row, failing):
-            return Standing(Status.MENDED, f"{versions(failing[0])[-1]} breaks, {versions(row)[0]} passes")
-    return Standing(Status.NEEDS_CARE if cures else Status.BREAKS, "")
+            bad, good = versions(failing[0])[-1], versions(row)[0]
+            return Standing(Status.MENDED, f"{bad} breaks, {good} passes", release(good))
+    has_a_way = any(row.variant == RECOMMENDED for row in cures)
+    return Standing(Status.NEEDS_CARE if has_a_way else Status.BREAKS, "")
 
 
 def _unbroken(first: Row, cells: Sequence[Cell]) -> Standing:

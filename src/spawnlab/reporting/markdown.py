@@ -61,7 +61,7 @@ def bug_report(results: Results, command: str) -> str:
     if tests := suite.of(Kind.DIFFERS, Kind.FLAKY, Kind.ALWAYS_FAILS):
         rows = [[test.id, *(outcome or "" for outcome in test.outcomes)] for test in tests]
         parts += ["### Tests", "\n".join(_listing(["Test", *suite.columns], rows))]
-    if facts := scope.covered(cells, 10):
+    if facts := [fact for fact in scope.covered(cells, 10) if fact[0] != "missed"]:
         parts += ["### Covered", "\n".join(f"- **{label}:** {markdown(text)}" for label, text in facts)]
     if sites := scope.sites(cells):
         rows = [[place, "yes" if is_reached else "no"] for place, is_reached in sites.items()]

@@ -11,12 +11,13 @@ function handOffSteps({ stage, process, inStart, forked, windows }) {
   if (stage === "run") steps = [start, ...rest.slice(1)];
   if (process === "child" && stage === "pickle") stage = "result";
   if (process === "parent" && stage === "unpickle") stage = "result";
-  if (process === "parent" && ["run", "start-up"].includes(stage)) return [[["", 0, "its own code"]], 0];
+  if (process === "parent" && ["run", "start-up"].includes(stage)) return [[], -1];
   return [steps, steps.findIndex(([name]) => name === stage)];
 }
 
 function diagram(handOff) {
   const [steps, broken] = handOffSteps(handOff);
+  if (broken < 0) return ""; // the error was seen in the parent's own code, and at no step
   const place = (index) => [56 + index * 152, 8 + steps[index][1] * 48];
   const shapes = steps.map(([, , label], index) => {
     const [x, y] = place(index);
