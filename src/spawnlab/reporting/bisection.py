@@ -9,7 +9,7 @@ from typing import Any
 
 from spawnlab.reporting import diagnoses, terminal, wording
 from spawnlab.reporting.escaping import one_line
-from spawnlab.results.bisection import Bisection, Boundary, Side, Step
+from spawnlab.results.bisection import PYTHON, Bisection, Boundary, Side, Step
 
 
 def as_json(bisection: Bisection) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def as_json(bisection: Bisection) -> dict[str, Any]:
 
 
 def _step(step: Step) -> dict[str, Any]:
-    return {"version": step.version, "side": step.side.value, "reason": step.reason}
+    return {"version": step.version, "side": step.side.value, "reason": step.reason, "python": step.pythons}
 
 
 def answer(bisection: Bisection) -> Iterator[str]:
@@ -55,7 +55,12 @@ def _boundary(subject: str, found: Boundary) -> str:
     older, newer = found.older.version, found.newer.version
     change, before, after = ("Mended", "fails", "works") if found.is_fix else ("Broken", "works", "fails")
     if not found.skipped:
-        return f"{change} in {subject} {newer}: the command {before} with {older}, and {after} with {newer}."
+        # A minor version stands for one of its patch releases, and another of them may differ.
+        old, new = (
+            wording.listed(step.pythons) if subject == PYTHON and step.pythons else step.version
+            for step in (found.older, found.newer)
+        )
+        return f"{change} in {subject} {newer}: the command {before} with {old}, and {after} with {new}."
     between = wording.count(len(found.skipped), "version")
     return (
         f"{change} after {subject} {older}, and by {newer}: the command {before} with the first and {after} "

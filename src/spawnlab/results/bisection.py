@@ -7,6 +7,8 @@ from enum import StrEnum
 
 from spawnlab.model import Results
 
+PYTHON = "Python"  # as a subject
+
 
 class Side(StrEnum):
     GOOD = "good"
@@ -20,6 +22,12 @@ class Step:
     side: Side
     reason: str
     results: Results | None = None  # of its check, if it was tried
+
+    @property
+    def pythons(self) -> list[str]:
+        """Those that its check ran on."""
+        cells = self.results.cells if self.results else ()
+        return sorted({cell.environment.python for cell in cells if cell.environment.python})
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,7 @@ class Boundary:
 
 @dataclass(frozen=True)
 class Bisection:
-    subject: str  # a package, or "Python"
+    subject: str  # a package, or PYTHON
     versions: tuple[str, ...]  # all that were in range
     tried: tuple[Step, ...]  # the oldest first
     boundary: Boundary | None

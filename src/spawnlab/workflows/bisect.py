@@ -126,8 +126,8 @@ def _narrow(subject: Subject, run: Callable[[Setting], Results], listener: Liste
                 break
             listener.trying(version)
             results = run(subject.setting(version))
-            pythons = sorted({cell.environment.python for cell in results.cells if cell.environment.python})
             step = judge(version, results)
+            pythons = step.pythons
             if void := subject.why_void(version, results):
                 step = replace(step, side=Side.SKIPPED, reason=void)
             steps = without_hollow_passes({**steps, version: step})

@@ -15,6 +15,7 @@ from spawnlab.errors import UnavailableError, UsageError
 from spawnlab.model import Outcome, Results, release
 from spawnlab.project.requirement_lines import extras_of, lines_of, name_of, normalised
 from spawnlab.project.requirements import all_lines, included_file, words
+from spawnlab.results.bisection import PYTHON
 from spawnlab.runners.index_settings import index_option, index_settings
 from spawnlab.runners.releases import releases
 
@@ -110,7 +111,7 @@ class PackageReleases:
 class PythonVersions:
     """Minor versions, or the patch releases of one: a fix goes to several minors at once."""
 
-    name = "Python"
+    name = PYTHON
 
     def __init__(self, first: str | None, last: str | None, given: Setting) -> None:
         self._given = replace(given, on=tuple(map(_template, given.on or ["local"])))
