@@ -57,11 +57,11 @@ def test_a_fix_is_said_to_pass_only_if_it_does_wherever_the_scenario_ran(outcome
 @pytest.mark.parametrize(
     ("variants", "text"),
     [
-        ({"broken": ("a", "1", ())}, "passes under fork, spawn, forkserver"),
-        ({"broken": ("a", "1", FRESH)}, "breaks under spawn, forkserver"),
+        ({"broken": ("a", "1", ())}, "passes under every method"),
+        ({"broken": ("a", "1", FRESH)}, "breaks under spawn and forkserver"),
         ({"broken": ("a", "1", ["fork"]), "fixed": ("b", "1", ())}, "needs care under fork"),
         ({"broken": ("a", "1", ["fork"]), "fixed": ("b", "2", ())}, "needs care under fork"),
-        ({"broken": ("a", "1", ["fork"]), "fixed": ("b", "1", ["spawn"])}, "breaks under fork, spawn"),
+        ({"broken": ("a", "1", ["fork"]), "fixed": ("b", "1", ["spawn"])}, "breaks under fork and spawn"),
         ({"broken": ("a", "1.9", FRESH), "fixed": ("a", "1.10", ())}, "1.9 breaks, 1.10 passes"),
         ({"broken": ("a", "1", ()), "upgraded": ("a", "2", ["spawn"])}, "breaks under spawn"),
     ],
@@ -77,6 +77,16 @@ def test_a_library_that_was_tested_only_under_fork_is_unknown(outcome):
     assert libraries(arrange(replace(results, cells=tuple(cells))).rows)[0].standing.status == "unknown"
 
 
+def test_a_way_with_its_own_launcher_is_a_way_but_a_release_that_pins_fork_is_not_mended():
+    def standing(**variants):
+        results = library("kiln", broken=("a", "1", FRESH), **variants)
+        pinned = {"outcome": Outcome.UNTESTED, "methods_used": ("fork",)}
+        cells = [one if one.variant == "broken" else replace(one, **pinned) for one in results.cells]
+        return libraries(arrange(replace(results, cells=tuple(cells))).rows)[0].standing.status
+
+    assert (standing(fixed=("b", "1", ())), standing(upgraded=("a", "2", ()))) == ("needs-care", "breaks")
+
+
 def test_report_writes_a_badge_each_and_a_file_for_tools(tmp_path):
     assert report(published_matrix("A use"), tmp_path) == 0
     kiln = json.loads((tmp_path / "site/libraries.json").read_bytes())["libraries"]["kiln"]
@@ -89,7 +99,7 @@ def test_report_writes_a_badge_each_and_a_file_for_tools(tmp_path):
         "macos": None,
     }
     badge = ElementTree.parse(tmp_path / "site" / kiln["badge"]).getroot()
-    assert badge.get("aria-label") == "start methods: needs care under spawn, forkserver"
+    assert badge.get("aria-label") == "start methods: needs care under spawn and forkserver"
 
 
 def test_a_badge_goes_with_its_library_but_a_users_file_stays(tmp_path):

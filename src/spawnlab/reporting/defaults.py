@@ -43,7 +43,7 @@ _MACOS = Platform("macos", "macOS", "", "macos", "spawn")
 @dataclass(frozen=True)
 class Answer:
     cells: tuple[Cell, ...]  # the worst first, and of those the newest Python's
-    remark: str  # which Pythons it holds for, unless that is all of its platform's
+    remark: str  # such as the Pythons that it holds for, unless those are all of its platform's
 
     @property
     def cell(self) -> Cell:
@@ -63,7 +63,9 @@ def platforms(rows: Sequence[Row]) -> list[Platform]:
 def answer(row: Row, platform: Platform) -> Answer | None:
     cells = sorted(filter(platform.holds, row.cells.values()), key=_newest_first)
     cells.sort(key=lambda cell: _WORST_FIRST.index(cell.outcome))
-    return Answer(tuple(cells), _remark(cells, platform)) if cells else None
+    if not cells:
+        return None
+    return Answer(tuple(cells), "; ".join(filter(None, [_launcher(cells[0]), _remark(cells, platform)])))
 
 
 def tally(rows: Sequence[Row], platform: Platform) -> tuple[int, int]:
@@ -79,6 +81,15 @@ def tally(rows: Sequence[Row], platform: Platform) -> tuple[int, int]:
 
 def _newest_first(cell: Cell) -> list[int]:
     return [-number for number in release(cell.environment.python)]
+
+
+def _launcher(cell: Cell) -> str:
+    """A program that chooses its own method, or needs no process, is `untested` and yet may be the cure."""
+    if cell.outcome is not Outcome.UNTESTED or cell.start_method in cell.methods_used:
+        return ""
+    return (
+        f"ran clean by {', '.join(cell.methods_used)}" if cell.methods_used else "ran clean, no process seen"
+    )
 
 
 def _remark(cells: Sequence[Cell], platform: Platform) -> str:

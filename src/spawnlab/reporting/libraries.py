@@ -61,6 +61,13 @@ def libraries(rows: Sequence[Row]) -> list[Library]:
     return [Library(name, own, _worst(own)) for name, own in sorted(by_name.items())]
 
 
+def subject(row: Row) -> str:
+    """Its scenario's title, less the library's name that leads it."""
+    lead, _, rest = row.scenario.title.partition(": ")
+    is_named = rest and (row.scenario.library or "").startswith(lead.lower())
+    return rest if is_named else row.scenario.title or row.scenario.id
+
+
 def use(row: Row, first: Row) -> str:
     if _is_same_program(row, first) and _is_newer(row, [first]):
         return "The same, upgraded"
@@ -79,10 +86,11 @@ def _worst(scenarios: Sequence[Sequence[Row]]) -> Standing:
     alike = [one for one, standing in zip(scenarios, standings, strict=True) if standing.status is status]
     broken = _methods(cell for variants in alike for cell in _cells(variants) if cell.outcome.is_broken)
     if status in (Status.BREAKS, Status.NEEDS_CARE):
-        return Standing(status, f"{status.replace('-', ' ')} under {', '.join(broken)}")
+        return Standing(status, f"{status.replace('-', ' ')} {_under(broken)}")
     # The one that claims least: the latest mending, or the fewest methods.
     return max(
-        (one for one in standings if one.status is status), key=lambda one: (one.since, -len(one.text))
+        (one for one in standings if one.status is status),
+        key=lambda one: (one.since, "every" not in one.text),
     )
 
 
@@ -91,13 +99,15 @@ def _standing(variants: Sequence[Row]) -> Standing:
     failing = [row for row in variants if any(cell.outcome.is_broken for cell in row.cells.values())]
     if not failing:
         return _unbroken(variants[0], cells)
-    broken = _methods(cell for cell in cells if cell.outcome.is_broken)
-    cures = [row for row in variants if row not in failing and set(broken) <= set(_passed(row))]
-    for row in cures:
-        if _is_same_program(row, failing[0]) and _is_newer(row, failing):
+    broken = {cell.start_method for cell in cells if cell.outcome.is_broken}
+    clean = [row for row in variants if row not in failing]
+    for row in clean:
+        if broken <= set(_passed(row)) and _is_same_program(row, failing[0]) and _is_newer(row, failing):
             bad, good = versions(failing[0])[-1], versions(row)[0]
             return Standing(Status.MENDED, f"{bad} breaks, {good} passes", release(good))
-    has_a_way = any(row.variant == RECOMMENDED for row in cures)
+    # The way may be a launcher of the library's own, or no process at all, and then its cells are `untested`.
+    way = _cells(row for row in clean if row.variant == RECOMMENDED)
+    has_a_way = broken <= {cell.start_method for cell in way if cell.outcome.is_verdict}
     return Standing(Status.NEEDS_CARE if has_a_way else Status.BREAKS, "")
 
 
@@ -106,12 +116,16 @@ def _unbroken(first: Row, cells: Sequence[Cell]) -> Standing:
     if not passed:
         has_run = any(cell.outcome.is_verdict for cell in first.cells.values())
         return Standing(Status.UNKNOWN, "no start method was tested" if has_run else "not measured")
-    text = f"passes under {', '.join(passed)}"
+    text = f"passes {_under(passed)}"
     if any(cell.outcome in (Outcome.ERROR, Outcome.NOT_RUN) for cell in cells):
         return Standing(Status.UNKNOWN, f"{text}; not all was run")
     if passed == ["fork"]:
         return Standing(Status.UNKNOWN, "tested only under fork")
     return Standing(Status.PASSES, text)
+
+
+def _under(methods: Sequence[str]) -> str:
+    return f"under {'every method' if len(methods) == len(START_METHODS) else ' and '.join(methods)}"
 
 
 def _is_same_program(one: Row, other: Row) -> bool:

@@ -89,6 +89,7 @@ def context(results: Results, changes: Sequence[Change]) -> dict[str, Any]:
         "libraries": libraries.libraries(library_rows),
         "library_platforms": defaults.platforms(library_rows),
         "library_badge": library_badge,
+        "subject": libraries.subject,
         "use": libraries.use,
         "versions": libraries.versions,
         "slots": _Slots(results, changed),

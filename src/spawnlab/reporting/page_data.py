@@ -28,20 +28,46 @@ MEANINGS = {
 }
 
 
+# These texts differ in every cell, but their pieces repeat.
+_SEPARATORS = {"link": "/", "rerun": " ", "run": " · ", "stdout": "\n", "stderr": "\n"}
+
+
+class _Shared:
+    """Most of a cell repeats across versions and methods, so a page holds each value once, and refers to it."""
+
+    def __init__(self) -> None:
+        self.values: list[object] = []
+        self.fields: dict[str, None] = {}
+        self._numbers: dict[str, int] = {}
+
+    def number(self, value: object) -> int:
+        number = self._numbers.setdefault(repr(value), len(self.values))
+        if number == len(self.values):
+            self.values.append(value)
+        return number
+
+    def packed(self, cell: Mapping[str, Any]) -> list[int | list[int]]:
+        self.fields = dict.fromkeys(cell)
+        return [self._reference(name, value) for name, value in cell.items()]
+
+    def _reference(self, name: str, value: Any) -> int | list[int]:
+        if value and name in _SEPARATORS:
+            return list(map(self.number, value.split(_SEPARATORS[name])))
+        return list(map(self.number, value)) if name == "key" else self.number(value or None)
+
+
 def link(cell: Cell) -> str:
     return "#cell=" + "/".join(quote(part, safe=":", errors="replace") for part in cell.key)
 
 
 def matrix_data(results: Results, changed: Changed) -> str:
-    texts: dict[str, int] = {}  # output repeats across versions, and is most of the page's weight
-
-    def shared(text: str) -> int:
-        return texts.setdefault(text, len(texts))
-
-    cells = [_cell_data(cell, changed.get(cell.key), shared) for cell in results.cells]
+    shared = _Shared()
+    cells = [shared.packed(_cell_data(cell, changed.get(cell.key), shared.number)) for cell in results.cells]
     data = {
         "cells": cells,
-        "texts": list(texts),
+        "fields": list(shared.fields),
+        "separators": _SEPARATORS,
+        "shared": shared.values,
         "meanings": {outcome.value: meaning for outcome, meaning in MEANINGS.items()},
         "scenarios": [
             {
@@ -94,7 +120,7 @@ def _hand_off(cell: Cell, finding: Finding) -> dict[str, Any] | None:
 
 
 def _cell_data(cell: Cell, change: Change | None, shared: Callable[[str], int]) -> dict[str, Any]:
-    data = {
+    return {
         "key": cell.key,
         "link": link(cell),
         "where": wording.environment_label(cell.environment),
@@ -113,9 +139,9 @@ def _cell_data(cell: Cell, change: Change | None, shared: Callable[[str], int]) 
         "notes": cell.notes,
         "stacks": [[f"{stack.process}, {stack.thread}", wording.frames(stack)] for stack in cell.stacks],
         "rerun": cell.rerun,
+        "stdout": cell.stdout,
+        "stderr": cell.stderr,
     }
-    output = {"stdout": shared(cell.stdout), "stderr": shared(cell.stderr)}
-    return {name: value for name, value in data.items() if value} | output
 
 
 def _finding_data(finding: Finding, shared: Callable[[str], int], advises: bool) -> dict[str, Any]:

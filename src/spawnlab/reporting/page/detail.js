@@ -1,9 +1,24 @@
 // Draws one cell in the dialog.
 
+// A cell comes as references to shared values, which are looked up only when they are read.
+function unpacked({ cells, fields, separators, shared }) {
+  const readers = {};
+  fields.forEach((name, position) => Object.defineProperty(readers, name, {
+    get() {
+      const reference = this.references[position];
+      if (!Array.isArray(reference)) return shared[reference];
+      const pieces = reference.map((number) => shared[number]);
+      return name in separators ? pieces.join(separators[name]) : pieces;
+    },
+  }));
+  return cells.map((references) => Object.assign(Object.create(readers), { references }));
+}
+
 let parsed;
 function data() {
   if (!parsed) {
     parsed = JSON.parse(document.getElementById("data").textContent);
+    parsed.cells = unpacked(parsed);
     for (const name of ["scenarios", "signatures"]) {
       parsed[name] = new Map(parsed[name].map((item) => [item.id, item]));
     }
@@ -30,7 +45,7 @@ function findingCard(finding, kind = finding.cause ? "Cause" : "Symptom") {
     html("dl", {},
       finding.facts.map(([label, text]) => [html("dt", {}, label), html("dd", label ? {} : { class: "source" }, html("code", {}, text))]),
       finding.differences.flatMap(sideBySide),
-      finding.advice.map(([label, text]) => [html("dt", {}, label), html("dd", {}, data().texts[text])])));
+      finding.advice.map(([label, text]) => [html("dt", {}, label), html("dd", {}, data().shared[text])])));
 }
 
 // Variants that differ only in their versions share a figure.
@@ -60,7 +75,7 @@ function references(addresses) {
 function drawDetail(dialog, cell, siblings) {
   const [id, variant, method] = cell.key;
   const scenario = data().scenarios.get(id) ?? { listings: [], references: [] };
-  const [stdout, stderr] = [data().texts[cell.stdout], data().texts[cell.stderr]];
+  const { stdout, stderr } = cell;
   const close = html("button", { type: "button", autofocus: "" }, "Close");
   close.addEventListener("click", () => dialog.close());
   const agree = siblings.every((other) =>
