@@ -137,6 +137,13 @@ def test_a_regression_is_found_and_a_missing_api_is_no_side(offline, tmp_path):
     assert "fails for another reason: AttributeError" in found["tried"][0]["reason"]
 
 
+def test_where_nothing_installs_the_status_is_not_that_of_no_boundary(offline, tmp_path):
+    for version in "12":
+        build_wheel(tmp_path / "wheels", version, WORKS, "Requires-Dist: kiln>9\n")
+    run = bisect(offline, "--with=--no-index", f"--with=--find-links={tmp_path / 'wheels'}")
+    assert (run.status, run.stdout.count("does not install")) == (3, 2)
+
+
 def test_a_python_that_mended_it(lab):
     lab.write(
         "program.py", "import sys\nabs = abs if sys.version_info >= (3, 12) else lambda x: x" + STARTS_A_CHILD

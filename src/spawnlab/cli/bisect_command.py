@@ -20,7 +20,7 @@ from spawnlab.reporting.escaping import one_line
 from spawnlab.reporting.terminal import WIDTH
 from spawnlab.results.bisection import Side, Step
 from spawnlab.results.masking import masker
-from spawnlab.workflows.bisect import Listener, bisect, write
+from spawnlab.workflows.bisect import Listener, bisect, exit_status, write
 
 _EXAMPLE = "spawnlab bisect requests -- python main.py"
 _WORDS = {Side.GOOD: "works", Side.BAD: "fails", Side.SKIPPED: "skipped"}
@@ -51,32 +51,15 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
             arguments.command,
             first=arguments.first,
             last=arguments.last,
-            on=arguments.on,
-            matrix=_absolute(arguments.matrix),
-            start_methods=arguments.start_method,
-            requirements=arguments.requirements,
-            no_deps=arguments.no_deps,
-            override_pins=arguments.override_pins,
-            all_tests=arguments.all_tests,
-            allow=_absolute(arguments.allow),
-            timeout=arguments.timeout,
-            network=arguments.network,
-            stdin=check_command._piped_input(),
-            out=arguments.out,
             listener=_Steps(),
+            **check_command.keywords(arguments),
         )
         say(["", *wording.answer(bisection)])
         if arguments.json:
             print(json.dumps(wording.as_json(bisection), indent=2), file=stdout)
-        if bisection.interrupted:
-            return ExitStatus.INTERRUPTED
-        if failing := write(bisection, arguments.out):
+        if not bisection.interrupted and (failing := write(bisection, arguments.out)):
             say(["", f"The check of {failing.version} is written.", options.where(arguments.out)])
-    return ExitStatus.OK if bisection.boundary else ExitStatus.PROBLEM
-
-
-def _absolute(file: Path | None) -> Path | None:
-    return file.absolute() if file else None
+    return exit_status(bisection)
 
 
 class _Steps(Listener):

@@ -11,7 +11,7 @@ import shlex
 import stat
 import sys
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import spawnlab
 from spawnlab.cli import options
@@ -63,33 +63,40 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
     arguments, unknown = parser.parse_known_args(own)
     # With no `--` the tests are looked for, unless a stray word shows that a command was meant.
     if not command and ("--" in words or any(not word.startswith("-") for word in unknown[:1])):
-        parser.error("give the command after --, as in: spawnlab check -- python train.py")
+        parser.error(f"give the command after --, as in: {parser.prog} -- python train.py")
     if unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     arguments.command = command or None
     return arguments
 
 
+def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The options, as `check` takes them."""
+    return {
+        "on": arguments.on,
+        "matrix": arguments.matrix,
+        "start_methods": arguments.start_method,
+        "requirements": arguments.requirements,
+        "no_deps": arguments.no_deps,
+        "override_pins": arguments.override_pins,
+        "all_tests": arguments.all_tests,
+        "allow": arguments.allow,
+        "timeout": arguments.timeout,
+        "network": arguments.network,
+        "stdin": _piped_input(),
+        "out": arguments.out,
+    }
+
+
+def what_runs(arguments: argparse.Namespace) -> str:
+    return f"`{masker()(shlex.join(arguments.command))}`" if arguments.command else "the tests"
+
+
 def run(arguments: argparse.Namespace) -> ExitStatus:
-    steps = Steps(f"`{masker()(shlex.join(arguments.command))}`" if arguments.command else "the tests")
+    steps = Steps(what_runs(arguments))
     unwritten = None
     try:
-        results = spawnlab.check(
-            arguments.command,
-            on=arguments.on,
-            matrix=arguments.matrix,
-            start_methods=arguments.start_method,
-            requirements=arguments.requirements,
-            no_deps=arguments.no_deps,
-            override_pins=arguments.override_pins,
-            all_tests=arguments.all_tests,
-            allow=arguments.allow,
-            timeout=arguments.timeout,
-            network=arguments.network,
-            stdin=_piped_input(),
-            out=arguments.out,
-            observer=steps,
-        )
+        results = spawnlab.check(arguments.command, **keywords(arguments), observer=steps)
     except spawnlab.Interrupted as interrupt:
         results = interrupt.results
         if steps.standing:

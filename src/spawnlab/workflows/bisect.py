@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import gettempdir
 from typing import Any, BinaryIO
 
-from spawnlab.errors import UsageError
+from spawnlab.errors import ExitStatus, UsageError
 from spawnlab.execution.piped_input import PipedInput
 from spawnlab.guest import protocol
 from spawnlab.model import Results
@@ -49,6 +49,8 @@ def bisect(
     last: str | None = None,
     on: Sequence[str] = (),
     requirements: Sequence[str] = (),
+    matrix: Path | None = None,
+    allow: Path | None = None,
     stdin: BinaryIO | None = None,
     out: Path | None = None,
     listener: Listener | None = None,
@@ -62,6 +64,7 @@ def bisect(
     here, listener = inputs.folder(None).resolve(), listener or Listener()
     secrets.learn_from(requirements)
     subject = _subject(package, first, last, Setting(tuple(on), tuple(requirements)), here)
+    check_options |= {"matrix": matrix and here / matrix, "allow": allow and here / allow}
     if out is not None:
         output.prepare(out)
     listener.planned(subject.name, subject.versions)
@@ -77,6 +80,15 @@ def write(bisection: Bisection, out: Path) -> Step | None:
     if bad and bad.results:
         output.write(out, bad.results)
     return bad
+
+
+def exit_status(bisection: Bisection) -> ExitStatus:
+    if bisection.interrupted:
+        return ExitStatus.INTERRUPTED
+    if bisection.boundary:
+        return ExitStatus.OK
+    statuses = {step.results.exit_status for step in bisection.tried if step.results}
+    return ExitStatus.HARNESS if statuses == {ExitStatus.HARNESS} else ExitStatus.PROBLEM
 
 
 def _subject(package: str, first: str | None, last: str | None, given: Setting, here: Path) -> Subject:

@@ -10,12 +10,12 @@ from spawnlab.diagnosis.signatures import signatures
 _HEAD = 1024 * 1024
 _MARKS = {
     "results.json": r'\A\{\s*"format": \d+,\s*"spawnlab": ',
+    "libraries.json": r'\A\{"format": \d+, "measured": [^{]*"platforms": \{"linux-',
     "index.html": r"\A\s*<!doctype html>.{0,400}"
     r'(<meta name="generator" content="spawnlab">|<title>Start method compatibility · spawnlab</title>)',
     "summary.md": r"\A## Start method compatibility\r?\n",
     "junit.xml": r'\A<\?xml[^>]*>\s*<testsuites [^>]*\bname="spawnlab"',
     "badge.svg": r'\A<svg [^>]*aria-label="start methods: ',
-    "libraries.json": r'\A\{"format": \d+, "measured": [^{]*"platforms": \{"linux-',
     "issue.md": r"\n\| Environment \| Start method \| Result \| Started \|\r?\n",
 }
 
