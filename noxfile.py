@@ -21,6 +21,8 @@ PUBLISHED_ON = (
     "wine:3.7",
     "wine:3.12",
 )
+LIBRARIES_PUBLISHED_ON = ("local:3.11", "local:3.14", "wine:3.12")  # by default: fork, forkserver and spawn
+NOT_FOR_THE_SITE = ("summary.md", "junit.xml")
 
 
 def install(session: nox.Session, *groups: str) -> None:
@@ -93,10 +95,9 @@ def wine10(session: nox.Session) -> None:
 @nox.session
 @nox.parametrize("version", WINDOWS_PYTHONS, ids=WINDOWS_PYTHONS)
 def windows(session: nox.Session, version: str) -> None:
-    """Run every scenario under Wine on a Windows Python of the matrix, but torch's, which does not load there."""
+    """Run every scenario under Wine on a Windows Python of the matrix."""
     install(session)
-    names = sorted({folder.name for folder in Path("scenarios").glob("*/*")} - {"torch-dataloader"})
-    session.run("spawnlab", "run", *names, "--on", f"wine:{version}", *session.posargs)
+    session.run("spawnlab", "run", "--include-libraries", "--on", f"wine:{version}", *session.posargs)
 
 
 @nox.session
@@ -134,9 +135,23 @@ def docs(session: nox.Session) -> None:
 def publish(session: nox.Session) -> None:
     """Rebuild the published matrix in reports/. It needs Wine, Chromium and the test image."""
     install(session, "test")
-    environments = [word for name in PUBLISHED_ON for word in ("--on", name)]
-    session.run("spawnlab", "run", "--include-libraries", *environments)
-    session.run("spawnlab", "report", "reports/latest/results.json")
-    for name in ("index.html", "results.json", "badge.svg"):
-        shutil.copy(Path("reports/latest", name), "reports")
+    scratch = Path(session.create_tmp(), "publish")
+    shutil.rmtree(scratch, ignore_errors=True)
+    runs = {
+        "catalogue": on(*PUBLISHED_ON),
+        "libraries": ["--tag", "libraries", *on(*LIBRARIES_PUBLISHED_ON)],
+        "keras": ["keras-enqueuer", "keras-generator-pool", *on("local:3.6")],  # no later Python has them
+    }
+    for name, arguments in runs.items():
+        session.run("spawnlab", "run", *arguments, "--out", scratch / "parts" / name, *session.posargs)
+    session.run("spawnlab", "report", scratch / "parts", "--out", scratch / "site")
+    for folder in (path for path in (scratch / "site").iterdir() if path.is_dir()):
+        shutil.rmtree(Path("reports", folder.name), ignore_errors=True)  # it may hold what is no longer made
+    shutil.copytree(
+        scratch / "site", "reports", ignore=shutil.ignore_patterns(*NOT_FOR_THE_SITE), dirs_exist_ok=True
+    )
     session.run("python", "docs/screenshot.py", "reports/index.html", "docs/report.png")
+
+
+def on(*environments: str) -> list[str]:
+    return [word for name in environments for word in ("--on", name)]

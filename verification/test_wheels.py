@@ -17,7 +17,7 @@ PLATFORMS = {
     "windows": "x86_64-pc-windows-msvc",
     "macos": "aarch64-apple-darwin",
 }
-PURE_PYTHON_WITH_NO_WHEEL = ["batchgenerators"]
+PURE_PYTHON_WITH_NO_WHEEL = ["batchgenerators", "timeout-decorator"]
 CASES = [
     pytest.param(variant.packages, spec, id=f"{scenario.id}/{variant.name}-{spec.name}")
     for scenario in inputs.scenarios(None, REPOSITORY)
@@ -25,7 +25,7 @@ CASES = [
     for spec in load_matrix(REPOSITORY / "matrix.yaml")
     if variant.packages.requirements
     and not expectations.why_unsupported(
-        scenario, Environment(spec.name, spec.runner, spec.os, f"{spec.python}.0")
+        scenario, variant, Environment(spec.name, spec.runner, spec.os, f"{spec.python}.0"), "spawn"
     )
 ]
 

@@ -1,12 +1,12 @@
 title: "Faker: forked workers invent the same people"
-summary: Every Faker draws from one random.Random, which a fork copies and nothing seeds again.
+summary: Every Faker draws from one random.Random, which a fork copies. Later releases seed it again in the child.
 library: faker
 references:
   - https://github.com/joke2k/faker/issues/1765
   - https://github.com/mfussenegger/cr8/pull/175
 tags: [libraries]
 python: ">=3.10"
-requires: [faker==40.83.0]
+requires: [faker==40.63.0]
 timeout: 60
 variants:
   broken:
@@ -17,3 +17,6 @@ variants:
         cause: duplicated-random-state
   fixed:
     program: fixed.py
+  upgraded:
+    program: broken.py
+    requires: [faker==40.69.0]

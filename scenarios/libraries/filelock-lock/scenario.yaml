@@ -12,6 +12,6 @@ variants:
     program: broken.py
     expect:
       - outcome: fail
-        cause: unpicklable-object
+        cause: lock
   fixed:
     program: fixed.py

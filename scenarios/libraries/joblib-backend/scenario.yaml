@@ -16,3 +16,5 @@ variants:
         cause: lambda
   fixed:
     program: fixed.py
+    expect:
+      - outcome: untested  # loky uses none of the three methods

@@ -9,7 +9,7 @@ python: ">=3.8"
 timeout: 90
 variants:
   broken:
-    command: &lint [python, -m, pylint, --jobs=2, --errors-only, --persistent=n, --load-plugins=fields_plugin, orders.py]
+    command: &lint [python, -m, pylint, --rcfile=pylintrc, orders.py]
     requires: [pylint==2.17.7]
     expect:
       - &too-new

@@ -4,16 +4,17 @@ library: pyzmq
 references:
   - https://github.com/zeromq/pyzmq/issues/1284
   - https://github.com/zeromq/pyzmq/issues/1222
-tags: [libraries]
+tags: [libraries, hang]
 python: ">=3.10"
 requires: [pyzmq==27.3.0]
 timeout: 60
 variants:
   broken:
     program: broken.py
+    timeout: 8  # the copied context never delivers, and its threads keep the hang from being proved
     expect:
       - when: {start_method: fork}
-        outcome: pass
+        outcome: hang
       - outcome: fail
         cause: unpicklable-object
   fixed:

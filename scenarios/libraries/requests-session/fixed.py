@@ -13,6 +13,7 @@ def visit(site, name):
 if __name__ == "__main__":
     site = server.start()
     visit(site, "parent")
-    process = multiprocessing.Process(target=visit, args=(site, "child"))
-    process.start()
-    process.join()
+    for name in ("first", "second"):
+        process = multiprocessing.Process(target=visit, args=(site, name))
+        process.start()
+        process.join()

@@ -1,24 +1,26 @@
 import multiprocessing
+import os
 
+import server
 from sqlalchemy import create_engine, text
 
-engine = create_engine("sqlite:///shop.db")
+if __name__ == "__main__":
+    os.environ["SHOP_DATABASE"] = f"mysql+pymysql://shop@127.0.0.1:{server.start()}"
+engine = create_engine(os.environ["SHOP_DATABASE"])
 
 
-def stage(item):
-    with engine.begin() as connection:
-        connection.execute(text("create temporary table staged (item)"))
-        connection.execute(text("insert into staged values (:item)"), {"item": item})
-        print(connection.scalars(text("select item from staged")).all())
+def session_id():
+    with engine.connect() as connection:
+        return connection.scalar(text("select connection_id()"))
 
 
-def work(item):
+def work(parents_id):
     engine.dispose(close=False)
-    stage(item)
+    print("on the parent's connection:", session_id() == parents_id)
 
 
 if __name__ == "__main__":
-    stage("tea")
-    process = multiprocessing.Process(target=work, args=("jam",))
-    process.start()
-    process.join()
+    for _ in range(2):
+        process = multiprocessing.Process(target=work, args=(session_id(),))
+        process.start()
+        process.join()

@@ -11,9 +11,14 @@ variants:
   broken:
     program: broken.py
     expect:
+      - &not-under-wine
+        when: {runner: wine}
+        outcome: unsupported
+        reason: PyTorch's DLLs do not load under Wine, though they do on Windows
       - when: {start_method: fork}
         outcome: pass
       - outcome: fail
         cause: missing-main-guard
   fixed:
     program: fixed.py
+    expect: [*not-under-wine]

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from spawnlab.config.advice import LibraryAdvice, shipped_advice
 from spawnlab.diagnosis.refinement import names_of
 from spawnlab.diagnosis.signatures import signatures, squeeze, squeezed_pattern
-from spawnlab.model import ORDINARY, Advice, Finding, Location, Role
+from spawnlab.model import ORDINARY, Advice, Culprit, Finding, Location, Role, Stack
 from spawnlab.project.requirements import normalised
 
 _MAX_GENERAL = 2
 
 
-def advised(finding: Finding, installed: Mapping[str, str]) -> Finding:
-    """`installed` holds the versions that are known apart from the finding's own places."""
+def advised(finding: Finding, installed: Mapping[str, str], stacks: Sequence[Stack] = ()) -> Finding:
+    """`installed` holds the versions that are known anyway, and `stacks` are those of a run that hung."""
     if finding.role is not Role.CAUSE or finding.signature == ORDINARY:
         return finding
-    versions = {normalised(at.package): at.version for at in _places(finding) if at.package and at.version}
+    places, waits = _places(finding), [frame for stack in stacks for frame in stack.frames]
+    versions = {normalised(at.package): at.version for at in places + waits if at.package and at.version}
+    clues = _clues(finding, waits)
+    entries = [entry for entry in shipped_advice() if _fits(entry, finding, clues)]
+    # Where a library starts the process, the user cannot change what it sends along.
+    starter = normalised(finding.started_at.package or "") if finding.started_at else ""
     fitting = [
         advice
-        for entry in shipped_advice()
-        if _fits(entry, finding)
+        for entry in [entry for entry in entries if entry.package == starter] or entries
         for advice in _from_entry(entry, versions.get(entry.package) or installed.get(entry.package))
     ]
     return replace(finding, advice=tuple(fitting or _for_any_dependency(finding)))
@@ -34,17 +39,22 @@ def _places(finding: Finding) -> list[Location]:
     return [place for place in places if place]
 
 
-def _fits(entry: LibraryAdvice, finding: Finding) -> bool:
-    if set(entry.signatures).isdisjoint(names_of(finding)):
-        return False
+def _clues(finding: Finding, waits: Sequence[Location]) -> dict[str, list[str]]:
+    """The texts that each key of a `match` is held against."""
     holders = [one.holder for one in finding.culprits if one.holder]
-    clues = {
+    return {
         "type": [one.type for one in finding.culprits] + [one.type for one in holders],
         "message": [f"{finding.error_type or ''}: {finding.message}"],
         "at": [place.without_line().replace("\\", "/") for place in _places(finding)],
-        "inherited": [f"{one.name} {one.parent}" for one in finding.inherited],
+        "waits": [frame.without_line() for frame in waits],
+        "inherited": [f"{one.name} {one.set_at.source if one.set_at else ''}" for one in finding.inherited],
     }
-    return any(all(_is_among(pattern, clues[key]) for key, pattern in rule.items()) for rule in entry.match)
+
+
+def _fits(entry: LibraryAdvice, finding: Finding, clues: Mapping[str, Sequence[str]]) -> bool:
+    return not set(entry.signatures).isdisjoint(names_of(finding)) and any(
+        all(_is_among(pattern, clues[key]) for key, pattern in rule.items()) for rule in entry.match
+    )
 
 
 def _is_among(pattern: str, texts: Sequence[str]) -> bool:
@@ -76,23 +86,29 @@ def _for_any_dependency(finding: Finding) -> list[Advice]:
     """The general fix asks for a change to the culprit, which the user cannot make inside a dependency."""
     if finding.signature == "exception-not-picklable":  # what it holds was made in the child already
         return []
-    texts: dict[str, None] = {}
-    has_own = False
-    for culprit in finding.culprits:
-        place = culprit.defined_at
-        if culprit.holder and not (place and not place.package):
-            text = (
-                f"Build the {culprit.holder.type} in the child, in the target or in a pool's initializer, and "
-                "send only what it is made from. What it holds is a dependency's, which you cannot move."
-            )
-            texts[text] = None
-        elif place and place.package and finding.started_at and finding.started_at.package == place.package:
-            text = (
-                f"{place.package} itself sends this to its process, so the fix belongs there. Try its newest "
-                f"release; if that fails too, report {place.file}:{place.line} to its maintainers."
-            )
-            texts[text] = None
-        else:
-            has_own = True
-    general = [signatures()[finding.signature].fix] if texts and has_own else []
-    return [Advice(text) for text in [*list(texts)[:_MAX_GENERAL], *general]]
+    texts = [_about_culprit(culprit, finding) for culprit in finding.culprits]
+    own = list(dict.fromkeys(filter(None, texts)))[:_MAX_GENERAL]
+    general = [signatures()[finding.signature].fix] if own and None in texts else []
+    return [Advice(text) for text in own + general]
+
+
+def _about_culprit(culprit: Culprit, finding: Finding) -> str | None:
+    """None where the culprit may be the user's own to change."""
+    place, holder = culprit.defined_at, culprit.holder
+    senders = [at for at in (finding.location, finding.started_at) if at and at.package]
+    # A pool's own wrapper around a task is not something that the user built.
+    is_wrapper = holder and any(
+        holder.type.partition(".")[0] == re.split(r"[/.]", at.file)[0] for at in senders
+    )
+    is_generated = place and (place.file.startswith("<") or culprit.path.endswith(".__class__"))
+    if holder and not is_wrapper and (not place or place.package or is_generated):
+        return (
+            f"Build the {holder.type} in the child, in the target or in a pool's initializer, and send only "
+            "what it is made from."
+        )
+    if place and place.package and any(at.package == place.package for at in senders):
+        return (
+            f"{place.package} both defines and sends this, so the fix belongs there. Try its newest release; "
+            f"if that fails too, report {place.file}:{place.line} to its maintainers."
+        )
+    return None

@@ -21,6 +21,7 @@ _KEPT_OUTPUT = 16_000  # characters, at each end
 def with_verdict(cell: Cell, verdict: Verdict, tests: Collection[str]) -> Cell:
     """`tests` are those to list."""
     answer, evidence = verdict.run.answer, verdict.run.evidence
+    waiting = stacks(evidence)
     cell = replace(
         cell,
         environment=replace(cell.environment, python=evidence.root.python)
@@ -33,9 +34,9 @@ def with_verdict(cell: Cell, verdict: Verdict, tests: Collection[str]) -> Cell:
         methods_used=tuple(sorted(evidence.starts)),
         stdout=_clipped(answer.stdout),
         stderr=_clipped(answer.stderr),
-        findings=tuple(advised(finding, cell.packages) for finding in verdict.findings),
+        findings=tuple(advised(finding, cell.packages, waiting) for finding in verdict.findings),
         hang=answer.hang if verdict.outcome is Outcome.HANG else None,
-        stacks=stacks(evidence),
+        stacks=waiting,
         processes=evidence.starts,
         pins=pins(evidence),
         reason=verdict.reason,

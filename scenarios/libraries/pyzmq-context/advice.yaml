@@ -1,0 +1,7 @@
+package: pyzmq
+signatures: [local-object, lambda, lock, unpicklable-object, pickle-identity]
+match:
+  - type: '^zmq\.sugar\.context\.Context$'
+  - at: 'zmq\.backend\..*Context'
+fix: >-
+  Make a zmq.Context in each process, and send only addresses. A context does not survive a fork either.
