@@ -20,7 +20,10 @@ def variant_cells(scenario, variant, breaks=(), **fields):
 
 def library(name, title="", **variants):
     """Each variant is its program, the library's version and the methods that it breaks under."""
-    listings = tuple(Listing(variant, program) for variant, (program, _, _) in variants.items())
+    listings = tuple(
+        Listing(variant, f"# with {name}=={version}\n{program}")
+        for variant, (program, version, _) in variants.items()
+    )
     cells = [
         cell
         for variant, (_, version, breaks) in variants.items()

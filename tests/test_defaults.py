@@ -87,6 +87,12 @@ def test_a_way_with_its_own_launcher_is_a_way_but_a_release_that_pins_fork_is_no
     assert (standing(fixed=("b", "1", ())), standing(upgraded=("a", "2", ()))) == ("needs-care", "breaks")
 
 
+def test_a_release_that_ran_only_where_nothing_broke_has_mended_nothing():
+    results = library("kiln", broken=("a", "1", FRESH), upgraded=("a", "2", ()))
+    cells = [one for one in results.cells if (one.variant == "broken") == (one.environment.python < "3.14")]
+    assert libraries(arrange(replace(results, cells=tuple(cells))).rows)[0].standing.status == "breaks"
+
+
 def test_report_writes_a_badge_each_and_a_file_for_tools(tmp_path):
     assert report(published_matrix("A use"), tmp_path) == 0
     kiln = json.loads((tmp_path / "site/libraries.json").read_bytes())["libraries"]["kiln"]

@@ -99,15 +99,22 @@ def _standing(variants: Sequence[Row]) -> Standing:
     failing = [row for row in variants if any(cell.outcome.is_broken for cell in row.cells.values())]
     if not failing:
         return _unbroken(variants[0], cells)
-    broken = {cell.start_method for cell in cells if cell.outcome.is_broken}
+    broken = {place for row in failing for place, cell in row.cells.items() if cell.outcome.is_broken}
+
+    def answers(row: Row, *outcomes: Outcome) -> bool:
+        """Under each method that broke, in an environment where it did."""
+        there = [row.cells[place] for place in broken if place in row.cells]
+        return {cell.start_method for cell in there if cell.outcome in outcomes} == {one for _, one in broken}
+
     clean = [row for row in variants if row not in failing]
     for row in clean:
-        if broken <= set(_passed(row)) and _is_same_program(row, failing[0]) and _is_newer(row, failing):
+        if answers(row, Outcome.PASS) and _is_same_program(row, failing[0]) and _is_newer(row, failing):
             bad, good = versions(failing[0])[-1], versions(row)[0]
             return Standing(Status.MENDED, f"{bad} breaks, {good} passes", release(good))
     # The way may be a launcher of the library's own, or no process at all, and then its cells are `untested`.
-    way = _cells(row for row in clean if row.variant == RECOMMENDED)
-    has_a_way = broken <= {cell.start_method for cell in way if cell.outcome.is_verdict}
+    has_a_way = any(
+        answers(row, Outcome.PASS, Outcome.UNTESTED) for row in clean if row.variant == RECOMMENDED
+    )
     return Standing(Status.NEEDS_CARE if has_a_way else Status.BREAKS, "")
 
 
@@ -129,7 +136,8 @@ def _under(methods: Sequence[str]) -> str:
 
 
 def _is_same_program(one: Row, other: Row) -> bool:
-    texts = {listing.variant: listing.text for listing in one.scenario.listings}
+    """A listing begins with the variant's own requirements, which are no part of the program."""
+    texts = {each.variant: re.sub(r"\A(# with .*\n)+", "", each.text) for each in one.scenario.listings}
     return one.variant in texts and texts[one.variant] == texts.get(other.variant)
 
 

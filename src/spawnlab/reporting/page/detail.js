@@ -48,17 +48,14 @@ function findingCard(finding, kind = finding.cause ? "Cause" : "Symptom") {
       finding.advice.map(([label, text]) => [html("dt", {}, label), html("dd", {}, data().shared[text])])));
 }
 
-// Variants that differ only in their versions share a figure.
-function programs(all) {
-  const listings = all.filter((listing) => listing === all.find((other) => other.text === listing.text));
-  const variants = (listing) => all.filter((other) => other.text === listing.text).map((other) => other.variant);
+function programs(listings) {
   const figures = listings.map((listing) => {
     const others = listings.filter((other) => other !== listing);
     const elsewhere = new Set(others.flatMap((other) => other.text.split("\n")));
     const lines = listing.text.trimEnd().split("\n").map((line) => [
       others.length && line && !elsewhere.has(line) ? html("span", { class: "changed" }, line) : line, "\n"]);
     return html("figure", {},
-      html("figcaption", {}, html("b", {}, variants(listing).join(", ")), " ", html("code", { class: "quiet" }, listing.file)),
+      html("figcaption", {}, html("b", {}, listing.variant), " ", html("code", { class: "quiet" }, listing.file)),
       block(lines));
   });
   return figures.length && [html("h3", {}, figures.length > 1 ? "The programs" : "The program"),
@@ -111,11 +108,16 @@ function drawDetail(dialog, cell, siblings) {
   return close;
 }
 
-// Below a library that is shown alone: its programs, its references and the Markdown for its badge.
+// Below a library that is shown alone: each scenario's fix and programs, and the Markdown for its badge.
 function drawLibraryNotes(notes, ids) {
-  const scenarios = [...ids].map((id) => data().scenarios.get(id));
-  notes.querySelector(".listings").replaceChildren(...scenarios.map((scenario) =>
-    html("div", {}, programs(scenario.listings), references(scenario.references))));
+  notes.querySelector(".uses").replaceChildren(...[...ids].map((id) => {
+    const scenario = data().scenarios.get(id);
+    const advice = data().cells.filter((cell) => cell.key[0] === id).flatMap((cell) => cell.findings?.[0].advice ?? []);
+    const fix = advice.find(([label]) => label === "fix");
+    return html("section", {}, html("h2", {}, scenario.title || id), scenario.summary && html("p", {}, scenario.summary),
+      fix && html("p", {}, html("b", {}, "Fix: "), data().shared[fix[1]]),
+      programs(scenario.listings), references(scenario.references));
+  }));
   const snippet = notes.querySelector("[data-badge]");
   if (!snippet) return;
   const page = location.protocol.startsWith("http") ? location.href.split("#")[0] : null;
