@@ -122,6 +122,13 @@ def record(session: nox.Session) -> None:
 
 
 @nox.session
+def findings(session: nox.Session) -> None:
+    """Record again the findings that the advice is tested on, from the published matrix or a given results file."""
+    install(session)
+    session.run("python", "tests/recorded/record_findings.py", *(session.posargs or ["reports/results.json"]))
+
+
+@nox.session
 def docs(session: nox.Session) -> None:
     """Write docs/signatures.md from the signature data."""
     install(session)

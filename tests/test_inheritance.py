@@ -125,6 +125,15 @@ SHARED = {
         "diverged duplicated-random-state",
         "RNG",
     ),
+    "generator in a large object": (
+        program(
+            "class Kit: pass\nKIT = Kit()\nvars(KIT).update(dict.fromkeys(map(str, range(99))), rng=random.Random())",
+            "print(KIT.rng.random())",
+            "run(work)\nrun(work)",
+        ),
+        "diverged duplicated-random-state",
+        "KIT.rng",
+    ),
     "generator after a direct fork": (
         program("RNG = random.Random()", "print(RNG.random())", DIRECT),
         "diverged duplicated-random-state",

@@ -143,6 +143,30 @@ def test_the_copies_of_multiprocessing_are_reached(lab, library):
     assert run.cell()["cause"] == "generator"
 
 
+@needs_linux
+def test_a_task_that_fails_in_billiards_pool_is_traced_to_its_worker(lab):
+    program = """
+        import billiard
+        TABLE = []
+        def first():
+            return TABLE[0]
+        if __name__ == "__main__":
+            TABLE.append(1)
+            with billiard.Pool(1) as pool:
+                try:
+                    pool.apply(first)
+                except Exception as error:
+                    failure = getattr(error, "exc", error)
+            raise type(failure)(*failure.args)  # as from a result backend, with no trace of the worker
+    """
+    cause = lab.check(program, *SPAWN).cell()["findings"][0]
+    assert (cause["signature"], cause["process"], cause["globals"]) == (
+        "state-not-inherited",
+        "child",
+        ["TABLE"],
+    )
+
+
 CULPRITS = """
 import collections, functools, multiprocessing as mp, socket, threading
 from concurrent.futures import ProcessPoolExecutor

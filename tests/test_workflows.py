@@ -23,6 +23,7 @@ def variables(node):
     "file",
     [
         ".github/workflows/matrix.yml",
+        ".github/workflows/newest.yml",
         "src/spawnlab/workflows/templates/workflow.yml",
         "runners/action/action.yml",
     ],

@@ -142,6 +142,25 @@ def test_a_pull_request_is_compared_only_with_a_run_of_its_base(own, has_base):
     assert own.outcomes("report") and not [*own.store.glob("github-pages*"), *own.store.glob("deployed*")]
 
 
+def test_the_weekly_workflow_runs_the_newest_release_and_names_it(own):
+    name = ".github/workflows/newest.yml"
+    own.write(name, re.sub(r" +- \{environment: (?!linux-3.13).*\n", "", (own.folder / name).read_text()))
+    own.write("matrix.yaml", "environments: [{name: linux-3.13, runner: local}]")
+    scenario = {"title": "t", "library": "pytest", "tags": ["libraries"], "requires": ["pytest==1.0"]}
+    variants = {"main": {"source": SEES_ITS_OWN_VARIABLES}}
+    own.write("scenarios/library.yaml", json.dumps(scenario | {"variants": variants}))
+    cell = {"scenario": "library", "variant": "main", "start_method": "spawn", "outcome": "fail"}
+    cell |= {"environment": {"name": "linux-3.13", "runner": "local"}, "packages": {"pytest": "1.0"}}
+    (own.store / "base-report").mkdir()
+    (own.store / "base-report/results.json").write_text(json.dumps({"format": 1, "cells": [cell]}))
+    done = own.act(name, "workflow_dispatch")
+    assert done.returncode == 0, done.stdout
+    assert own.outcomes("newest") == [("linux-3.13", "pass")] * 3
+    assert re.search(
+        r"pytest 1.0 to [\d.]+: 1 cell changed \(fix\)", (own.store / "newest/summary.md").read_text()
+    )
+
+
 def test_inits_workflow_stops_until_it_has_an_address_and_then_runs(hub, wheels):
     hub.write("tests/test_a.py", SEES_ITS_OWN_VARIABLES)
     hub.write("requirements-test.txt", "pytest\n")

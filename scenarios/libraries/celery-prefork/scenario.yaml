@@ -14,6 +14,10 @@ variants:
   broken:
     command: [python, work.py, prefork]
     expect:
+      - &not-under-wine
+        when: {runner: wine}
+        outcome: unsupported
+        reason: the pool's workers call a function that Wine 8 does not implement
       - when: {start_method: fork}
         outcome: pass
       - outcome: fail
@@ -25,3 +29,4 @@ variants:
   upgraded:
     command: [python, work.py, prefork]
     requires: [celery==5.7.0]
+    expect: [*not-under-wine]

@@ -1,7 +1,7 @@
 package: faker
 signatures: [duplicated-random-state]
 match:
-  - inherited: 'faker'
+  - inherited: '\._factor.*\._Generator__random'
 broken_in: "40.63.0"
 mended_in: "40.69.0"
 fix: >-

@@ -1,7 +1,7 @@
 package: sqlalchemy
 signatures: [shared-after-fork]
 match:
-  - inherited: '\.pool\._pool'
+  - inherited: 'sqlalchemy\.engine\.base\.Engine'
 fix: >-
   Begin each worker with `engine.dispose(close=False)`. It then opens its own connections, and leaves its
   parent's alone.

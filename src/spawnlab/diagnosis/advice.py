@@ -47,7 +47,9 @@ def _clues(finding: Finding, waits: Sequence[Location]) -> dict[str, list[str]]:
         "message": [f"{finding.error_type or ''}: {finding.message}"],
         "at": [place.without_line().replace("\\", "/") for place in _places(finding)],
         "waits": [frame.without_line() for frame in waits],
-        "inherited": [f"{one.name} {one.set_at.source if one.set_at else ''}" for one in finding.inherited],
+        "inherited": [
+            f"{one.name} {one.parent} {one.set_at.source if one.set_at else ''}" for one in finding.inherited
+        ],
     }
 
 

@@ -290,6 +290,7 @@ class Shared(Event):
     file_name: str = ""
     in_child: bool = True
     seen_in_use: bool = True  # otherwise the child's code can only reach it
+    owner: str = ""  # the type of what `name` holds, if that is a dependency's
 
 
 class Crashed(Event):

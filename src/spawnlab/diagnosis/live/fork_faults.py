@@ -41,6 +41,7 @@ class ForkFault:
             role=Role.CAUSE,
             refines=None if is_deadlock else finding.signature,
             location=finding.location or self.finding.location,
+            started_at=finding.started_at or self.finding.started_at,
             inherited=self.finding.inherited,
         )
 
@@ -123,7 +124,7 @@ def _described(uses: Sequence[protocol.Shared]) -> Iterator[tuple[str, str, str,
             yield (
                 _SHARED,
                 f"{processes} processes used one connection, through {name}",
-                "an open connection",
+                "an open connection" + (f", in a {first.owner}" if first.owner else ""),
                 "the same connection",
             )
         case "offset":

@@ -3,7 +3,7 @@
 import sys
 
 from ... import protocol
-from .. import hooks, journal, watch
+from .. import errors, hooks, journal, watch
 from . import results, sites, tasks, timeouts
 
 TYPE_CHECKING = False
@@ -25,6 +25,20 @@ def patch_pool(pool: "Any") -> None:
     if sys.hexversion < 0x03080000:
         handler = pool.Pool._handle_workers
         pool.Pool._handle_workers = staticmethod(hooks.disguise(_housekeeping(handler), handler))
+
+
+def patch_billiard_errors(einfo: "Any") -> None:
+    """Its pool, which is Celery's, sends a task's exception back in one of these."""
+
+    def noting(original: "Any") -> "Any":
+        def init(self: "Any", *args: "Any", **kwargs: "Any") -> None:
+            if sys._getframe(1).f_code.co_name == "workloop":
+                errors.record(sys.exc_info()[1], "raised", ["child", "task"])
+            original(self, *args, **kwargs)
+
+        return init
+
+    hooks.wrap(einfo.ExceptionInfo, "__init__", noting)
 
 
 def patch_managers(managers: "Any") -> None:

@@ -60,15 +60,17 @@ def _record(socket: "Any", descriptor: int, use: str) -> None:
     _said.add((os.getpid(), descriptor, use))
     if _socket_inode(descriptor) == _at_fork[descriptor]:  # else the number has been used anew
         in_child = os.getpid() != _forker
+        name = (in_child and _holder(socket)) or ""
         journal.record(
             protocol.Shared(
                 kind="socket",
-                name=(in_child and _holder(socket)) or "",
+                name=name,
                 identity=str(_at_fork[descriptor]),
                 detail=use,
                 place=frames.innermost(sys._getframe(), "own"),
                 test=testing.current(),
                 in_child=in_child,
+                owner=_dependency_type(name) if name else "",
             )
         )
 
@@ -79,6 +81,17 @@ def _socket_inode(descriptor: int) -> "Optional[int]":
     except OSError:
         return None  # the listing's own descriptor
     return status.st_ino if stat.S_ISSOCK(status.st_mode) else None
+
+
+def _dependency_type(variable: str) -> str:
+    from ..inspect import rendering
+
+    for frame in frames.stack(sys._getframe())[::-1]:
+        if frames.origin(frame.f_code.co_filename) == "own" and variable in frame.f_globals:
+            kind = type(frame.f_globals[variable])
+            is_theirs = rendering.origin_of(kind) == "dependency"
+            return "%s.%s" % (rendering.module_of(kind), kind.__name__) if is_theirs else ""
+    return ""
 
 
 def _holder(socket: "Any") -> "Optional[str]":

@@ -253,6 +253,12 @@ class Reach:
             else:
                 for item in _first_items(value):
                     self._notice(item, depth)
+                # Of an object that is too large to compare, a fork's copy of its random generator still matters.
+                root.nodes += [
+                    Node(label, member, node, needs)
+                    for label, member, needs in members or ()
+                    if rendering.generator_state(member) is not None
+                ]
 
 
 def is_primitive(value: "Any") -> bool:

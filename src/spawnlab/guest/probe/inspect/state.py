@@ -79,7 +79,8 @@ def _variable(root: reach.Root, in_parent: bool) -> protocol.Variable:
 
 
 def _part(node: reach.Node, in_parent: bool) -> protocol.Part:
-    value, within = node.value, node.holder.label if node.holder else None
+    holder = node.holder.holder if node.holder and not node.holder.is_expanded else node.holder
+    value, within = node.value, holder.label if holder else None
     part = protocol.Part(label=node.label, within=within, text=protocol.MISSING, needs=node.needs)
     if reach.is_primitive(value):
         part.text = ("its %s" if in_parent else "another %s, of its own") % type(value).__name__

@@ -1,0 +1,7 @@
+package: pylint
+signatures: [state-not-inherited]
+match:
+  - at: '^pylint/lint/parallel\.py'
+    inherited: '^the module'
+broken_in: "2.17.7"
+mended_in: "3.0.0"
