@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from spawnlab.model import Results
+from spawnlab.model import CHECK, Results
 from spawnlab.reporting import check_page, matrix_page, wording
 from spawnlab.reporting.escaping import printable
 from spawnlab.reporting.headline import headline, is_check
@@ -41,7 +41,8 @@ def render(
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     jinja.globals.update(wording=wording, meanings=MEANINGS, most=_MAX_LISTED, verbatim=_verbatim)
-    if is_check(results.cells):
+    # A check that is interrupted early has no cell.
+    if is_check(results.cells) or (not results.cells and [one.id for one in results.scenarios] == [CHECK[0]]):
         template, context = "check.html", check_page.context(results, _MAX_LISTED)
     else:
         template, context = "matrix.html", matrix_page.context(results, changes or ())

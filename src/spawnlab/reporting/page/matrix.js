@@ -120,5 +120,5 @@ dialog.addEventListener("close", () => {
 window.addEventListener("hashchange", followAddress);
 
 form.hidden = false;
-show();
 followAddress();
+if (!document.body.dataset.view) show(); // the address named a cell or a heading
