@@ -18,8 +18,11 @@ PLATFORMS = {
     "macos": "aarch64-apple-darwin",
 }
 PURE_PYTHON_WITH_NO_WHEEL = ["batchgenerators", "timeout-decorator"]
-CASES = [
-    pytest.param(variant.packages, spec, id=f"{scenario.id}/{variant.name}-{spec.name}")
+# Most variants of a scenario have the same packages, and one of them stands for all.
+CASES = {
+    (variant.packages, spec.os, spec.python): pytest.param(
+        variant.packages, spec, id=f"{scenario.id}/{variant.name}-{spec.name}"
+    )
     for scenario in inputs.scenarios(None, REPOSITORY)
     for variant in scenario.variants
     for spec in load_matrix(REPOSITORY / "matrix.yaml")
@@ -27,10 +30,10 @@ CASES = [
     and not expectations.why_unsupported(
         scenario, variant, Environment(spec.name, spec.runner, spec.os, f"{spec.python}.0"), "spawn"
     )
-]
+}
 
 
-@pytest.mark.parametrize(("packages", "spec"), CASES)
+@pytest.mark.parametrize(("packages", "spec"), CASES.values())
 def test_it_resolves(packages, spec, tmp_path):
     command = [
         *(find_uv_bin(), "pip", "install", "--dry-run", "--target", tmp_path, "--python", sys.executable),

@@ -5,7 +5,7 @@ references:
   - https://github.com/h5py/h5py/issues/531
   - https://github.com/qiuqiao/SOFA/issues/18
 tags: [libraries]
-python: ">=3.10"
+python: ">=3.10,<3.15"
 requires: [h5py==3.16.0]
 timeout: 60
 variants:

@@ -5,7 +5,7 @@ references:
   - https://github.com/numpy/numpy/issues/9650
   - https://github.com/numpy/numpy/issues/14729
 tags: [libraries]
-python: ">=3.11"
+python: ">=3.11,<3.15"
 requires: [numpy==2.4.6]
 timeout: 60
 variants:

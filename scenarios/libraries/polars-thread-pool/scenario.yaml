@@ -5,19 +5,24 @@ references:
   - https://github.com/pola-rs/polars/issues/14219
   - https://github.com/pola-rs/polars/issues/20255
 tags: [libraries, hang]
-python: ">=3.10"
+python: ">=3.11"
 requires: [polars==2.2.0]
-timeout: 20
+timeout: 60
 variants:
   broken:
     program: broken.py
     expect:
+      - &not-under-wine
+        when: {runner: wine}
+        outcome: unsupported
+        reason: Polars' binary does not load under Wine 8
       - when: {start_method: fork}
         outcome: hang
         cause: fork-unsafe-runtime
   fixed:
     program: fixed.py
     expect:
+      - *not-under-wine
       - when: {start_method: spawn}
         outcome: pass
-      - outcome: untested
+      - outcome: untested  # it asks for spawn

@@ -24,9 +24,9 @@ variants:
     command: *lint
     requires: [pylint==4.2.1]
     expect:
-      - when: {python: "<3.10"}
+      - when: {python: "<3.11"}
         outcome: unsupported
-        reason: Pylint 4 needs Python 3.10
+        reason: this release of Pylint needs Python 3.11
   upgraded:
     command: *lint
     requires: [pylint==3.0.0]

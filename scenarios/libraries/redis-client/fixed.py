@@ -10,7 +10,8 @@ class Counter(multiprocessing.Process):
         self.port = port
 
     def run(self):
-        print(redis.Redis("127.0.0.1", self.port).incr("visits"))
+        client = redis.Redis("127.0.0.1", self.port, socket_keepalive=False)  # Wine lacks its options
+        print(client.incr("visits"))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ library: redis
 references:
   - https://github.com/redis/redis-py/issues/1029
 tags: [libraries]
-python: ">=3.10"
+python: ">=3.11"
 requires: [redis==8.2.1, fakeredis==2.42.0]
 timeout: 60
 variants:

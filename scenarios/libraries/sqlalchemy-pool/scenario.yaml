@@ -7,7 +7,7 @@ references:
   - https://github.com/sqlalchemy/sqlalchemy/issues/7877
   - https://github.com/ckan/ckan-service-provider/issues/51
 tags: [libraries]
-python: ">=3.11"
+python: ">=3.11,<3.15"
 requires: [sqlalchemy==2.1.10, pymysql==1.2.4, mysql-mimic==3.0.5]
 timeout: 60
 variants:

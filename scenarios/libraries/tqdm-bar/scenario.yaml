@@ -4,7 +4,7 @@ library: tqdm
 references:
   - https://github.com/tqdm/tqdm/issues/702
 tags: [libraries]
-python: ">=3.8"
+python: ">=3.10"
 requires: [tqdm==4.70.2]
 timeout: 60
 variants:

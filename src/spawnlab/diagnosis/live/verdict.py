@@ -15,7 +15,10 @@ from spawnlab.model import ORDINARY, Finding, FindingKey, Outcome, Role
 
 _ONLY_PRINTED = ("fork-unsafe-runtime", "frozen-without-freeze-support")
 _WINE_STUB = 0x80000100  # the exit status after a call to an unimplemented function
-_WINE_GAP = re.compile(r"DLL load failed.*|Call not implemented|Could not find module .*\.dll.*")
+# WinError 10042 is a socket option that is not known, as those of TCP keep-alive are not to Wine 8.
+_WINE_GAP = re.compile(
+    r"DLL load failed.*|Call not implemented|Could not find module .*\.dll.*|WinError 10042"
+)
 
 
 @dataclass(frozen=True)
