@@ -1,13 +1,15 @@
 import multiprocessing
 import threading
-from datetime import timezone
+from datetime import datetime, timezone
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
 
 def run_once(scheduler):
     done = threading.Event()
-    scheduler.add_job(done.set, misfire_grace_time=None)
+    scheduler.add_job(
+        done.set, "interval", hours=1, next_run_time=datetime.now(timezone.utc), misfire_grace_time=None
+    )
     scheduler.start()
     print("the job ran:", done.wait(30))
     scheduler.shutdown()

@@ -18,6 +18,8 @@ variants:
         reason: this release of Pylint is older than Python 3.13
       - when: {start_method: fork}
         outcome: pass
+      - when: {os: windows}  # with no fork to compare with, nothing shows which of its errors are false
+        outcome: fail
       - outcome: fail
         cause: state-not-inherited
   fixed:
