@@ -18,15 +18,17 @@ variants:
         reason: this release of Pylint is older than Python 3.13
       - when: {start_method: fork}
         outcome: pass
+      - when: {os: windows}  # with no fork to compare with, nothing shows which of its errors are false
+        outcome: fail
       - outcome: fail
         cause: state-not-inherited
   fixed:
     command: *lint
     requires: [pylint==4.2.1]
     expect:
-      - when: {python: "<3.10"}
+      - when: {python: "<3.11"}
         outcome: unsupported
-        reason: Pylint 4 needs Python 3.10
+        reason: this release of Pylint needs Python 3.11
   upgraded:
     command: *lint
     requires: [pylint==3.0.0]
