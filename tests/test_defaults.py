@@ -93,6 +93,12 @@ def test_a_release_that_ran_only_where_nothing_broke_has_mended_nothing():
     assert libraries(arrange(replace(results, cells=tuple(cells))).rows)[0].standing.status == "breaks"
 
 
+def test_a_pass_that_is_a_surprise_earns_no_green_badge():
+    results = library("kiln", broken=("a", "1", ()))
+    cells = (replace(results.cells[0], expected=False), *results.cells[1:])
+    assert libraries(arrange(replace(results, cells=cells)).rows)[0].standing.status == "unknown"
+
+
 def test_report_writes_a_badge_each_and_a_file_for_tools(tmp_path):
     assert report(published_matrix("A use"), tmp_path) == 0
     kiln = json.loads((tmp_path / "site/libraries.json").read_bytes())["libraries"]["kiln"]

@@ -126,6 +126,8 @@ def _unbroken(first: Row, cells: Sequence[Cell]) -> Standing:
     text = f"passes {_under(passed)}"
     if any(cell.outcome in (Outcome.ERROR, Outcome.NOT_RUN) for cell in cells):
         return Standing(Status.UNKNOWN, f"{text}; not all was run")
+    if any(cell.is_surprise for cell in cells):  # the run may have missed what its scenario is about
+        return Standing(Status.UNKNOWN, "passes, against its scenario's expectation")
     if passed == ["fork"]:
         return Standing(Status.UNKNOWN, "tested only under fork")
     return Standing(Status.PASSES, text)
