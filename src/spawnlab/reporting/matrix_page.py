@@ -73,7 +73,8 @@ def context(results: Results, changes: Sequence[Change]) -> dict[str, Any]:
     ran = [cell for cell in results.cells if cell.outcome.is_verdict]
     platforms = defaults.platforms(grid.rows)
     library_rows = [row for row in grid.rows if row.scenario.library]
-    families = _families(grid.rows)
+    # Libraries have a view of their own, so in the others they come last.
+    families = sorted(_families(grid.rows), key=lambda family: bool(family[1][0][0].scenario.library))
     return {
         "grid": grid,
         "families": families,
@@ -81,8 +82,6 @@ def context(results: Results, changes: Sequence[Change]) -> dict[str, Any]:
             (name, list(own)) for name, own in groupby(grid.bands, lambda band: band.platform)
         ],
         "platforms": platforms,
-        # Libraries have a view of their own, so here they come last.
-        "default_families": sorted(families, key=lambda family: bool(family[1][0][0].scenario.library)),
         "tally": defaults.tally,
         # With one platform the defaults are a single column, which says nothing about the other methods.
         "first_view": "defaults" if sum(bool(one.pythons) for one in platforms) > 1 else "grid",
