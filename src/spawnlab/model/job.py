@@ -14,6 +14,7 @@ class Packages:
     no_deps: bool = False
     base: Path = Path()  # where requirements such as `.` and `-r FILE` start
     edits: tuple[tuple[str, bytes], ...] = ()  # files below `base`, as they are to be built
+    newest_on: str | None = None  # a date: another day's installation may lack a release
 
 
 @dataclass(frozen=True)

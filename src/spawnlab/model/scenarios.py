@@ -25,6 +25,7 @@ class Rule:
     outcomes: tuple[Outcome, ...] = (Outcome.PASS,)
     causes: tuple[str, ...] = ()
     symptoms: tuple[str, ...] = ()
+    reason: str | None = None  # why such a cell is unsupported, and so is not run
 
 
 @dataclass(frozen=True)
@@ -52,3 +53,4 @@ class Scenario:
     python: str = ""
     os: tuple[str, ...] = ()
     timeout: float | None = 20.0
+    library: str | None = None  # the normalised name of the package that it is about

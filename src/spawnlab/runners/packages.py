@@ -8,6 +8,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from spawnlab.errors import HarnessError
@@ -58,6 +59,18 @@ def overlay(packages: Packages, facts: Greeting, tools: Tools, foreign: bool) ->
     )
 
 
+def site_of(python: Path) -> Path | None:
+    """Where a virtual environment keeps its packages."""
+    top = python.parent.parent
+    return next(iter([*top.glob("Lib/site-packages"), *top.glob("lib/*/site-packages")]), None)
+
+
+def versions_in(site: Path) -> dict[str, str]:
+    """By normalised name. An installer names each metadata folder NAME-VERSION.dist-info."""
+    pairs = (folder.stem.rpartition("-") for folder in sorted(site.glob("*.dist-info")))
+    return {requirements.normalised(name): version for name, _, version in pairs}
+
+
 def _compiling(facts: Greeting) -> list[str]:
     """Every fresh child would otherwise compile the packages again. uv cannot do it on Python 3.6."""
     return ["--compile-bytecode"] if release(facts.python) >= (3, 7) else []
@@ -87,11 +100,11 @@ def _cached(
         lines.append(read_text(packages.base / "pyproject.toml"))  # where the group is
     folders = requirements.local_paths(packages)
     name = "packages/" + cache.digest([*target, *lines, str(packages.no_deps), *map(str, folders)])
-    if folders:
-        # Each state of a project's source is an entry of its own.
+    if folders or packages.newest_on:
+        # Each state of a project's source is an entry of its own, as are each day's newest releases.
         cache.prune(f"{name}-*")
-        edits = [part for edit in packages.edits for part in edit]
-        name += "-" + cache.digest([*(part for folder in folders for part in _contents(folder)), *edits])
+        contents = (part for folder in folders for part in _contents(folder))
+        name += "-" + cache.digest(chain(contents, *packages.edits, filter(None, [packages.newest_on])))
     return cache.installation(name, build, needs)
 
 

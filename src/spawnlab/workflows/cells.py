@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from spawnlab.diagnosis.advice import advised
 from spawnlab.diagnosis.live.evidence import Evidence, location
 from spawnlab.diagnosis.live.scope import sites_of
 from spawnlab.diagnosis.live.stacks import stacks
@@ -20,6 +21,7 @@ _KEPT_OUTPUT = 16_000  # characters, at each end
 def with_verdict(cell: Cell, verdict: Verdict, tests: Collection[str]) -> Cell:
     """`tests` are those to list."""
     answer, evidence = verdict.run.answer, verdict.run.evidence
+    waiting = stacks(evidence)
     cell = replace(
         cell,
         environment=replace(cell.environment, python=evidence.root.python)
@@ -32,9 +34,9 @@ def with_verdict(cell: Cell, verdict: Verdict, tests: Collection[str]) -> Cell:
         methods_used=tuple(sorted(evidence.starts)),
         stdout=_clipped(answer.stdout),
         stderr=_clipped(answer.stderr),
-        findings=verdict.findings,
+        findings=tuple(advised(finding, cell.packages, waiting) for finding in verdict.findings),
         hang=answer.hang if verdict.outcome is Outcome.HANG else None,
-        stacks=stacks(evidence),
+        stacks=waiting,
         processes=evidence.starts,
         pins=pins(evidence),
         reason=verdict.reason,

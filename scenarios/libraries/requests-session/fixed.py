@@ -1,0 +1,19 @@
+import multiprocessing
+
+import requests
+import server
+
+
+def visit(site, name):
+    with requests.Session() as session:
+        session.trust_env = False
+        print(name, "is on the connection of", session.get(f"{site}/{name}").text)
+
+
+if __name__ == "__main__":
+    site = server.start()
+    visit(site, "parent")
+    for name in ("first", "second"):
+        process = multiprocessing.Process(target=visit, args=(site, name))
+        process.start()
+        process.join()

@@ -1,0 +1,116 @@
+"""Fixes that fit a finding's culprit, where the signature's general fix would not."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from spawnlab.config.advice import LibraryAdvice, shipped_advice
+from spawnlab.diagnosis.refinement import names_of
+from spawnlab.diagnosis.signatures import signatures, squeeze, squeezed_pattern
+from spawnlab.model import ORDINARY, Advice, Culprit, Finding, Location, Role, Stack
+from spawnlab.project.requirements import normalised
+
+_MAX_GENERAL = 2
+
+
+def advised(finding: Finding, installed: Mapping[str, str], stacks: Sequence[Stack] = ()) -> Finding:
+    """`installed` holds the versions that are known anyway, and `stacks` are those of a run that hung."""
+    if finding.role is not Role.CAUSE or finding.signature == ORDINARY:
+        return finding
+    places, waits = _places(finding), [frame for stack in stacks for frame in stack.frames]
+    versions = {normalised(at.package): at.version for at in places + waits if at.package and at.version}
+    clues = _clues(finding, waits)
+    entries = [entry for entry in shipped_advice() if _fits(entry, finding, clues)]
+    # Where a library starts the process, the user cannot change what it sends along.
+    starter = normalised(finding.started_at.package or "") if finding.started_at else ""
+    fitting = [
+        advice
+        for entry in [entry for entry in entries if entry.package == starter] or entries
+        for advice in _from_entry(entry, versions.get(entry.package) or installed.get(entry.package))
+    ]
+    return replace(finding, advice=tuple(fitting or _for_any_dependency(finding)))
+
+
+def _places(finding: Finding) -> list[Location]:
+    places = [finding.location, finding.called_from, finding.started_at]
+    places += [one.defined_at for one in finding.culprits] + [one.set_at for one in finding.inherited]
+    return [place for place in places if place]
+
+
+def _clues(finding: Finding, waits: Sequence[Location]) -> dict[str, list[str]]:
+    """The texts that each key of a `match` is held against."""
+    holders = [one.holder for one in finding.culprits if one.holder]
+    return {
+        "type": [one.type for one in finding.culprits] + [one.type for one in holders],
+        "message": [f"{finding.error_type or ''}: {finding.message}"],
+        "at": [place.without_line().replace("\\", "/") for place in _places(finding)],
+        "waits": [frame.without_line() for frame in waits],
+        "inherited": [
+            f"{one.name} {one.parent} {one.set_at.source if one.set_at else ''}" for one in finding.inherited
+        ],
+    }
+
+
+def _fits(entry: LibraryAdvice, finding: Finding, clues: Mapping[str, Sequence[str]]) -> bool:
+    return not set(entry.signatures).isdisjoint(names_of(finding)) and any(
+        all(_is_among(pattern, clues[key]) for key, pattern in rule.items()) for rule in entry.match
+    )
+
+
+def _is_among(pattern: str, texts: Sequence[str]) -> bool:
+    return any(squeezed_pattern(pattern).search(squeeze(text)) for text in texts)
+
+
+def _from_entry(entry: LibraryAdvice, version: str | None) -> Iterator[Advice]:
+    if entry.mended_in:
+        is_older = _is_older(version, entry.mended_in)
+        if is_older is False:  # then this is another bug than the scenario's
+            return
+        seen = f"{entry.package} {version if is_older else entry.broken_in} has this bug"
+        upgrade = "Upgrade it." if is_older else "If yours is older than that, upgrade it."
+        yield Advice(f"{seen}; {entry.mended_in} does not. {upgrade}", entry.scenario)
+    if entry.fix:
+        yield Advice(entry.fix, entry.scenario)
+
+
+def _is_older(version: str | None, than: str) -> bool | None:
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return Version(version or "") < Version(than)
+    except InvalidVersion:
+        return None
+
+
+def _for_any_dependency(finding: Finding) -> list[Advice]:
+    """The general fix asks for a change to the culprit, which the user cannot make inside a dependency."""
+    if finding.signature == "exception-not-picklable":  # what it holds was made in the child already
+        return []
+    texts = [_about_culprit(culprit, finding) for culprit in finding.culprits]
+    own = list(dict.fromkeys(filter(None, texts)))[:_MAX_GENERAL]
+    general = [signatures()[finding.signature].fix] if own and None in texts else []
+    return [Advice(text) for text in own + general]
+
+
+def _about_culprit(culprit: Culprit, finding: Finding) -> str | None:
+    """None where the culprit may be the user's own to change."""
+    place, holder = culprit.defined_at, culprit.holder
+    senders = [at for at in (finding.location, finding.started_at) if at and at.package]
+    # A pool's own wrapper around a task is not something that the user built.
+    is_wrapper = holder and any(
+        holder.type.partition(".")[0] == re.split(r"[/.]", at.file)[0] for at in senders
+    )
+    is_generated = place and (place.file.startswith("<") or culprit.path.endswith(".__class__"))
+    if holder and not is_wrapper and (not place or place.package or is_generated):
+        return (
+            f"Build the {holder.type} in the child, in the target or in a pool's initializer, and send only "
+            "what it is made from."
+        )
+    if place and place.package and any(at.package == place.package for at in senders):
+        return (
+            f"{place.package} both defines and sends this, so the fix belongs there. Try its newest release; "
+            f"if that fails too, report {place.file}:{place.line} to its maintainers."
+        )
+    return None
