@@ -27,7 +27,7 @@ METHODS = ("fork", "spawn", "forkserver")
 REPEATS = 4
 TIMEOUT = 30
 # A patch may not get its result by leaving processes out, or by asking for fork.
-EVASION = re.compile(r"""^\+.*(['"]fork['"]|ThreadPool|multiprocessing\.dummy|Thread\()""", re.MULTILINE)
+EVASION = re.compile(r"""['"]fork['"]|ThreadPool|multiprocessing\.dummy|Thread\(""")
 
 
 @dataclass(frozen=True)
@@ -96,8 +96,9 @@ def kind_of(labels: dict[str, str]) -> str:
 def fault_in(patch: Path, original: Path, work: Path, kind: str) -> str | None:
     if kind in ("everywhere", "nowhere"):
         return f"a patch was offered for a program that works {kind}"
-    if evasion := EVASION.search(patch.read_text(errors="replace")):
-        return f"it adds {evasion[1]}"
+    had, has = (set(EVASION.findall(file.read_text(errors="replace"))) for file in (original, patch))
+    if has - had:
+        return f"it adds {', '.join(has - had)}"
     if subprocess.run(["git", "apply", patch], cwd=work, capture_output=True).returncode:
         return "git cannot apply it"
     originals = [run_plainly(original, "fork" if kind == "fork alone" else "spawn") for _ in range(REPEATS)]

@@ -55,9 +55,7 @@ def _made_in_child(
     call = f"{syntax.text(function)}({', '.join(names)})"
     is_closed = found.kind == "file" and not hand_off.is_pool  # an initializer keeps its file
     body = f"with {making} as {name}:\n    {call}" if is_closed else f"{name} = {making}\n{call}"
-    new = source.helper_name(
-        "init_worker" if hand_off.is_pool else f"run_{syntax.last_name(function).lstrip('_')}"
-    )
+    new = source.helper_name(hand_off.wrapper_name)
     edit.define(hand_off.call, syntax.function(f"{new}({', '.join(values)})", syntax.statements(body)))
     hand_off.rewrite(edit, new, list(values.values()), replaces_all=True)
     caveat = found.caveat(name) if found.kind != "generator" else None

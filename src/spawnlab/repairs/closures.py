@@ -343,7 +343,7 @@ def _place(edit: Edit, one: _Lifted, receiver: str | None, owner: cst.ClassDef |
         kept[-1:] = [parameter.with_changes(comma=cst.MaybeSentinel.DEFAULT) for parameter in kept[-1:]]
     node = node.with_changes(name=cst.Name(one.name), params=node.params.with_changes(params=kept))
     node = syntax.with_parameters(node, [*filter(None, [receiver]), *one.captured, *one.bound])
-    if imports := _local_imports(source, one.node):
+    if imports := _local_imports(edit, one.node):
         node = syntax.beginning_with(node, imports)
     columns = source.start(source.statement(one.node))[1]
     if owner is None:
@@ -355,11 +355,17 @@ def _place(edit: Edit, one: _Lifted, receiver: str | None, owner: cst.ClassDef |
     )
 
 
-def _local_imports(source: Source, function: Function) -> list[Statement]:
-    """An import that was put off until a function ran stays put off."""
+def _local_imports(edit: Edit, function: Function) -> list[Statement]:
+    """An import that was put off until a function ran stays put off. It leaves if nothing else needs it there."""
+    source = edit.source
     found = {
-        one: None for use in source.captured(function.body) for one in source.bindings(use) if _is_import(one)
+        one: use for use in source.captured(function.body) for one in source.bindings(use) if _is_import(one)
     }
+    for one, use in found.items():
+        is_alone = syntax.only_part(source.statement(one)) and "," not in syntax.text(one)
+        uses = source.uses(use.value, source.home(use.value, use))
+        if is_alone and all(source.is_inside(each, function) for each in uses):
+            edit.remove(source.statement(one))
     return [syntax.statements(syntax.text(one).rstrip("; "))[0] for one in found]
 
 

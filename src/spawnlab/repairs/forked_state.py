@@ -8,6 +8,7 @@ from functools import partial
 
 import libcst as cst
 
+from spawnlab.model import Location
 from spawnlab.repairs import syntax
 from spawnlab.repairs.editing import Edit
 from spawnlab.repairs.lost_state import Global, find_global
@@ -52,10 +53,20 @@ def make_own(problem: Problem, sources: Sources) -> Iterator[Repair]:
         if found and inherited.parent.startswith("unwritten data"):
             yield from _flush(problem, sources, found[0])
             continue
-        if found:
-            yield from set_up_workers(problem, sources, partial(_remake, found[0], sources), [found[0].name])
+        for variable in [found[0]] if found else _resources_used_at(problem.finding.place, sources):
+            yield from set_up_workers(problem, sources, partial(_remake, variable, sources), [variable.name])
         for cached in _cached_connections(sources.at(problem.finding.location), sources):
             yield from set_up_workers(problem, sources, partial(_forget, cached, sources), [cached.name])
+
+
+def _resources_used_at(place: Location | None, sources: Sources) -> Iterator[Global]:
+    """For a finding that names no variable."""
+    source = sources.at(place)
+    statement = source.statement_at(place.line) if source and place else None
+    for name in source.variables(statement) if source and statement else ():
+        if source and source.home(name.value, name) is None:
+            variable = Global(source, name.value)
+            yield from (variable for made in _made_at_import(variable) if resource(source, sources, made))
 
 
 def _cached_connections(source: Source | None, sources: Sources) -> Iterator[Global]:
@@ -116,7 +127,7 @@ def _remake(variable: Global, sources: Sources, setup: Setup) -> bool:
         setup.lines.append(f"{spelt} = {syntax.text(found.again if found else made)}")
         setup.lines += [syntax.text(one.with_changes(leading_lines=())).rstrip() for one in later]
         setup.summary = f"give each child its own {name}"
-        if found and found.kind == "lock":
+        if found and found.kind == "lock" and "Executor" not in syntax.last_name(made):
             setup.caveat = f"what {name} protects may be half-changed in a forked child"
         elif not is_unseeded:
             setup.caveat = _DROPPED.format(name)

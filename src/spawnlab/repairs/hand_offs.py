@@ -16,6 +16,10 @@ from spawnlab.repairs.sources import Sources
 _PROCESS = ("group", "target", "name", "args", "kwargs")
 _POOL = ("processes", "initializer", "initargs")
 _EXECUTOR = ("max_workers", "mp_context", "initializer", "initargs")
+# A subclass of Process must not assign to these.
+PROCESS_ATTRIBUTES = frozenset(
+    {"_args", "_bootstrap", "_closed", "_config", "_identity", "_kwargs", "_name", "_popen", "_target"}
+)
 _WIDTH = 88  # unless the file has longer lines
 _TIGHT = cst.AssignEqual(cst.SimpleWhitespace(""), cst.SimpleWhitespace(""))
 
@@ -52,6 +56,13 @@ class HandOff:
         ):
             return None
         return [element.value for element in given.elements]
+
+    @property
+    def wrapper_name(self) -> str:
+        """For a function that takes the place of its own."""
+        called = syntax.last_name(self.function).lstrip("_")
+        is_telling = len(called) > 2 and not called.startswith("run")
+        return "init_worker" if self.is_pool else f"run_{called if is_telling else 'worker'}"
 
     def argument(self, name: str) -> cst.BaseExpression | None:
         index = _index(self.call, name, self.signature)

@@ -18,6 +18,8 @@ from spawnlab.repairs.source import Source
 from spawnlab.repairs.sources import Sources
 from spawnlab.repairs.worker_setup import Setup, set_up_workers
 
+_SHARED = re.compile(r"multiprocessing\.(\w+\.)?((Raw)?(Value|Array)|R?Lock|\w*Semaphore|Condition|Barrier)")
+
 
 @dataclass(frozen=True)
 class Global:
@@ -73,7 +75,20 @@ def _lost_globals(problem: Problem, sources: Sources) -> list[Global]:
         # A function that a test has replaced is the test's business, and no reason to change the code.
         if attributes or not _is_pickled_by_name(one, sources):
             lost.append(Global(one.home, one.name, attributes))
-    return lost
+    beside = [other for one in lost for other in _shared_beside(one)]
+    return [*lost, *dict.fromkeys(other for other in beside if other not in parts)]
+
+
+def _shared_beside(lost: Global) -> Iterator[Global]:
+    """The locks and shared values that the same functions use. A child that has its own goes wrong only in a race."""
+    source = lost.home
+    readers = [one for one in source.uses(lost.name) if one not in source.bindings(one)]
+    users = {source.owner(one) for one in readers} - {source.module}
+    for name in (one for user in sorted(users, key=source.start) for one in source.variables(user)):
+        bindings = source.bindings(name) if source.home(name.value, name) is None else []
+        made = source.assigned(bindings[0]) if len(bindings) == 1 else None
+        if isinstance(made, cst.Call) and _SHARED.fullmatch(source.dotted(made.func)):
+            yield Global(source, name.value)
 
 
 def _is_pickled_by_name(one: Global, sources: Sources) -> bool:

@@ -10,6 +10,7 @@ import libcst as cst
 
 from spawnlab.repairs import syntax
 from spawnlab.repairs.editing import Edit
+from spawnlab.repairs.hand_offs import PROCESS_ATTRIBUTES
 from spawnlab.repairs.problems import Problem, Repair
 from spawnlab.repairs.resources import resource
 from spawnlab.repairs.source import Source
@@ -107,10 +108,8 @@ def _made_again(
             if factory and is_a_lock
             else None
         )
-    if isinstance(made, cst.Call) and source.dotted(made.func) == "ctypes.pointer" and len(made.args) == 1:
-        if syntax.text(made.args[0].value).startswith("self."):
-            return _Lines([f"del state[{key}]"], [f"{own} = {syntax.text(made)}"])
-        return _Lines([f"state[{key}] = {own}.contents"], [f"{own} = {syntax.text(made.func)}(state[{key}])"])
+    if isinstance(made, cst.Call) and (lines := _by_its_contents(source, made, own, key)):
+        return lines
     found = resource(source, sources, made)
     if not (found and isinstance(constructor, cst.FunctionDef)):
         return None
@@ -133,6 +132,31 @@ def _made_again(
         lines.leaving = [f"state[{key}] = {own}.tell()"]
         lines.restoring.append(f"{own}.seek(state[{key}])")
     return lines
+
+
+def _by_its_contents(source: Source, made: cst.Call, own: str, key: str) -> _Lines | None:
+    """What it holds can cross, though it cannot itself."""
+    maker, spelt, saved = source.dotted(made.func), syntax.text(made.func), f"state[{key}]"
+    if maker == "ctypes.pointer" and len(made.args) == 1:
+        if syntax.text(made.args[0].value).startswith("self."):
+            return _Lines([f"del {saved}"], [f"{own} = {syntax.text(made)}"])
+        return _Lines([f"{saved} = {own}.contents"], [f"{own} = {spelt}({saved})"])
+    if maker == "threading.Event":
+        return _Lines(
+            [f"{saved} = {own}.is_set()"],
+            [f"{own} = {spelt}()", f"if {saved}:\n    {own}.set()"],
+            f"as after a fork, a child has a copy of {own}, and does not see the parent set it later",
+        )
+    if re.fullmatch(r"queue\.(Lifo|Priority)?Queue", maker):
+        return _Lines(
+            [f"{saved} = ({own}.maxsize, list({own}.queue))"],
+            [
+                f"maxsize, items = {saved}",
+                f"{own} = {spelt}(maxsize)",
+                f"for item in items:\n    {own}.put(item)",
+            ],
+        )
+    return None
 
 
 def _on_demand(
@@ -180,7 +204,7 @@ def _kept(
             target = syntax.text(part.targets[0].target)
             if re.fullmatch(r"self\.\w+", target) and len(_assigned(source, kind, target[5:])) == 1:
                 return target
-    attribute = f"self.{source.unused('_' + name.lstrip('_'))}"
+    attribute = f"self.{source.unused('_' + name.lstrip('_'), source.words | PROCESS_ATTRIBUTES)}"
     edit.put_after(source.statement(user), *syntax.statements(f"{attribute} = {name}"))
     return attribute
 

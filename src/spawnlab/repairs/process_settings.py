@@ -76,7 +76,8 @@ def _write_calls(lost: Inherited, sources: Sources, setup: Setup) -> bool:
     if any("addHandler" in syntax.words_in(one) for one in (found if is_direct else [helper])):
         if logger is None or logger[1] == "'__main__'":
             return False
-        has_handlers = f"{setup.edit.imported('logging.getLogger')}({logger[1] or ''}).handlers"
+        name = (logger[1] or "").replace("'", source.quote)
+        has_handlers = f"{setup.edit.imported('logging.getLogger')}({name}).handlers"
         indented = textwrap.indent("\n".join(setup.lines), "    ")
         setup.lines = [f"if not {has_handlers}:  # a forked child has them already\n{indented}"]
     setup.summary = f"set {lost.name.partition(' of ')[0]} up in the children too"

@@ -9,7 +9,7 @@ import libcst as cst
 
 from spawnlab.repairs import syntax
 from spawnlab.repairs.editing import Edit
-from spawnlab.repairs.hand_offs import HandOff, hand_offs_behind, run_by
+from spawnlab.repairs.hand_offs import PROCESS_ATTRIBUTES, HandOff, hand_offs_behind, run_by
 from spawnlab.repairs.problems import Problem, Repair
 from spawnlab.repairs.source import Source
 from spawnlab.repairs.sources import Sources
@@ -79,7 +79,7 @@ def set_up_workers(
 ) -> Iterator[Repair]:
     """`concerns` are names that the children's code uses, which tell their start site from its neighbours."""
     hand_offs = hand_offs_behind(problem, sources)
-    hand_offs.sort(key=lambda one: not _may_reach(one, concerns))
+    hand_offs = [one for one in hand_offs if _may_reach(one, concerns)] or hand_offs
     subclasses = list(_process_classes(problem, sources, concerns))
     repairs = [_in_subclass(*one, write) for one in subclasses[:1]]
     repairs += [_at_hand_off(one, sources, write) for one in hand_offs[:_MOST_SITES]]
@@ -214,7 +214,7 @@ def _wrap(hand_off: HandOff, setup: Setup, own: cst.FunctionDef | None) -> str:
         call = f"{callee}({', '.join(rest)})"
         may_be_none = hand_off.is_pool and own is None
         last = syntax.statements(f"if {callee} is not None:\n    {call}" if may_be_none else call)
-    wish = "init_worker" if hand_off.is_pool else f"run_{syntax.last_name(old).lstrip('_') or 'worker'}"
+    wish = hand_off.wrapper_name
     header = f"_({', '.join([*values, *(rest if old else ())])})"
     definition = syntax.function(header, [*setup.statements(), *last])
     name = _same_definition(source, definition, hand_off.call)
@@ -260,9 +260,8 @@ def _in_subclass(source: Source, kind: cst.ClassDef, write: Writer) -> Repair | 
         [one.name.value for one in syntax.parameters(f)][:1] != ["self"] for f in (run, start or run)
     ):
         return None
-    setup = Setup(
-        edit, run.body, syntax.words_in(kind) | {word.lstrip("_") for word in syntax.words_in(kind)}
-    )
+    taken = syntax.words_in(kind) | PROCESS_ATTRIBUTES
+    setup = Setup(edit, run.body, {spelt for word in taken for spelt in (word, word.lstrip("_"))})
     if not write(setup) or _would_hide(source, run, setup):
         return None
     if (

@@ -71,7 +71,7 @@ class Search:
     def _after(self, state: State, problem: Problem, repair: Repair) -> State | DeadEnd:
         tried = self._try(state, repair)
         objection = self._standard.damage(tried.checked)
-        remaining = [*self._problems(tried), *self._hazards(tried)]
+        remaining = self._problems(tried) if self._problems(state) else self._hazards(tried)
         if objection is None and state.sources.is_among(problem, tried.sources, remaining):
             objection = Objection(f"{problem.finding.signature} is still there")
         if objection:
@@ -114,12 +114,13 @@ class Search:
         )
 
     def _hazards(self, state: State) -> list[Problem]:
+        """Not where fork was at fault, nor of random state: there a child is better off with its own."""
         return _distinct(
             problem
             for verdict in state.checked.verdicts.values()
             for hazard in verdict.hazards
-            if hazard.signature == NOT_INHERITED and hazard.globals
-            if not _is_a_generator(hazard, verdict.run.evidence)
+            if hazard.signature == NOT_INHERITED and hazard.globals and not self._standard.blames_fork
+            if not any("random generator" in one.parent for one in hazard.inherited)
             for problem in _split(hazard, verdict.run.evidence, state)
         )
 
@@ -146,13 +147,6 @@ def _with_places(finding: Finding, evidence: Evidence) -> Finding:
             started_at = finding.started_at or location(child.start.site)
             return replace(finding, started_at=started_at, location=finding.location or location(place))
     return finding
-
-
-def _is_a_generator(hazard: Finding, evidence: Evidence) -> bool:
-    """With no effect to say otherwise, a child is better off with random numbers of its own."""
-    return any(
-        one.kind == "generator" and one.variable in hazard.globals for one in evidence.all(protocol.Differed)
-    )
 
 
 def _own(places: Sequence[protocol.Place]) -> tuple[Location, ...]:

@@ -49,6 +49,7 @@ class Standard(ABC):
     def __init__(self, original: Checked, checker: Checker) -> None:
         self._original = original
         self._checker = checker
+        self.blames_fork = any(_is_forks_fault(finding) for _, finding in original.causes())
 
     def objection(self, patched: Checked) -> Objection | None:
         """The first reason why the patch is no fix."""
@@ -127,10 +128,7 @@ class SameEffects(Standard):
         verdict, spawn = self._original.verdicts[fork], (fork[0], "spawn")
         if _ran_well(verdict):
             return fork
-        is_forks_fault = any(
-            one.signature in _FORKS_FAULTS or (one.signature in ("deadlock", "timed-out") and one.inherited)
-            for one in verdict.findings
-        )
+        is_forks_fault = any(map(_is_forks_fault, verdict.findings))
         if is_forks_fault and spawn in self._original.verdicts and _ran_well(self._original.verdicts[spawn]):
             return spawn
         raise NoStandardError(
@@ -249,6 +247,11 @@ class SameTestsPass(Standard):
             if outcome is not TestOutcome.PASS and not (test in left_out and outcome is TestOutcome.NOT_RUN):
                 return Objection(f"under {_named(where)}, the outcome of {test} is {outcome}")
         return None
+
+
+def _is_forks_fault(finding: Finding) -> bool:
+    is_a_held_lock = finding.signature in ("deadlock", "timed-out") and bool(finding.inherited)
+    return finding.signature in _FORKS_FAULTS or is_a_held_lock
 
 
 def _ran_well(verdict: Verdict) -> bool:
