@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-import ast
+import traceback
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
+
+import libcst as cst
 
 from spawnlab.debug import log
 from spawnlab.repairs import (
@@ -18,6 +20,7 @@ from spawnlab.repairs import (
     object_state,
     private_methods,
     process_settings,
+    syntax,
 )
 from spawnlab.repairs.problems import Problem, Repair
 from spawnlab.repairs.sources import Sources
@@ -52,32 +55,40 @@ def repairs_for(problem: Problem, sources: Sources) -> Iterator[Repair]:
     """Each is only a candidate, until a check has shown what it does."""
     seen = set()
     for codemod in _FOR_A_CULPRIT if problem.culprit else _BY_SIGNATURE.get(problem.finding.signature, ()):
-        for repair in codemod(problem, sources):
-            if (repair.file, repair.data) not in seen and _is_sound(repair, sources):
-                seen.add((repair.file, repair.data))
-                yield repair
+        try:
+            for repair in codemod(problem, sources):
+                if (repair.file, repair.data) not in seen and _is_sound(repair, sources):
+                    seen.add((repair.file, repair.data))
+                    yield repair
+        except Exception as error:  # a bug in one codemod must not cost the diagnosis, nor the other codemods
+            log.debug("%s", traceback.format_exc())
+            sources.obstacles[codemod.__name__] = f"spawnlab itself failed in {codemod.__name__}: {error!r}"
 
 
 def _is_sound(repair: Repair, sources: Sources) -> bool:
     """It changes something, it compiles, and every assertion is as it was."""
     source = sources.get(repair.file)
-    old = source.module.bytes if source else repair.data
-    before, after = _assertions(old), _assertions(repair.data)
-    return old != repair.data and after == before
+    if source is None or source.module.bytes == repair.data:
+        return False
+    # The original may be for a later Python than this one.
+    if not _compiles(repair.data) and _compiles(source.module.bytes):
+        return False
+    return _assertions(cst.parse_module(repair.data)) == _assertions(source.module)
 
 
-def _assertions(data: bytes) -> Counter[str] | None:
-    """None if it does not compile, which the original need not either: it may be for a later Python."""
+def _compiles(data: bytes) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(data)
-            compile(tree, "<patched>", "exec", dont_inherit=True)
+            compile(data, "<source>", "exec", dont_inherit=True)
     except SyntaxError as error:
         log.debug("a version of the file does not compile: %s", error)
-        return None
-    return Counter(ast.dump(node) for node in ast.walk(tree) if _is_assertion(node))
+        return False
+    return True
 
 
-def _is_assertion(node: ast.AST) -> bool:
-    called = getattr(node.func, "attr", "") if isinstance(node, ast.Call) else ""
-    return isinstance(node, ast.Assert) or called.startswith("assert") or called == "raises"
+def _assertions(module: cst.Module) -> Counter[str]:
+    def is_assertion(node: cst.CSTNode) -> bool:
+        called = syntax.last_name(node) if isinstance(node, cst.Call) else ""
+        return isinstance(node, cst.Assert) or called.startswith("assert") or called == "raises"
+
+    return Counter("".join(syntax.text(node).split()) for node in syntax.walk(module) if is_assertion(node))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import Any, TypeVar
 
 import libcst as cst
@@ -77,10 +79,7 @@ class Edit(cst.CSTTransformer):
             name.partition(".")[0] == top for name in known
         )
         local = self.source.unused(f"{module.replace('.', '_')}_module") if is_taken else module
-        line = f"import {module}" + (f" as {local}" if is_taken else "")
-        if line not in self._imports:
-            self._imports.add(line)
-            self._add_import(module, syntax.statements(line)[0])
+        self._imports.add(f"import {module}" + (f" as {local}" if is_taken else ""))
         return local + dotted.removeprefix(module)
 
     def made(self, node: N) -> N:
@@ -90,6 +89,11 @@ class Edit(cst.CSTTransformer):
         return changed
 
     def repair(self, summary: str, caveat: str | None = None) -> Repair:
+        for _, lines in groupby(
+            sorted(self._imports, key=_import_order), lambda line: _import_order(line)[0]
+        ):
+            self._add_imports(list(lines))
+        self._imports.clear()
         return Repair(self.source.name, self.made(self.source.module).bytes, summary, caveat)
 
     def on_leave(self, original_node: Any, updated_node: Any) -> Any:
@@ -130,34 +134,29 @@ class Edit(cst.CSTTransformer):
                 known[name] = local
         return known
 
-    def _add_import(self, module: str, line: Statement) -> None:
-        """Among the first imports of its kind, in order."""
-        body = self.source.module.body
+    def _add_imports(self, lines: Sequence[str]) -> None:
+        """Among the first imports of their kind, in order."""
+        body, own = self.source.module.body, _import_order(lines[0])
+        first, *others = syntax.statements("\n".join(lines))
         count = [*(syntax.is_import(one) or syntax.is_docstring(one) for one in body), False].index(False)
-        own = _import_order(f"import {module}")
-        imports = [
-            (one, _import_order(syntax.text(one.with_changes(leading_lines=())))) for one in body[:count]
-        ]
-        imports = [pair for pair in imports if syntax.is_import(pair[0])]
-        earlier = [pair for pair in imports if pair[1] <= own]
-        later = [pair for pair in imports if pair[1] > own]
-        if earlier and (earlier[-1][1][0] == own[0] or not later or later[0][1][0] != own[0]):
-            self.put_after(earlier[-1][0], syntax.spaced(line, int(earlier[-1][1][0] != own[0])))
-        elif later:
-            following, order = later[0]
-            self._before[following].insert(0, syntax.spaced(line, syntax.blank_lines(following)))
-            self.change(following, lambda one: syntax.spaced(one, int(order[0] != own[0])))
+        imports = [one for one in body[:count] if syntax.is_import(one)]
+        orders = [(one, _import_order(syntax.text(one.with_changes(leading_lines=())))) for one in imports]
+        earlier = [(one, order[0] == own[0]) for one, order in orders if order <= own][-1:]
+        later = [(one, order[0] == own[0]) for one, order in orders if order > own][:1]
+        if later and (later[0][1] or not earlier) and not (earlier and earlier[0][1]):
+            following, is_alike = later[0]
+            self._before[following][:0] = [syntax.spaced(first, syntax.blank_lines(following)), *others]
+            self.change(following, lambda one: syntax.spaced(one, int(not is_alike)))
         elif count:
-            self.put_after(body[count - 1], syntax.spaced(line, 1))
+            previous, is_alike = earlier[0] if earlier else (body[count - 1], False)
+            self.put_after(previous, syntax.spaced(first, int(not is_alike)), *others)
         else:
-            self._before[body[0]].insert(0, line)
+            self._before[body[0]][:0] = [first, *others]
 
 
 def _import_order(line: str) -> tuple[int, bool, str]:
-    keyword, module = line.replace(",", " ").split()[:2] if " " in line else ("", "")
+    """As isort has it: the future, the standard library, other packages, and then relative imports."""
+    keyword, module = re.findall(r"^import|^from|[\w.]+", line)[:2]
     top = module.partition(".")[0]
-    return (
-        (0 if top == "__future__" else 1 if top in sys.stdlib_module_names else 2),
-        keyword == "from",
-        module,
-    )
+    group = 0 if top == "__future__" else 1 if top in sys.stdlib_module_names else 2 if top else 3
+    return group, keyword == "from", module

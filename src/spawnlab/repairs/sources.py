@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from spawnlab.errors import InputError
 from spawnlab.model import Location
-from spawnlab.project.layout import SOURCE_FOLDERS
+from spawnlab.project.layout import SOURCE_FOLDERS, is_test_file
 from spawnlab.repairs.problems import Problem
 from spawnlab.repairs.source import Source
 
@@ -19,15 +19,15 @@ class Sources:
         """`script` is the file that runs as `__main__`."""
         self.script = script
         self.changed: dict[str, bytes] = {}
-        self.unreadable: dict[str, str] = {}  # why, for those that a finding led to
+        self.obstacles: dict[str, str] = {}  # what stopped a codemod, such as a file that cannot be read
         self._files = dict(files)
         self._parsed: dict[tuple[str, bytes], Source | InputError] = {}
 
     def with_file(self, name: str, data: bytes) -> Sources:
         other = Sources(self._files | {name: data}, self.script)
-        other.changed, other.unreadable, other._parsed = (
+        other.changed, other.obstacles, other._parsed = (
             self.changed | {name: data},
-            self.unreadable,
+            self.obstacles,
             self._parsed,
         )
         return other
@@ -37,7 +37,7 @@ class Sources:
             return None
         parsed = self._parse(name)
         if isinstance(parsed, InputError):
-            self.unreadable[name] = str(parsed)
+            self.obstacles[name] = str(parsed)
             return None
         return parsed
 
@@ -75,7 +75,10 @@ class Sources:
         """Whether only this file can depend on a definition of it, so that the definition may change."""
         is_library = "." in self.module_name(source.name) or source.name.endswith("__init__.py")
         is_exported = re.search(rf"""['"]{re.escape(name)}['"]""", source.module.code)
-        is_private = name.startswith("_") or not is_library or source.name == self.script
+        is_a_program = (
+            source.name == self.script or is_test_file(source.name) or (source.is_script and not is_library)
+        )
+        is_private = name.startswith("_") or is_a_program
         return is_private and not is_exported and self._names_with(name) in ([], [source.name])
 
     def is_among(self, problem: Problem, later: Sources, problems: Sequence[Problem]) -> bool:

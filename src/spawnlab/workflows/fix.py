@@ -176,8 +176,10 @@ def _mended(
         return replace(unmended("the command could not be checked"), exit_status=ExitStatus.HARNESS), {}
     if original.results.exit_status is ExitStatus.UNTESTED:
         return unmended("nothing was tested, so nothing is known"), {}
-    if not original.causes():
-        return replace(unmended("every method does the same already"), exit_status=ExitStatus.OK), {}
+    if original.results.exit_status is ExitStatus.OK and not original.causes():
+        return replace(
+            unmended("the check finds no failure and no difference"), exit_status=ExitStatus.OK
+        ), {}
     try:
         standard = standard_for(original, checker)
     except NoStandardError as error:
@@ -194,7 +196,7 @@ def _mended(
     if found is None:
         assert search.furthest
         end = search.furthest
-        why = "; ".join(sources.unreadable.values()) or (
+        why = "; ".join(sources.obstacles.values()) or (
             end.objection.text
             if not end.problems
             else _no_rewrite([one.finding.signature for one in end.problems])

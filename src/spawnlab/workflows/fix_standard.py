@@ -107,6 +107,7 @@ class SameEffects(Standard):
         self._runs = {where: [original.verdicts[where].run] for where in self._references.values()}
         faults = {one.signature for _, one in original.causes()}
         self._is_meant_to_be_random = faults == {"duplicated-random-state"}
+        self._judged: dict[Run, Objection | None] = {}
         self._repeated: set[tuple[Where, str, int]] = set()
 
     def damage(self, patched: Checked) -> Objection | None:
@@ -138,6 +139,12 @@ class SameEffects(Standard):
         )
 
     def _unlike(self, patched: Checked, where: Where) -> Objection | None:
+        run = patched.verdicts[where].run
+        if run not in self._judged:  # asking again must not be a second chance
+            self._judged[run] = self._compared(patched, where)
+        return self._judged[run]
+
+    def _compared(self, patched: Checked, where: Where) -> Objection | None:
         reference = self._references.get(where[0], self.reference)
         runs = [patched.verdicts[where].run]
         comparer = Comparer(masks_durations=not LostState(runs[0].evidence).certain())
