@@ -10,7 +10,7 @@ import libcst as cst
 from spawnlab.repairs import syntax
 from spawnlab.repairs.editing import Edit
 from spawnlab.repairs.hand_offs import HandOff, run_by
-from spawnlab.repairs.hoisting import hoist, is_definition
+from spawnlab.repairs.hoisting import hoist, is_definition, keeps_state
 from spawnlab.repairs.problems import Problem, Repair
 from spawnlab.repairs.source import Source
 from spawnlab.repairs.sources import Sources
@@ -38,11 +38,11 @@ def lift_function(problem: Problem, sources: Sources) -> Iterator[Repair]:
     # Of several on a line, a thread's is the least likely, and the path may name the right one's key.
     lambdas.sort(key=lambda one: (_is_a_threads(source, one), _label(source, one) not in culprit.path))
     for function in lambdas if culprit.type.endswith("<lambda>") else ():
-        yield from filter(None, [_without_lambda(source, function) or _lifted(source, function)])
+        yield from filter(None, [_without_lambda(source, function) or _lifted(source, sources, function)])
     for definition in source.all(cst.FunctionDef):
         first = source.line(definition.decorators[0] if definition.decorators else definition)
         if first == line and isinstance(source.owner(definition), cst.FunctionDef):
-            yield from filter(None, [_lifted(source, definition)])
+            yield from filter(None, [_lifted(source, sources, definition)])
 
 
 def _is_a_threads(source: Source, function: cst.Lambda) -> bool:
@@ -126,7 +126,7 @@ class _Lifted:
     bound: dict[str, str] = field(default_factory=dict)  # the parameters whose defaults were captured
 
 
-def _lifted(source: Source, function: Function) -> Repair | None:
+def _lifted(source: Source, sources: Sources, function: Function) -> Repair | None:
     edit = Edit(source)
     group = _with_those_it_calls(edit, function)
     if group is None or not all(_can_move(source, one, group) for one in group):
@@ -144,6 +144,8 @@ def _lifted(source: Source, function: Function) -> Repair | None:
         if receiver:
             one.captured.pop(receiver, None)
         one.name = _new_name(source, one.node, {other.name for other in group}, is_method=bool(receiver))
+        if receiver and any(other is not source for other in sources.mentioning(one.name)):
+            one.name = source.unused(f"{one.name}_in_child")  # a subclass may have a method of that name
     for one in group:
         callee = f"{receiver}.{one.name}" if receiver else one.name
         for reference in one.references:
@@ -203,6 +205,8 @@ def _can_move(source: Source, one: _Lifted, group: Sequence[_Lifted]) -> bool:
     shared = {item.name.value for each in source.all(cst.Nonlocal) for item in each.names}
     if shared & passed or any(isinstance(part, cst.Nonlocal) for part in syntax.walk(node)):
         return False
+    if keeps_state(node, but=one.bound):
+        return False
     if isinstance(node, cst.FunctionDef):
         is_rebound = source.bindings_of(node.name.value, node) != [node]
         has_attributes = any(isinstance(source.parent(each), cst.Attribute) for each in one.references)
@@ -210,6 +214,9 @@ def _can_move(source: Source, one: _Lifted, group: Sequence[_Lifted]) -> bool:
         if is_rebound or is_nested or (passed and (node.decorators or has_attributes)):
             return False
     if any(source.home(name, node.body) is node for name in one.captured):
+        return False
+    block = source.parent(source.statement(node))
+    if one.bound and not all(source.is_inside(each, block) for each in one.references):
         return False
     if one.bound and not all(_leaves_to_defaults(run_by(source, each), one) for each in one.references):
         return False

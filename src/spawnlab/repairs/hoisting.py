@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import libcst as cst
 
@@ -73,6 +73,20 @@ def is_definition(source: Source, binding: cst.CSTNode) -> bool:
     return isinstance(binding, cst.FunctionDef | cst.ClassDef | cst.Import | cst.ImportFrom)
 
 
+def keeps_state(definition: cst.CSTNode, but: Collection[str] = ()) -> bool:
+    """Whether it has a default or a class attribute that each call around it made anew, and all would now share."""
+    values = [
+        one.default
+        for one in syntax.walk(definition)
+        if isinstance(one, cst.Param) and one.name.value not in but
+    ]
+    if isinstance(definition, cst.ClassDef):
+        parts = map(syntax.only_part, syntax.body_of(definition))
+        values += [part.value for part in parts if isinstance(part, cst.Assign | cst.AnnAssign)]
+    mutable = (cst.List, cst.Dict, cst.Set, cst.BaseComp, cst.Call)
+    return any(isinstance(one, mutable) and syntax.last_name(one) not in ("field", "auto") for one in values)
+
+
 def _collect(
     source: Source, name: str, seen_from: cst.CSTNode, needed: list[Statement], with_constants: bool
 ) -> bool:
@@ -97,6 +111,8 @@ def _collect(
         or is_set_by_a_function
         or _depends_on_its_place(source, statement)
     ):
+        return False
+    if home is not None and keeps_state(statement):
         return False
     needed.append(statement)
     for use in source.captured(statement):

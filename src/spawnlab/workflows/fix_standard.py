@@ -225,14 +225,13 @@ class SameTestsPass(Standard):
 
     def claim(self) -> str:
         apart = {
-            "failed under every method": self._always_failed,
-            "are flaky": self._flaky,
-            "--allow names": self._allowed,
+            "that failed under every method": self._always_failed,
+            "found flaky": self._flaky,
+            "on the allow-list": self._allowed,
         }
-        exceptions = [f"{why}: {len(tests)}" for why, tests in apart.items() if tests]
-        return "every test that passed under any method now passes under each" + (
-            f" (left aside are those that {'; that '.join(exceptions)})" if exceptions else ""
-        )
+        left_aside = ", ".join(f"{len(tests)} {why}" for why, tests in apart.items() if tests)
+        claim = "every test that passed under any method now passes under each"
+        return f"{claim}; left aside: {left_aside}" if left_aside else claim
 
     def _is_allowed(self, finding: Finding) -> bool:
         return self._checker.plan.allowed.allows(finding, names_of(finding))

@@ -1,0 +1,177 @@
+"""`fix` from end to end: what it offers, what it turns down, and whose files it touches."""
+
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+from support import SPAWN, needs_fork
+
+from spawnlab import Observer
+from spawnlab.errors import HarnessError
+from spawnlab.workflows import fix_files
+from spawnlab.workflows.fix import fix
+
+pytestmark = needs_fork
+
+TWO_PROBLEMS = """\
+import multiprocessing as mp
+
+RATE = 1
+
+
+def price(amount):
+    return amount * RATE
+
+
+def main():
+    global RATE
+    RATE = 3
+    password = "hunter2hunter2"
+    worker = mp.Process(target=lambda: print(price(2), len(password)))
+    worker.start()
+    worker.join()
+    open("done.txt", "w").close()
+
+
+if __name__ == "__main__":
+    main()
+"""
+NO_GUARD = "import multiprocessing as mp\np = mp.Process(target=print, args=(1,))\np.start()\np.join()\n"
+
+
+def names_in(folder):
+    return sorted(file.name for file in folder.iterdir())
+
+
+def test_a_verified_patch_mends_one_problem_after_another_and_leaves_the_folder_alone(lab):
+    program = lab.write("app.py", TWO_PROBLEMS)
+    run = lab("fix", *SPAWN, "--", sys.executable, program)
+    assert run.status == 0, run.stdout + run.stderr
+    assert run.stdout.count("in copies of this folder") == 1
+    assert "Verified: every method has the effects that fork had before." in run.stdout
+    assert "password = " in run.stdout and "hunter2" not in run.stdout
+    assert names_in(lab.folder) == ["app.py", "reports"] and program.read_text() == TWO_PROBLEMS
+    lab.assert_nothing_left()
+
+    subprocess.run(["git", "apply", lab.out / "fix.patch"], cwd=lab.folder, check=True)
+    spawning = "import multiprocessing, app; multiprocessing.set_start_method('spawn'); app.main()"
+    assert subprocess.check_output([sys.executable, "-c", spawning], cwd=lab.folder, text=True) == "6 14\n"
+
+
+def test_a_patch_that_passes_under_every_method_but_does_something_else_is_turned_down(lab):
+    """The child's line is overwritten by the parent's once they no longer share a position."""
+    source = """\
+        import multiprocessing as mp
+        def note(log):
+            print("child", file=log, flush=True)
+        if __name__ == "__main__":
+            with open("log.txt", "w") as log:
+                worker = mp.Process(target=note, args=(log,))
+                worker.start()
+                worker.join()
+                print("parent", file=log)
+        """
+    before = lab.write("app.py", source).read_bytes()
+    lab.write("reports/latest/fix.patch", "Verified by spawnlab fix. An earlier one.\n")
+    run = lab("fix", "--apply", *SPAWN, "--", sys.executable, "app.py")
+    assert run.status == 1
+    assert "No fix: fork differs from fork before in: files." in run.stdout
+    assert "Cause: unpicklable-object" in run.stdout and "+++" not in run.stdout
+    assert (lab.folder / "app.py").read_bytes() == before and not (lab.out / "fix.patch").exists()
+
+
+def test_with_no_run_that_works_there_is_nothing_to_verify_against(lab):
+    lab.write(
+        "app.py",
+        "import multiprocessing as mp\nif __name__ == '__main__':\n mp.Pool(1).map(lambda n: n, [1])\n",
+    )
+    result = fix([sys.executable, "app.py"], cwd=lab.folder, start_methods=["spawn"])
+    assert (result.exit_status, result.is_verified, result.files) == (1, False, {})
+    assert "fails under fork too" in result.verdict
+    assert names_in(lab.folder) == ["app.py"]
+
+
+def test_an_editable_project_is_tested_from_the_copy_and_the_patch_is_applied(lab, tmp_path):
+    lab.write("src/shop/__init__.py", "")
+    module = lab.write(
+        "src/shop/jobs.py",
+        """\
+        import multiprocessing as mp
+        def total(values):
+            out = mp.SimpleQueue()
+            mp.Process(target=lambda: out.put(sum(values))).start()
+            return out.get()
+        """,
+    )
+    module.chmod(0o750)
+    lab.write(
+        "test_jobs.py",
+        """\
+        import unittest
+        from shop import jobs
+        class Jobs(unittest.TestCase):
+            def test_total(self):
+                self.assertEqual(jobs.total([1, 2]), 3)
+            def test_old_failure(self):
+                self.assertEqual(1, 2)
+        """,
+    )
+    venv.create(tmp_path / "env", symlinks=True)
+    site = sysconfig.get_path("purelib", "venv", {"base": str(tmp_path / "env")})
+    Path(site, "shop.pth").write_text(f"{lab.folder / 'src'}\n")
+    command = [tmp_path / "env/bin/python", "-m", "unittest"]
+    result = fix(command, cwd=lab.folder, start_methods=["spawn"], apply=True)
+    assert result.is_verified and result.is_applied, result.verdict
+    assert "1 that failed under every method" in result.verdict
+    assert result.files == {"src/shop/jobs.py": module.read_bytes()} and b"lambda" not in module.read_bytes()
+    assert module.stat().st_mode & 0o777 == 0o750
+    assert names_in(module.parent) == ["__init__.py", "jobs.py"]
+
+
+def test_apply_refuses_a_file_that_changed_meanwhile(lab):
+    program = lab.write("app.py", NO_GUARD)
+
+    class Editor(Observer):
+        def note(self, message):
+            program.write_text(NO_GUARD + "# mine\n")
+
+    result = fix(
+        [sys.executable, "app.py"], cwd=lab.folder, start_methods=["spawn"], apply=True, observer=Editor()
+    )
+    assert (result.exit_status, result.is_verified, result.is_applied) == (1, True, False)
+    assert "app.py changed while fix ran" in result.not_applied
+    assert program.read_text() == NO_GUARD + "# mine\n"
+
+
+def test_no_variant_runs_of_a_program_that_writes_into_the_real_folder(lab):
+    lab.write("app.py", f"open({str(lab.folder / 'log')!r}, 'a').write('x')\n{NO_GUARD}")
+    run = lab("fix", *SPAWN, "--", sys.executable, "app.py")
+    assert run.status == 3 and "log in your own folder kept changing" in run.stderr
+    assert "Trying" not in run.stdout
+
+
+def test_a_failure_halfway_through_writing_puts_every_file_back(tmp_path, monkeypatch):
+    for name in ("a.py", "b.py"):
+        (tmp_path / name).write_bytes(b"old")
+    replace = Path.replace
+
+    def failing_for_b(self, target):
+        if target.name == "b.py":
+            raise OSError(28, "No space left on device", str(target))
+        return replace(self, target)
+
+    monkeypatch.setattr(Path, "replace", failing_for_b)
+    with pytest.raises(HarnessError, match=r"b\.py: No space left on device; no file was changed"):
+        fix_files.write_all(tmp_path, {"a.py": b"new", "b.py": b"new"})
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {"a.py": b"old", "b.py": b"old"}
+
+
+def test_a_patch_of_the_users_own_is_not_overwritten(lab):
+    lab.write("app.py", NO_GUARD)
+    mine = lab.write("patches/fix.patch", "--- a/mine\n")
+    run = lab("fix", "--out", "patches", "--", sys.executable, "app.py")
+    assert run.status == 2 and "was not written by spawnlab" in run.stderr
+    assert mine.read_text() == "--- a/mine\n"
