@@ -597,4 +597,4 @@ def test_a_file_keeps_its_form_and_git_applies_the_patch_below_the_top(save, tmp
 def test_a_file_that_cannot_be_parsed_is_named_with_its_line():
     repairs, obstacles = candidates("import os\n\nPool(2) ) \n", **GUARD)
     assert repairs == []
-    assert obstacles["app.py"].startswith("app.py:")
+    assert obstacles == {"app.py": "app.py:3: unmatched ')'"}

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 import builtins
 import keyword
 import re
+import warnings
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TypeVar
@@ -27,7 +29,7 @@ class Source:
             self._wrapper = metadata.MetadataWrapper(cst.parse_module(data))
             self._parents = self._wrapper.resolve(metadata.ParentNodeProvider)
         except cst.ParserSyntaxError as error:
-            raise InputError(name, error.raw_line, "its syntax is not one that LibCST can read") from None
+            raise _syntax_error(name, data, error.raw_line) from None
         except (SyntaxError, ValueError, LookupError, RecursionError) as error:
             raise InputError(name, None, f"cannot be read as Python: {error}") from None
         self.module = self._wrapper.module
@@ -224,6 +226,16 @@ class Source:
             return False
         is_imported = any(isinstance(one, cst.Import | cst.ImportFrom) for one in self.ancestors(name))
         return not (is_imported or self._is_keyword(name) or name.value in ("None", "True", "False"))
+
+
+def _syntax_error(name: str, data: bytes, line: int) -> InputError:
+    """Python's own parser knows the line and the cause better."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(data)
+    except (SyntaxError, ValueError) as error:
+        return InputError(name, getattr(error, "lineno", None), getattr(error, "msg", str(error)))
+    return InputError(name, line, "its syntax is not one that LibCST can read")
 
 
 def _first_difference(one: bytes, other: bytes) -> int:

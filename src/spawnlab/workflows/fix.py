@@ -214,7 +214,7 @@ def _mended(
     files = found.sources.changed
     return Fix(
         ExitStatus.OK,
-        standard.claim(),
+        standard.claim(found.checked),
         plan.root,
         original.results,
         is_verified=True,

@@ -17,6 +17,7 @@ from spawnlab.workflows.fix_standard import Objection, Standard
 
 _SPARE_TRIES = 12
 _TRIES_PER_PROBLEM = 4
+_MOST_PROBLEMS = 50
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Search:
         for problem in problems or self._hazards(state):
             ends = []
             for repair in repairs_for(problem, state.sources):
-                if self._tries >= _SPARE_TRIES + _TRIES_PER_PROBLEM * min(self._most_problems, 50):
+                if not self._has_tries_left():
                     return self._dead_end(state, Objection(f"it gave up after {self._tries} tries"))
                 found = self._after(state, problem, repair)
                 if isinstance(found, State):
@@ -67,6 +68,9 @@ class Search:
             if ends:
                 return replace(ends[0], state=state, problems=(problem,))
         return self._dead_end(state, objection, problems)
+
+    def _has_tries_left(self) -> bool:
+        return self._tries < _SPARE_TRIES + _TRIES_PER_PROBLEM * min(self._most_problems, _MOST_PROBLEMS)
 
     def _after(self, state: State, problem: Problem, repair: Repair) -> State | DeadEnd:
         tried = self._try(state, repair)
@@ -97,8 +101,8 @@ class Search:
                 tried = self._try(state, repair)
                 objection = self._standard.objection(tried.checked)
                 if not objection and not state.sources.is_among(problem, tried.sources, self._hazards(tried)):
-                    return self._without_hazards(tried) if self._tries < 200 else tried
-                self._tell(f"  Taken back: {objection.text if objection else 'the state is still lost'}")
+                    return self._without_hazards(tried) if self._has_tries_left() else tried
+                self._tell(f"  Taken back: {objection.text if objection else 'the hazard is still there'}")
         return state
 
     def _dead_end(self, state: State, objection: Objection, problems: Sequence[Problem] = ()) -> DeadEnd:
@@ -114,15 +118,22 @@ class Search:
         )
 
     def _hazards(self, state: State) -> list[Problem]:
-        """Not where fork was at fault, nor of random state: there a child is better off with its own."""
+        """Where fork was at fault, a child is better off with what it makes for itself."""
         return _distinct(
             problem
             for verdict in state.checked.verdicts.values()
             for hazard in verdict.hazards
-            if hazard.signature == NOT_INHERITED and hazard.globals and not self._standard.blames_fork
-            if not any("random generator" in one.parent for one in hazard.inherited)
+            if _is_worth_mending(hazard) and not self._standard.blames_fork
             for problem in _split(hazard, verdict.run.evidence, state)
         )
+
+
+def _is_worth_mending(hazard: Finding) -> bool:
+    """Output that is written again, or a lost global. A random generator would only be duplicated."""
+    if hazard.signature == "import-side-effect":
+        return bool(hazard.differences)
+    is_random = any("random generator" in one.parent for one in hazard.inherited)
+    return hazard.signature == NOT_INHERITED and bool(hazard.globals) and not is_random
 
 
 def _split(finding: Finding, evidence: Evidence, state: State) -> Iterator[Problem]:

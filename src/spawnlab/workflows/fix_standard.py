@@ -63,7 +63,7 @@ class Standard(ABC):
         return False
 
     @abstractmethod
-    def claim(self) -> str:
+    def claim(self, patched: Checked) -> str:
         """What has been shown of a patch that meets it."""
 
     @abstractmethod
@@ -108,6 +108,7 @@ class SameEffects(Standard):
         faults = {one.signature for _, one in original.causes()}
         self._is_meant_to_be_random = faults == {"duplicated-random-state"}
         self._judged: dict[Run, Objection | None] = {}
+        self._with_banners: set[Run] = set()
         self._repeated: set[tuple[Where, str, int]] = set()
 
     def damage(self, patched: Checked) -> Objection | None:
@@ -118,12 +119,13 @@ class SameEffects(Standard):
             return self._failure(patched, self.reference)
         return self._unlike(patched, self.reference)
 
-    def claim(self) -> str:
-        method = self.reference[1]
-        return (
-            f"every method has the effects that {method} had before"
-            + (method != "fork") * ", when fork was at fault"
-        )
+    def claim(self, patched: Checked) -> str:
+        claim = f"every method has the effects that {self.reference[1]} had before"
+        if self.reference[1] != "fork":
+            return f"{claim}, when fork was at fault"
+        if any(verdict.run in self._with_banners for verdict in patched.verdicts.values()):
+            return f"{claim}, except that a fresh child repeats lines on standard error"
+        return claim
 
     def _reference_beside(self, fork: Where) -> Where:
         verdict, spawn = self._original.verdicts[fork], (fork[0], "spawn")
@@ -160,6 +162,9 @@ class SameEffects(Standard):
             runs.append(again.run)
             found = self._beyond_chance(self._beyond_noise(comparer, reference, again.run))
             found = found or comparer.differences(self._runs[reference], runs)
+        if where[1] != reference[1] == "fork" and found and all(map(_is_a_banner, found)):
+            self._with_banners.add(runs[0])
+            return None
         if not found:
             return None
         differences = tuple(
@@ -223,7 +228,7 @@ class SameTestsPass(Standard):
             patched, self.reference, {t for t in self._passed if before.get(t) == "pass"}
         )
 
-    def claim(self) -> str:
+    def claim(self, patched: Checked) -> str:
         apart = {
             "that failed under every method": self._always_failed,
             "found flaky": self._flaky,
@@ -258,6 +263,11 @@ class SameTestsPass(Standard):
 def _is_forks_fault(finding: Finding) -> bool:
     is_a_held_lock = finding.signature in ("deadlock", "timed-out") and bool(finding.inherited)
     return finding.signature in _FORKS_FAULTS or is_a_held_lock
+
+
+def _is_a_banner(difference: EffectDifference) -> bool:
+    """A dependency may announce itself whenever it is imported, and no patch can keep a child from importing it."""
+    return difference.effect == "stderr" and difference.lines.kind == "repeats"
 
 
 def _ran_well(verdict: Verdict) -> bool:
