@@ -78,7 +78,7 @@ def test_a_patch_that_passes_under_every_method_but_does_something_else_is_turne
     lab.write("reports/latest/fix.patch", "Verified by spawnlab fix. An earlier one.\n")
     run = lab("fix", "--apply", *SPAWN, "--", sys.executable, "app.py")
     assert run.status == 1
-    assert "No fix: fork differs from fork before in: files." in run.stdout
+    assert "No fix: under fork, these differ from what fork gave before: files." in run.stdout
     assert "Cause: unpicklable-object" in run.stdout and "+++" not in run.stdout
     assert (lab.folder / "app.py").read_bytes() == before and not (lab.out / "fix.patch").exists()
 

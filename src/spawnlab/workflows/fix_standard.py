@@ -171,7 +171,10 @@ class SameEffects(Standard):
             one.seen_from("patched", f"{reference[1]} before", is_fork=False) for one in found
         )
         effects = " and ".join(one.effect for one in found)
-        return Objection(f"{_named(where)} differs from {reference[1]} before in: {effects}", differences)
+        return Objection(
+            f"under {_named(where)}, these differ from what {reference[1]} gave before: {effects}",
+            differences,
+        )
 
     def _beyond_chance(self, found: list[EffectDifference]) -> list[EffectDifference]:
         """The others stand only if the patched program has them every time."""
