@@ -395,6 +395,64 @@ MENDED = {
         +         self.log = open(self._path, "a")
         """,
     ),
+    "a file that is being read goes on where it was": (
+        unpicklable("Process._args[0].data"),
+        """
+          class Reader:
+              def __init__(self, path):
+                  self.path = path
+                  self.data = open(path, "rb")
+        +
+        +     def __getstate__(self):
+        +         state = self.__dict__.copy()
+        +         state["data"] = self.data.tell()
+        +         return state
+        +
+        +     def __setstate__(self, state):
+        +         self.__dict__.update(state)
+        +         self.data = open(self.path, "rb")
+        +         self.data.seek(state["data"])
+        """,
+    ),
+    "a connection that is made on demand is only forgotten": (
+        unpicklable("Process._args[0]._link"),
+        """
+          class Shop:
+              def link(self):
+                  if self._link is None:
+                      self._link = connect()
+        +
+        +     def __getstate__(self):
+        +         state = self.__dict__.copy()
+        +         state["_link"] = None
+        +         return state
+        """,
+    ),
+    "each child makes its own NumPy generator": (
+        {"signature": "duplicated-random-state", "lost": ["rng"]},
+        """
+          import numpy as np
+          rng = np.random.default_rng()
+          def draw():
+        +     global rng
+        +     rng = np.random.default_rng()
+              print(rng.random())
+          def main():
+              Process(target=draw).start()
+        """,
+    ),
+    "a cached connection is forgotten in the child": (
+        {"signature": "shared-after-fork", "lost": ["a socket"], "at": "sendall"},
+        """
+          @functools.cache
+          def link(): return socket.create_connection(ADDRESS)
+          def ask():
+        +     link.cache_clear()
+              link().sendall(b"?")
+          def main():
+              Process(target=ask).start()
+        """,
+    ),
     "a class's own __getstate__ is added to": (
         unpicklable("Process._args[0].lock"),
         """
@@ -541,6 +599,20 @@ def test_the_first_candidate(finding, marked):
 @pytest.mark.parametrize(("finding", "program"), REFUSED.values(), ids=REFUSED)
 def test_no_candidate_where_the_meaning_could_change(finding, program):
     assert candidates(program, **finding) == ([], {})
+
+
+def test_a_buffer_is_flushed_before_the_fork():
+    before, after = sides("""
+          LOG = open("log", "w")
+        + LOG.flush()  # or the child writes it too
+          Process(target=work).start()
+    """)
+    unwritten = Inherited("LOG", "unwritten data for 'log'", "a copy of it, to write again")
+    finding = Finding(
+        "shared-after-fork", Role.CAUSE, started_at=Location("app.py", 2), inherited=(unwritten,)
+    )
+    (repair,) = repairs_for(Problem(finding), Sources({"app.py": before.encode()}, "app.py"))
+    assert repair.data.decode() == after
 
 
 def test_state_of_another_module_is_set_there_and_a_public_target_keeps_its_signature():
