@@ -17,6 +17,7 @@ from spawnlab.workflows.fix_standard import Objection, Standard
 
 _SPARE_TRIES = 12
 _TRIES_PER_PROBLEM = 4
+_MOST_PROBLEMS = 50
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Search:
         for problem in problems or self._hazards(state):
             ends = []
             for repair in repairs_for(problem, state.sources):
-                if self._tries >= _SPARE_TRIES + _TRIES_PER_PROBLEM * min(self._most_problems, 50):
+                if not self._has_tries_left():
                     return self._dead_end(state, Objection(f"it gave up after {self._tries} tries"))
                 found = self._after(state, problem, repair)
                 if isinstance(found, State):
@@ -68,10 +69,13 @@ class Search:
                 return replace(ends[0], state=state, problems=(problem,))
         return self._dead_end(state, objection, problems)
 
+    def _has_tries_left(self) -> bool:
+        return self._tries < _SPARE_TRIES + _TRIES_PER_PROBLEM * min(self._most_problems, _MOST_PROBLEMS)
+
     def _after(self, state: State, problem: Problem, repair: Repair) -> State | DeadEnd:
         tried = self._try(state, repair)
         objection = self._standard.damage(tried.checked)
-        remaining = [*self._problems(tried), *self._hazards(tried)]
+        remaining = self._problems(tried) if self._problems(state) else self._hazards(tried)
         if objection is None and state.sources.is_among(problem, tried.sources, remaining):
             objection = Objection(f"{problem.finding.signature} is still there")
         if objection:
@@ -97,8 +101,8 @@ class Search:
                 tried = self._try(state, repair)
                 objection = self._standard.objection(tried.checked)
                 if not objection and not state.sources.is_among(problem, tried.sources, self._hazards(tried)):
-                    return self._without_hazards(tried) if self._tries < 200 else tried
-                self._tell(f"  Taken back: {objection.text if objection else 'the state is still lost'}")
+                    return self._without_hazards(tried) if self._has_tries_left() else tried
+                self._tell(f"  Taken back: {objection.text if objection else 'the hazard is still there'}")
         return state
 
     def _dead_end(self, state: State, objection: Objection, problems: Sequence[Problem] = ()) -> DeadEnd:
@@ -114,14 +118,22 @@ class Search:
         )
 
     def _hazards(self, state: State) -> list[Problem]:
+        """Where fork was at fault, a child is better off with what it makes for itself."""
         return _distinct(
             problem
             for verdict in state.checked.verdicts.values()
             for hazard in verdict.hazards
-            if hazard.signature == NOT_INHERITED and hazard.globals
-            if not _is_a_generator(hazard, verdict.run.evidence)
+            if _is_worth_mending(hazard) and not self._standard.blames_fork
             for problem in _split(hazard, verdict.run.evidence, state)
         )
+
+
+def _is_worth_mending(hazard: Finding) -> bool:
+    """Output that is written again, or a lost global. A random generator would only be duplicated."""
+    if hazard.signature == "import-side-effect":
+        return bool(hazard.differences)
+    is_random = any("random generator" in one.parent for one in hazard.inherited)
+    return hazard.signature == NOT_INHERITED and bool(hazard.globals) and not is_random
 
 
 def _split(finding: Finding, evidence: Evidence, state: State) -> Iterator[Problem]:
@@ -146,13 +158,6 @@ def _with_places(finding: Finding, evidence: Evidence) -> Finding:
             started_at = finding.started_at or location(child.start.site)
             return replace(finding, started_at=started_at, location=finding.location or location(place))
     return finding
-
-
-def _is_a_generator(hazard: Finding, evidence: Evidence) -> bool:
-    """With no effect to say otherwise, a child is better off with random numbers of its own."""
-    return any(
-        one.kind == "generator" and one.variable in hazard.globals for one in evidence.all(protocol.Differed)
-    )
 
 
 def _own(places: Sequence[protocol.Place]) -> tuple[Location, ...]:

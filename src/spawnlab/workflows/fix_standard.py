@@ -49,6 +49,7 @@ class Standard(ABC):
     def __init__(self, original: Checked, checker: Checker) -> None:
         self._original = original
         self._checker = checker
+        self.blames_fork = any(_is_forks_fault(finding) for _, finding in original.causes())
 
     def objection(self, patched: Checked) -> Objection | None:
         """The first reason why the patch is no fix."""
@@ -62,7 +63,7 @@ class Standard(ABC):
         return False
 
     @abstractmethod
-    def claim(self) -> str:
+    def claim(self, patched: Checked) -> str:
         """What has been shown of a patch that meets it."""
 
     @abstractmethod
@@ -106,6 +107,8 @@ class SameEffects(Standard):
         self._runs = {where: [original.verdicts[where].run] for where in self._references.values()}
         faults = {one.signature for _, one in original.causes()}
         self._is_meant_to_be_random = faults == {"duplicated-random-state"}
+        self._judged: dict[Run, Objection | None] = {}
+        self._with_banners: set[Run] = set()
         self._repeated: set[tuple[Where, str, int]] = set()
 
     def damage(self, patched: Checked) -> Objection | None:
@@ -116,21 +119,19 @@ class SameEffects(Standard):
             return self._failure(patched, self.reference)
         return self._unlike(patched, self.reference)
 
-    def claim(self) -> str:
-        method = self.reference[1]
-        return (
-            f"every method has the effects that {method} had before"
-            + (method != "fork") * ", when fork was at fault"
-        )
+    def claim(self, patched: Checked) -> str:
+        claim = f"every method has the effects that {self.reference[1]} had before"
+        if self.reference[1] != "fork":
+            return f"{claim}, when fork was at fault"
+        if any(verdict.run in self._with_banners for verdict in patched.verdicts.values()):
+            return f"{claim}, except that a fresh child repeats lines on standard error"
+        return claim
 
     def _reference_beside(self, fork: Where) -> Where:
         verdict, spawn = self._original.verdicts[fork], (fork[0], "spawn")
         if _ran_well(verdict):
             return fork
-        is_forks_fault = any(
-            one.signature in _FORKS_FAULTS or (one.signature in ("deadlock", "timed-out") and one.inherited)
-            for one in verdict.findings
-        )
+        is_forks_fault = any(map(_is_forks_fault, verdict.findings))
         if is_forks_fault and spawn in self._original.verdicts and _ran_well(self._original.verdicts[spawn]):
             return spawn
         raise NoStandardError(
@@ -140,6 +141,12 @@ class SameEffects(Standard):
         )
 
     def _unlike(self, patched: Checked, where: Where) -> Objection | None:
+        run = patched.verdicts[where].run
+        if run not in self._judged:  # asking again must not be a second chance
+            self._judged[run] = self._compared(patched, where)
+        return self._judged[run]
+
+    def _compared(self, patched: Checked, where: Where) -> Objection | None:
         reference = self._references.get(where[0], self.reference)
         runs = [patched.verdicts[where].run]
         comparer = Comparer(masks_durations=not LostState(runs[0].evidence).certain())
@@ -155,13 +162,19 @@ class SameEffects(Standard):
             runs.append(again.run)
             found = self._beyond_chance(self._beyond_noise(comparer, reference, again.run))
             found = found or comparer.differences(self._runs[reference], runs)
+        if where[1] != reference[1] == "fork" and found and all(map(_is_a_banner, found)):
+            self._with_banners.add(runs[0])
+            return None
         if not found:
             return None
         differences = tuple(
             one.seen_from("patched", f"{reference[1]} before", is_fork=False) for one in found
         )
         effects = " and ".join(one.effect for one in found)
-        return Objection(f"{_named(where)} differs from {reference[1]} before in: {effects}", differences)
+        return Objection(
+            f"under {_named(where)}, these differ from what {reference[1]} gave before: {effects}",
+            differences,
+        )
 
     def _beyond_chance(self, found: list[EffectDifference]) -> list[EffectDifference]:
         """The others stand only if the patched program has them every time."""
@@ -218,16 +231,15 @@ class SameTestsPass(Standard):
             patched, self.reference, {t for t in self._passed if before.get(t) == "pass"}
         )
 
-    def claim(self) -> str:
+    def claim(self, patched: Checked) -> str:
         apart = {
-            "failed under every method": self._always_failed,
-            "are flaky": self._flaky,
-            "--allow names": self._allowed,
+            "that failed under every method": self._always_failed,
+            "found flaky": self._flaky,
+            "on the allow-list": self._allowed,
         }
-        exceptions = [f"{why}: {len(tests)}" for why, tests in apart.items() if tests]
-        return "every test that passed under any method now passes under each" + (
-            f" (left aside are those that {'; that '.join(exceptions)})" if exceptions else ""
-        )
+        left_aside = ", ".join(f"{len(tests)} {why}" for why, tests in apart.items() if tests)
+        claim = "every test that passed under any method now passes under each"
+        return f"{claim}; left aside: {left_aside}" if left_aside else claim
 
     def _is_allowed(self, finding: Finding) -> bool:
         return self._checker.plan.allowed.allows(finding, names_of(finding))
@@ -249,6 +261,16 @@ class SameTestsPass(Standard):
             if outcome is not TestOutcome.PASS and not (test in left_out and outcome is TestOutcome.NOT_RUN):
                 return Objection(f"under {_named(where)}, the outcome of {test} is {outcome}")
         return None
+
+
+def _is_forks_fault(finding: Finding) -> bool:
+    is_a_held_lock = finding.signature in ("deadlock", "timed-out") and bool(finding.inherited)
+    return finding.signature in _FORKS_FAULTS or is_a_held_lock
+
+
+def _is_a_banner(difference: EffectDifference) -> bool:
+    """A dependency may announce itself whenever it is imported, and no patch can keep a child from importing it."""
+    return difference.effect == "stderr" and difference.lines.kind == "repeats"
 
 
 def _ran_well(verdict: Verdict) -> bool:
