@@ -15,13 +15,8 @@ nox.options.reuse_venv = "yes"
 PROJECT = nox.project.load_toml("pyproject.toml")
 TEST_IMAGE = "spawnlab-test:bookworm"
 WINDOWS_PYTHONS = [f"3.{minor}" for minor in range(8, 15)]  # conda-forge has no 3.15 for Windows
-PUBLISHED_ON = (
-    *(f"local:3.{minor}" for minor in (6, 8, 11, 14)),
-    f"docker:{TEST_IMAGE}",
-    "wine:3.7",
-    "wine:3.12",
-)
 LIBRARIES_PUBLISHED_ON = ("local:3.11", "local:3.14", "wine:3.12")  # by default: fork, forkserver and spawn
+PUBLISHED_ON = (*LIBRARIES_PUBLISHED_ON, f"docker:{TEST_IMAGE}", "wine:3.7")  # each adds about 0.5 MB
 NOT_FOR_THE_SITE = ("summary.md", "junit.xml")
 
 

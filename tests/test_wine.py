@@ -30,11 +30,18 @@ def test_the_catalogue_has_no_surprise(lab, wine):
     lab.assert_nothing_left()
 
 
-def test_what_wine_cannot_do_is_an_error(lab, wine):
-    lab.scenario("import rpds", requires=["rpds-py"])
+@pytest.mark.parametrize(
+    ("source", "requires"),
+    [
+        ("import rpds", ["rpds-py"]),
+        ("import socket as s; s.socket().setsockopt(s.IPPROTO_TCP, s.TCP_KEEPCNT, 3)", []),
+    ],
+)
+def test_what_wine_cannot_do_is_an_error(lab, wine, source, requires):
+    lab.scenario(source, requires=requires)
     run = lab("run", "--on", wine)
     cell = run.cell()
-    # A newer Wine has the DLL that this wheel needs.
+    # A newer Wine has the DLL that this wheel needs, and that option.
     assert cell["outcome"] == "untested" or (run.status, cell["outcome"], cell["findings"]) == (
         3,
         "error",

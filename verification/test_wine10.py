@@ -158,7 +158,11 @@ def test_packages_for_a_linux_container_get_scripts(windows):
 
 def test_the_windows_job(windows):
     checkout = windows.top / "checkout"
-    shutil.rmtree(checkout / "scenarios/libraries/torch-dataloader")  # torch does not load under Wine
+    for library in checkout.glob("scenarios/libraries/*"):
+        if (
+            library.name != "dpu-utils-prefetch"
+        ):  # one shows that packages install; `nox -s windows` runs them all
+            shutil.rmtree(library)
     print(windows(*words_of("spawnlab run"), cwd=checkout).splitlines()[-2])
     cells = cells_in(checkout)
     assert {(cell["environment"]["runner"], cell["expected"]) for cell in cells} == {("wine", True)}
