@@ -167,6 +167,24 @@ def test_a_task_that_fails_in_billiards_pool_is_traced_to_its_worker(lab):
     )
 
 
+@needs_linux
+@pytest.mark.parametrize(("task", "outcome"), [("pass", "pass"), ("os.kill(os.getpid(), 9)", "fail")])
+def test_billiards_fork_server_loses_each_status_yet_only_a_death_is_one(lab, task, outcome):
+    program = f"""
+        import billiard, os, time
+        def work():
+            {task}
+        if __name__ == "__main__":
+            pool = billiard.Pool(1, maxtasksperchild=1, lost_worker_timeout=0.1)
+            (worker,) = pool._pool
+            pool.apply_async(work)
+            while worker in pool._pool:
+                time.sleep(0.05)
+            pool.terminate()
+    """
+    assert lab.check(program, "--start-method", "forkserver").cell("forkserver")["outcome"] == outcome
+
+
 CULPRITS = """
 import collections, functools, multiprocessing as mp, socket, threading
 from concurrent.futures import ProcessPoolExecutor

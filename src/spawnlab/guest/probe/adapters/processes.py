@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _ENDING_SIGNALS = (1, 2, 3, 9, 15)  # HUP, INT, QUIT, KILL, TERM
 _BILLIARD_RECYCLED = 155  # how its workers exit after their last task
+_BILLIARD_STATUSES = "billiard-statuses"
 _statuses_read: "Set[int]" = set()
 _watches_signals = False
 _libraries: "List[Any]" = []
@@ -51,14 +52,36 @@ def any_is_running() -> bool:
     return False
 
 
+def patch_billiard_pool(pool: "Any") -> None:
+    """Its workers leave by os._exit, and its fork server then reports 255 for each, however it ended."""
+
+    def telling(original: "Any") -> "Any":
+        def leave(self: "Any", pid: int, exitcode: "Any", exc: "Any" = None) -> "Any":
+            status = int(exc is not None) if exitcode is None else exitcode
+            if type(status) is int:
+                journal.append(_BILLIARD_STATUSES, "%d %d\n" % (os.getpid(), status))
+            return original(self, pid, exitcode, exc)
+
+        return leave
+
+    hooks.wrap(pool.Worker, "_do_exit", telling, optional=True)
+
+
+def _own_status(pid: int, reported: int) -> int:
+    told = dict(line.split() for line in journal.read(_BILLIARD_STATUSES) if line)
+    return int(told.get(str(pid), reported))
+
+
 def patch_launcher(module: "Any") -> None:
     def collecting(original: "Any") -> "Any":
         def collect(self: "Any", *args: "Any", **kwargs: "Any") -> "Any":
             known = self.returncode
             code = original(self, *args, **kwargs)
             if known is None and code is not None:
-                recycled = code == _BILLIARD_RECYCLED and module.__name__.startswith("billiard")
-                journal.record(protocol.Exited(child=self.pid, code=0 if recycled else code))
+                is_lost = code == 255 and module.__name__ == "billiard.popen_forkserver"
+                status = _own_status(self.pid, code) if is_lost else code
+                recycled = status == _BILLIARD_RECYCLED and module.__name__.startswith("billiard")
+                journal.record(protocol.Exited(child=self.pid, code=0 if recycled else status))
                 if code:
                     inheritance.child_may_have_failed()
                 if code and any(f.f_code.co_name == "_handle_workers" for f in frames.stack(sys._getframe())):
