@@ -112,6 +112,15 @@ def test_an_unknown_dependencys_object_is_built_in_the_child():
     assert texts(unpicklable(theirs, Culprit("args[1]", "_thread.lock"))) == [only, signatures()["lock"].fix]
 
 
+def test_a_librarys_advice_does_not_hide_the_users_own_culprit():
+    own = Culprit("Process._args[0]", "_thread.lock")
+    theirs = Culprit(
+        "Process._args[1].lock", "_thread.lock", holder=Holder("Process._args[1]", "redis.client.Redis")
+    )
+    both = [signatures()["lock"].fix, ENTRIES["redis-client"].fix]
+    assert (texts(unpicklable(own, theirs)), texts(unpicklable(theirs, own))) == (both, both[::-1])
+
+
 def test_what_the_user_can_change_keeps_the_general_fix():
     own = Culprit("args[0].key", "function", Location("main.py", 3), Holder("args[0]", "acme.Sorter"))
     wrapped = Culprit("task.args[0]", "_thread.lock", holder=Holder("task", "acme.pool.Task"))

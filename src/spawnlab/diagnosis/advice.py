@@ -12,7 +12,7 @@ from spawnlab.diagnosis.signatures import signatures, squeeze, squeezed_pattern
 from spawnlab.model import ORDINARY, Advice, Culprit, Finding, Location, Role, Stack
 from spawnlab.project.requirements import normalised
 
-_MAX_GENERAL = 2
+_MAX_HOLDERS = 2
 
 
 def advised(finding: Finding, installed: Mapping[str, str], stacks: Sequence[Stack] = ()) -> Finding:
@@ -25,12 +25,26 @@ def advised(finding: Finding, installed: Mapping[str, str], stacks: Sequence[Sta
     entries = [entry for entry in shipped_advice() if _fits(entry, finding, clues)]
     # Where a library starts the process, the user cannot change what it sends along.
     starter = normalised(finding.started_at.package or "") if finding.started_at else ""
+    entries = [entry for entry in entries if entry.package == starter] or entries
     fitting = [
         advice
-        for entry in [entry for entry in entries if entry.package == starter] or entries
+        for entry in entries
         for advice in _from_entry(entry, versions.get(entry.package) or installed.get(entry.package))
     ]
+    rest = tuple(culprit for culprit in finding.culprits if not _is_covered(culprit, entries))
+    if fitting and 0 < len(rest) < len(finding.culprits):
+        more = _for_any_dependency(replace(finding, culprits=rest)) or [_general(finding)]
+        fitting = more + fitting if rest[0] is finding.culprits[0] else fitting + more
     return replace(finding, advice=tuple(fitting or _for_any_dependency(finding)))
+
+
+def _is_covered(culprit: Culprit, entries: Sequence[LibraryAdvice]) -> bool:
+    types = [culprit.type, culprit.holder.type if culprit.holder else ""]
+    return any(_is_among(rule["type"], types) for entry in entries for rule in entry.match if "type" in rule)
+
+
+def _general(finding: Finding) -> Advice:
+    return Advice(signatures()[finding.signature].fix)
 
 
 def _places(finding: Finding) -> list[Location]:
@@ -89,9 +103,9 @@ def _for_any_dependency(finding: Finding) -> list[Advice]:
     if finding.signature == "exception-not-picklable":  # what it holds was made in the child already
         return []
     texts = [_about_culprit(culprit, finding) for culprit in finding.culprits]
-    own = list(dict.fromkeys(filter(None, texts)))[:_MAX_GENERAL]
-    general = [signatures()[finding.signature].fix] if own and None in texts else []
-    return [Advice(text) for text in own + general]
+    fitted = [Advice(text) for text in dict.fromkeys(texts) if text][:_MAX_HOLDERS]
+    general = [_general(finding)] if fitted and None in texts else []
+    return general + fitted if texts and texts[0] is None else fitted + general
 
 
 def _about_culprit(culprit: Culprit, finding: Finding) -> str | None:
