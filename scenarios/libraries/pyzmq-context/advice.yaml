@@ -4,4 +4,4 @@ match:
   - type: '^zmq\.sugar\.context\.Context$'
   - at: 'zmq\.backend\..*Context'
 fix: >-
-  Make a zmq.Context in each process, and send only addresses. A context does not survive a fork either.
+  Make a zmq.Context in each process, and send only addresses. A forked copy of a context can lose messages.

@@ -11,10 +11,10 @@ timeout: 60
 variants:
   broken:
     program: broken.py
-    timeout: 8  # the copied context never delivers, and its threads keep the hang from being proved
+    timeout: 8  # the context's threads keep a hang from being proved
     expect:
       - when: {start_method: fork}
-        outcome: hang
+        outcome: [pass, hang]  # term does not wait in a copied context, so the reply races with the exit
       - outcome: fail
         cause: unpicklable-object
   fixed:
