@@ -62,6 +62,7 @@ KEPT = {
     "cached": program(
         "import functools\n@functools.lru_cache()\ndef one(): return 1", "one()", "one()\nrun(work)"
     ),
+    "a shared value that no child uses": program("SEEN = mp.Value('i')", "pass"),
     "passed": program("N = 1", "given", "N = 2\nrun(work, N)"),
 }
 

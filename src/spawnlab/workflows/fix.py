@@ -113,7 +113,7 @@ def fix(
         plan = planned(on=[reference, *(setup.spec.name for setup in plan.jobs)])
     plan = replace(plan, jobs={setup: _leading_into_copies(job) for setup, job in plan.jobs.items()})
     if out is not None:
-        output.prepare(here / out, [PATCH])
+        output.prepare_for(here / out, [PATCH])
         (here / out / PATCH).unlink(missing_ok=True)  # an earlier one must not pass for this run's
 
     observer.planned(len(plan.jobs) * len(plan.methods))

@@ -32,13 +32,18 @@ class NotWrittenError(HarnessError):
 
 def prepare(folder: Path, further: Iterable[str] = ()) -> None:
     """Before the work, so that none of it is lost to a folder that cannot be used."""
+    prepare_for(folder, (*_ALWAYS, *further))
+
+
+def prepare_for(folder: Path, names: Iterable[str]) -> None:
+    """For a command that writes only these files, and no report."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
         raise UsageError(f"--out {folder} is not a folder") from None
     except OSError as error:
         raise HarnessError(f"cannot make {folder}: {error.strerror}") from None
-    _refuse_foreign_files(folder, further)
+    _refuse_foreign_files(folder, names)
     if not os.access(folder, os.W_OK):
         raise HarnessError(f"cannot write in {folder}; give --out another folder")
     if folder == DEFAULT and not os.path.lexists(folder / ".gitignore"):
@@ -54,7 +59,7 @@ def write(
 ) -> None:
     """The results are masked already."""
     try:
-        _refuse_foreign_files(folder, further or ())  # again: the program may have written there
+        _refuse_foreign_files(folder, (*_ALWAYS, *(further or ())))  # the program may have written there
         write_results(folder / "results.json", results, is_derived)
         page = html.render(results, changes, _compiled_templates(), "libraries.json" in (further or ()))
         write_atomically(folder / "index.html", page)
@@ -64,8 +69,8 @@ def write(
         raise NotWrittenError(str(error), results) from None
 
 
-def _refuse_foreign_files(folder: Path, further: Iterable[str]) -> None:
-    for file in (folder / name for name in (*_ALWAYS, *further)):
+def _refuse_foreign_files(folder: Path, names: Iterable[str]) -> None:
+    for file in (folder / name for name in names):
         if file.parent != folder and (file.parent.is_symlink() or file.parent.is_file()):
             raise UsageError(f"{file.parent} is not a plain folder; move it, or give --out another folder")
         if not is_replaceable(file):

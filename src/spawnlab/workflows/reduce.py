@@ -67,7 +67,7 @@ def reduce(plan: Plan, here: Path, matrix: Path | None, out: Path, observer: Red
     if any(setup.command[0].endswith(".ipynb") for setup in plan.jobs):
         raise UsageError("reduce takes a script or tests; export the notebook as a script first")
     folder = here / out / scenario.NAME
-    output.prepare(folder.parent)
+    output.prepare_for(folder.parent, ())
     scenario.refuse_a_users_folder(folder)
     with ExitStack() as stack:
         scratch = Path(tempfile.mkdtemp(prefix="spawnlab-")).resolve()

@@ -47,7 +47,9 @@ def _record(event: str, arguments: "Tuple[Any, ...]") -> None:
     global _left
     place = frames.innermost(sys._getframe(), "own", "dependency")
     path = "" if isinstance(arguments[0], int) else os.fsdecode(arguments[0])
-    is_the_programs = path and path != os.devnull and "__pycache__" not in path and journal.folder not in path
+    # A shared Value's memory is a file that multiprocessing makes and removes.
+    is_ours_or_pythons = journal.folder in path or "__pycache__" in path or os.sep + "pym-" in path
+    is_the_programs = path and path != os.devnull and not is_ours_or_pythons
     if place and place.origin == "own" and not place.file.startswith("<") and is_the_programs:
         _left -= 1
         action: "Any" = _ACTIONS.get(event) or (
