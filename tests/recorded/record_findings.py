@@ -14,7 +14,10 @@ RECORDED = Path(__file__).with_name("findings.jsonl")
 def main(file):
     results, kept = read_results(Path(file)), {}
     libraries = {scenario.id for scenario in results.scenarios if scenario.library}
-    for cell in sorted(results.cells, key=lambda cell: cell.start_method != "spawn"):
+    # Linux has a fork to compare with, so its findings say the most.
+    for cell in sorted(
+        results.cells, key=lambda one: (one.environment.os != "linux", one.start_method != "spawn")
+    ):
         if cell.scenario in libraries and cell.variant == "broken" and cell.cause:
             waits = [frame for stack in cell.stacks for frame in stack.frames if frame.package]
             finding = encode(cell.findings[0]) | {
