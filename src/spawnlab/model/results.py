@@ -96,11 +96,6 @@ class Cell:
     packages: dict[str, str] = field(default_factory=dict)  # named requirements: normalised name to version
 
     @property
-    def versions(self) -> dict[str, str]:
-        """The resolved versions, which results.json holds as `packages`."""
-        return self.packages
-
-    @property
     def key(self) -> tuple[str, str, str, str]:
         return (self.scenario, self.variant, self.start_method, self.environment.name)
 
