@@ -102,6 +102,10 @@ def _unwrapped(slot: Slot, statement: ast.stmt) -> Iterator[Edit]:
             return
     elif isinstance(statement, ast.Try) and (statement.orelse or statement.finalbody):
         yield slot.replacing(statement, [*body, *statement.orelse, *statement.finalbody])
+    elif isinstance(statement, ast.While | ast.For):
+        body = [
+            one for one in body if not any(isinstance(n, ast.Break | ast.Continue) for n in ast.walk(one))
+        ]
     others = [*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]
     for block in filter(None, (body, getattr(statement, "orelse", []), *(one.body for one in others))):
         yield slot.replacing(statement, block)

@@ -12,7 +12,12 @@ from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.program import Program
 
 _Step = tuple[str, Callable[[Draft], None]]
-_FIRST: list[_Step] = [("files", removing.files), ("definitions", removing.remarks)]
+_FIRST: list[_Step] = [
+    ("files", removing.files),
+    ("definitions", removing.remarks),
+    ("definitions", removing.unused),
+    ("files", merging.modules),
+]
 _COARSE: list[_Step] = [
     ("definitions", removing.unused),
     ("statements", removing.statements),
@@ -31,7 +36,10 @@ _FINEST: list[_Step] = [("arguments", simplifying.values)]
 
 
 def shrink(
-    program: Program, still_fails: Callable[[Program], bool], working_on: Callable[[str], None]
+    program: Program,
+    still_fails: Callable[[Program], bool],
+    working_on: Callable[[str], None],
+    shortcut: Callable[[Draft], None] = lambda draft: None,
 ) -> None:
     """Each program that `still_fails` accepts replaces the one before."""
     draft = Draft(program, still_fails)
@@ -43,7 +51,7 @@ def shrink(
             step(draft)
         return draft.program is not before
 
-    take(_FIRST)
+    take([*_FIRST, ("statements", shortcut)])
     take(_COARSE)
     while take(_FINE) | take(_COARSE) or take(_FINEST):
         pass

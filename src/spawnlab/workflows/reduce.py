@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from spawnlab.diagnosis.refinement import names_of
@@ -18,6 +19,7 @@ from spawnlab.model import Files, Job, Results
 from spawnlab.project.files import project_files
 from spawnlab.reduction.program import Program, count_lines
 from spawnlab.reduction.search import shrink
+from spawnlab.reduction.shortcut import start_the_reader_directly
 from spawnlab.reduction.starts import starts
 from spawnlab.results.masking import masker
 from spawnlab.runners.interpreters import find_program
@@ -100,7 +102,7 @@ def reduce(plan: Plan, here: Path, matrix: Path | None, out: Path, observer: Red
                     "the failure did not come again by itself, so it may depend on timing or on earlier tests"
                 )
                 return Reduction(results, ExitStatus.PROBLEM, before, why)
-            _shrink(start, variants, tell)
+            _shrink(start, failure, variants, tell)
             reproduction, status = finisher.verified(observer), ExitStatus.OK
         except KeyboardInterrupt:
             if not variants.accepted:
@@ -113,10 +115,15 @@ def reduce(plan: Plan, here: Path, matrix: Path | None, out: Path, observer: Red
         return Reduction(results, status, before, None, reproduction, variants.count)
 
 
-def _shrink(start: Program, variants: Variants, tell: Callable[[str], None]) -> None:
+def _shrink(start: Program, failure: Failure, variants: Variants, tell: Callable[[str], None]) -> None:
     """First with few repeats. If that has let noise in, again with all, from before it came."""
     variants.be_quick(start)
-    shrink(start, variants.still_fails, tell)
+    shrink(
+        start,
+        variants.still_fails,
+        tell,
+        partial(start_the_reader_directly, failure.finding, failure.outcome),
+    )
     hasty = list(variants.accepted)
     if not variants.is_confirmed(hasty[-1]):
         first_bad = bisect_left(

@@ -28,6 +28,16 @@ class Failure:
     cell: Cell
     witnesses: tuple[Cell, ...]  # the cells that do not have it
 
+    @property
+    def outcome(self) -> Outcome:
+        """Its own test's, since a cell has the worst of its tests'."""
+        own = [
+            test.outcome
+            for test in self.cell.tests
+            if test.id == self.finding.test and test.outcome.is_broken
+        ]
+        return Outcome(own[0]) if own else self.cell.outcome
+
 
 def choose(cells: Sequence[Cell], is_allowed: Callable[[Finding], bool]) -> Failure | None:
     """The first that sets the methods apart, or else the first that has a name of its own."""

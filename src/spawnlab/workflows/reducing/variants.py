@@ -65,6 +65,7 @@ class Variants:
         self.repeats = REPEATS[-1]
         self.failed, self.witnesses = failure.cell, failure.witnesses  # as of the last accepted program
         self._key = portable_key(failure.finding)
+        self._outcome = failure.outcome
         self._jobs, self._scratch, self._tried = jobs, scratch, tried
         self._refused: set[int] = set()
 
@@ -102,7 +103,8 @@ class Variants:
             return False
         found, known = causes(now.findings), causes(before.findings)
         if before is self.failed:
-            return self._key in found and {key.signature for key in found} <= {key.signature for key in known}
+            is_nothing_new = {key.signature for key in found} <= {key.signature for key in known}
+            return self._key in found and is_nothing_new and now.outcome is self._outcome
         return found <= known
 
     def patient_deadline(self) -> float:
