@@ -27,12 +27,16 @@ _COARSE: list[_Step] = [
     ("definitions", inlining.calls),
 ]
 _FINE: list[_Step] = [
-    ("arguments", simplifying.elements),
     ("arguments", simplifying.parameters),
+    ("definitions", removing.unused),
     ("statements", inlining.variables),
-    ("definitions", removing.definitions),
 ]
-_FINEST: list[_Step] = [("arguments", simplifying.values)]
+# These take many variants for each line that they save, so they wait until the others are stuck.
+_COSTLY: list[_Step] = [
+    ("definitions", removing.definitions),
+    ("arguments", simplifying.elements),
+    ("arguments", simplifying.values),
+]
 
 
 def shrink(
@@ -53,6 +57,6 @@ def shrink(
 
     take([*_FIRST, ("statements", shortcut)])
     take(_COARSE)
-    while take(_FINE) | take(_COARSE) or take(_FINEST):
+    while take(_FINE) | take(_COARSE) or any(take([step]) for step in _COSTLY):
         pass
     merging.imports(draft)
