@@ -112,6 +112,6 @@ def test_the_table_has_every_private_name_that_the_probe_uses():
     private = {
         name for name in used if re.fullmatch(r"_[A-Za-z]\w*", name) and not name.startswith("_spawnlab")
     }
-    # Those of NumPy, pytest and loky; a prefix; and a type that no module exports.
-    elsewhere = {"_rand", "_pytest", "_context", "_abc_", "_lru_list_elem", "_request", "_cov"}
+    # Those of NumPy, pytest, loky and billiard; a prefix; and a type that no module exports.
+    elsewhere = {"_rand", "_pytest", "_context", "_abc_", "_lru_list_elem", "_request", "_cov", "_do_exit"}
     assert private - own - listed == elsewhere
