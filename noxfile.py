@@ -16,7 +16,7 @@ PROJECT = nox.project.load_toml("pyproject.toml")
 TEST_IMAGE = "spawnlab-test:bookworm"
 WINDOWS_PYTHONS = [f"3.{minor}" for minor in range(8, 15)]  # conda-forge has no 3.15 for Windows
 LIBRARIES_PUBLISHED_ON = ("local:3.11", "local:3.14", "wine:3.12")  # by default: fork, forkserver and spawn
-PUBLISHED_ON = (*LIBRARIES_PUBLISHED_ON, f"docker:{TEST_IMAGE}", "wine:3.7")  # each adds about 0.5 MB
+PUBLISHED_ON = (*LIBRARIES_PUBLISHED_ON, f"docker:{TEST_IMAGE}")  # each adds about 0.5 MB
 NOT_FOR_THE_SITE = ("summary.md", "junit.xml")
 
 
@@ -137,7 +137,7 @@ def docs(session: nox.Session) -> None:
 def publish(session: nox.Session) -> None:
     """Rebuild the published matrix in reports/. It needs Wine, Chromium and the test image."""
     install(session, "test")
-    scratch = Path(session.create_tmp(), "publish")
+    scratch = session.cache_dir / "publish"  # create_tmp() would put this clone's path in every traceback
     shutil.rmtree(scratch, ignore_errors=True)
     runs = {
         "catalogue": on(*PUBLISHED_ON),
