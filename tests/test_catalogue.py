@@ -136,3 +136,15 @@ def test_the_founding_reports_on_their_real_libraries(lab):
     assert (run.surprises(), run.status) == ([], 0)
     assert {cell["cause"] for cell in run.cells} == {None, "local-object", "generator", "ctypes-pointer"}
     assert "Process._args[1]._data[0].handle" in json.dumps(run.cells)
+
+
+def test_a_single_frame_that_a_terminal_cut_is_joined():
+    log = (
+        "Traceback (most recent call last):\n"
+        '  File "/usr/lib/python3.8/multiprocessing/pool.py", line 576, in _handle_result\ns\n'
+        "    task = get()\n"
+        '  File "/usr/lib/python3.8/multiprocessing/connection.py", line 251, in recv\n'
+        "    return _ForkingPickler.loads(buf.getbuffer())\n"
+        "TypeError: __init__() missing 1 required positional argument: 'problem'\n"
+    )
+    assert first_finding(log) == "exception-not-picklable"

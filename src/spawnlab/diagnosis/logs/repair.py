@@ -46,6 +46,7 @@ _PREFIX = re.compile(
 )
 _LINE_START = re.compile(r"\s*(?:File \"|Traceback \(|[\w.]+(?:Error|Exception): )")
 _FRAME_START = re.compile(r"^(.{3,120}?) {1,3}(?= {2}File \")", re.MULTILINE)
+_REST_OF_FRAME = re.compile(r"[a-z_\d<>]{1,80}|.{0,200}\bin [\w<>]{1,80}")
 _NARROWEST_TERMINAL = 40
 
 
@@ -101,6 +102,10 @@ def _unwrap(text: str) -> str:
     full = [index for index, line in enumerate(lines[:-1]) if len(line) == width]
     cut = {index for index in full if lines[index + 1] and not _LINE_START.match(lines[index + 1])}
     distinct = {lines[index] for index in cut if len(set(lines[index])) > 8}
-    if width < _NARROWEST_TERMINAL or len(distinct) < 2:
+    # One line is enough if it is a frame, whose source would be indented.
+    is_a_cut_frame = any(
+        lines[index].startswith('  File "') and _REST_OF_FRAME.fullmatch(lines[index + 1]) for index in cut
+    )
+    if width < _NARROWEST_TERMINAL or not (len(distinct) > 1 or is_a_cut_frame):
         return text
     return "".join(line if index in cut else line + "\n" for index, line in enumerate(lines))
