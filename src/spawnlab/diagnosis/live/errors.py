@@ -93,15 +93,7 @@ def _as_error(raised: protocol.Raised, marks: set[str]) -> Error:
 def _frames(places: Sequence[protocol.Place]) -> tuple[Frame, ...]:
     return tuple(
         Frame(
-            Location(
-                place.file,
-                place.line,
-                place.package,
-                place.version,
-                place.function,
-                place.source or None,
-                place.cell,
-            ),
+            location(place),
             stdlib=place.origin == "machinery" or place.file == "<string>",
             source=place.source,
             own=place.origin == "own" and place.file != "<string>",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 from spawnlab.guest import protocol
 from spawnlab.model import Location, Selection
@@ -186,6 +186,10 @@ def hung_tests(answer: protocol.Answer) -> frozenset[str]:
     )
 
 
+@overload
+def location(place: protocol.Place) -> Location: ...
+@overload
+def location(place: None) -> None: ...
 def location(place: protocol.Place | None) -> Location | None:
     return (
         Location(
