@@ -67,6 +67,14 @@ def test_noise_is_no_difference(lab):
     assert {key: cell["findings"] for key, cell in cells.items() if cell["outcome"] != "pass"} == {}
 
 
+def test_a_lone_childs_order_is_a_result_but_its_race_with_the_parent_is_not(lab):
+    by_kind = "for word in sorted('abc', reverse='mp_main' in __name__): print(word)"
+    racing = "child = mp.Process(target=work)\nchild.start()\ntime.sleep(0.03)\nprint('parent')\nchild.join()"
+    programs = {"order": program(work=by_kind), "race": program(work="print('child')", main=racing)}
+    cells = run_table(lab, programs, *FORK, *SPAWN)
+    assert [verdict(cells[name, "spawn"]) for name in programs] == ["diverged unexplained-difference", "pass"]
+
+
 def test_a_default_that_is_taken_after_a_wait_is_a_slow_start(lab):
     main = "ours, theirs = mp.Pipe()\nmp.Process(target=work, args=(theirs,)).start()\n"
     main += "print('grams', ours.recv() if ours.poll(0.6) else 500)"

@@ -112,6 +112,15 @@ SHARED = {
         "diverged shared-after-fork",
         "log",
     ),
+    "buffer behind a writer": (
+        program(
+            "import csv\nlog = open('log', 'a')\nrows = csv.writer(log)",
+            "rows.writerow('b')\nlog.flush()",
+            "rows.writerow('a')\nrun(work)\nlog.close()",
+        ),
+        "diverged shared-after-fork",
+        "log",
+    ),
     "cached file": (
         program(
             "import functools\n@functools.lru_cache()\ndef table(): return open(__file__, 'rb', 0)",

@@ -86,7 +86,14 @@ class Pair:
         self, forks: Sequence[Run] | None = None, others: Sequence[Run] | None = None
     ) -> list[EffectDifference]:
         found = self._comparer.differences(forks or self._forks, others or self._others)
-        return [one for one in found if self._certain or not one.needs_evidence]
+        # A lone child races only with its parent, and holding it back shows that.
+        children = self._fresh.run.evidence.children
+        is_alone = [child.start.purpose for child in children] == ["process"]
+        return [
+            one
+            for one in found
+            if self._certain or not one.needs_evidence or (is_alone and one.lines.kind == "order")
+        ]
 
     def _steady(self, find: Callable[[], list[EffectDifference]]) -> list[EffectDifference]:
         """What is still there after each method has been repeated, also with its children held back."""

@@ -39,8 +39,9 @@ class Holdings:
     def take_stock(self, found: Reach) -> None:
         """Before the code runs. What a name comes to hold later was made after the fork."""
         self._names |= found.names
+        earlier = set(self._seen)  # the parts of an object that is written in C all have its name
         for held in _held_by(found):
-            if self._seen.isdisjoint((held.name, id(held.value))):
+            if held.name not in earlier and id(held.value) not in self._seen:
                 self._examine(held)
             self._seen.update((held.name, id(held.value)))
         for thread in self._lost:
@@ -114,9 +115,10 @@ def _held_by(found: Reach) -> "Iterator[Held]":
     if numpy is not None:
         users = [root for root in found.roots.values() if any(node.value is numpy for node in root.nodes)]
         yield Held("numpy.random", numpy, users[0].read_at() if users else None)
-    for root in found.roots.values():
-        for node in root.nodes:
-            yield Held(root.name + node.label.replace(".__self__", ""), node.value, root.read_at())
+    # What has a name of its own goes by that.
+    nodes = [(root, node) for root in found.roots.values() for node in root.nodes]
+    for root, node in sorted(nodes, key=lambda pair: pair[1] is not pair[0].nodes[0]):
+        yield Held(root.name + node.label.replace(".__self__", ""), node.value, root.read_at())
     for value in found.handed:
         if type(value) not in rendering.ATOMS and not is_primitive(value):
             yield Held("the %s that it was given" % type(value).__name__, value, None)
