@@ -99,3 +99,7 @@ def test_no_output_of_a_check_has_a_secret_of_its_command(lab):
     files = [file.read_text("utf-8") for file in lab.out.iterdir()]
     for text in [run.stdout, run.stderr, typo.stderr, json.dumps(run.cells), *files]:
         assert not any(part in text for part in ("Zq81", "mNb3", "Yy44", "Uu99"))
+
+
+def test_a_home_folder_in_a_relative_path_is_masked():
+    assert masker({"HOME": "/home/ann"})("../../home/ann/lib/a.py:3") == "../..~/lib/a.py:3"

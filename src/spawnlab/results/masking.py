@@ -20,10 +20,10 @@ _NAMED_SECRET = re.compile(
 _CUT = re.compile(r"(\s?(?:\[\.\.\. [\w ]+ \.\.\.\]|\.{3,})\s?)")
 _SHORTEST_PIECE = 4
 _SEPARATOR = r"(?:\\{1,4}|/)"
-# A path also starts after an escape in a repr, a colour code, `file://` and a compiler's `-I`.
+# A path also starts after an escape in a repr, a colour code, `..`, `file://` and a compiler's `-I`.
 _PATH_START = (
     r"(?=[/\\]|[A-Za-z]:)(?:(?<![\w.~/\\-])|(?<=\\[nrt])|(?<=\\x[0-9a-f]{2})"
-    r"|(?<=\[m)|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)|(?<=://)|(?<=:///)(?=[A-Za-z]:)|(?<=\s-[A-Za-z]))(?:[A-Za-z]:)?"
+    r"|(?<=\[m)|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)|(?<=\.\.)|(?<=://)|(?<=:///)(?=[A-Za-z]:)|(?<=\s-[A-Za-z]))(?:[A-Za-z]:)?"
 )
 # Only as the start of a longer path, and in lower case only after a drive: /users/42 is more likely a URL.
 _ANYONES_HOME = rf"(?:{_SEPARATOR}(?:home|Users)|(?<=:){_SEPARATOR}users){_SEPARATOR}[\w.-]+(?={_SEPARATOR})"
