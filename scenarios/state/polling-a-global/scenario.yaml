@@ -7,7 +7,7 @@ timeout: 60
 variants:
   broken:
     program: broken.py
-    timeout: 6  # it is waited out
+    timeout: 10  # it is waited out
     expect:
       - when: {start_method: fork}
         outcome: pass
