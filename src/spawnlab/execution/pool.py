@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import queue
-import signal
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
+from spawnlab.execution.interrupts import no_interrupts
 from spawnlab.execution.session import Session
 from spawnlab.model import EnvironmentSpec
 from spawnlab.runners.tools import Tools
@@ -75,7 +74,7 @@ class Pool(Generic[T]):
         except KeyboardInterrupt:
             interrupted = True
         finally:
-            with _no_interrupts():
+            with no_interrupts():
                 conclusions = self._stop(workers)
         return conclusions, interrupted
 
@@ -143,18 +142,3 @@ class Pool(Generic[T]):
 
 def _raise(error: BaseException) -> None:
     raise error
-
-
-@contextmanager
-def _no_interrupts() -> Iterator[None]:
-    """A second Ctrl-C must not leave a container behind."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    numbers = [one for one in signal.Signals if one.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
-    previous = {number: signal.signal(number, signal.SIG_IGN) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)

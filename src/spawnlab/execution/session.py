@@ -159,6 +159,7 @@ class Session:
             command_as_given=self._command_python is not None,
             keep_journal=debug.is_on(),
             patience=job.patience,
+            is_brief=job.is_brief,
             selection=_selection(job.selection) if job.selection else None,
             test_timeout=job.test_timeout,
             import_folders=job.files.import_folders,

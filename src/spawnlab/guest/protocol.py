@@ -428,6 +428,7 @@ class Request(Record):
     reports_progress: bool = False
     prepared: "Optional[str]" = None  # a new folder to run in, into which the host has copied the files
     import_folders: "Sequence[str]" = ()  # of `in_place`, to put on the path
+    is_brief: bool = False  # it is watched for a hang from its start, and more often
 
 
 # From the supervisor to the host

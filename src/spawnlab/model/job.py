@@ -56,3 +56,4 @@ class Job:
     test_timeout: float | None = None
     runs_every_test: bool = False  # no test that fails or hangs keeps the others from running
     survey: bool = False  # a process whose hand-off fails is forked instead
+    is_brief: bool = False  # it is watched for a hang from its start, and more often

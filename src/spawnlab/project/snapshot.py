@@ -42,11 +42,11 @@ class Snapshot:
         self.root = root
         device = root.stat().st_dev
         place = next((one for one in places if one.is_dir() and one.stat().st_dev == device), places[0])
-        self._scratch = Path(tempfile.mkdtemp(prefix="spawnlab-", dir=place)).resolve()
+        self.scratch = Path(tempfile.mkdtemp(prefix="spawnlab-", dir=place)).resolve()
         try:
-            self._contents = _list(root, self._scratch)
+            self._contents = _list(root, self.scratch)
             self._linked = _too_much_to_copy(self._contents.sizes)
-            self.first_state = self._copy(root, self._scratch / "first" / root.name)
+            self.first_state = self._copy(root, self.scratch / "first" / root.name)
             self._stamps = self._stamps_of_links()
         except BaseException:
             self.close()
@@ -55,7 +55,7 @@ class Snapshot:
     @contextmanager
     def fresh_copy(self) -> Iterator[Copy]:
         """It has the same neighbours as the folder, so that `../data` leads where it did."""
-        top = Path(tempfile.mkdtemp(dir=self._scratch))
+        top = Path(tempfile.mkdtemp(dir=self.scratch))
         try:
             folder = top.joinpath(*self.root.parts[1:])
             copy = self._copy(self.first_state.folder, folder)
@@ -71,7 +71,7 @@ class Snapshot:
         return [name for name, stamp in self._stamps.items() if now.get(name) != stamp]
 
     def close(self) -> None:
-        remove(str(self._scratch))
+        remove(str(self.scratch))
 
     def _copy(self, source: Path, target: Path) -> Copy:
         listed = []
@@ -84,14 +84,14 @@ class Snapshot:
                 if not os.access(source / name, os.R_OK):  # it has just gone, or is not ours to read
                     del self._contents.sizes[name]
                 elif name in self._linked:
-                    _link_large(source / name, target / name)
+                    link_file(source / name, target / name)
                     status = (target / name).stat()
                     listed.append(b"%d %d %s\0" % (status.st_dev, status.st_ino, os.fsencode(target / name)))
                 else:
                     shutil.copy2(source / name, target / name)
             if not listed:
                 return Copy(target, None)
-            with tempfile.NamedTemporaryFile(dir=self._scratch, delete=False) as file:
+            with tempfile.NamedTemporaryFile(dir=self.scratch, delete=False) as file:
                 file.writelines(listed)
         except OSError as error:
             raise HarnessError(f"cannot copy {self.root} for the later runs: {error}") from None
@@ -149,7 +149,7 @@ def _too_much_to_copy(sizes: dict[str, int]) -> set[str]:
     return linked
 
 
-def _link_large(source: Path, link: Path) -> None:
+def link_file(source: Path, link: Path) -> None:
     try:
         link.hardlink_to(source.resolve())
     except OSError:  # another file system, or another user's file

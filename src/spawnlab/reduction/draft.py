@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from spawnlab.reduction.names import undefined_names
+from spawnlab.reduction.names import statements_in, undefined_names
 from spawnlab.reduction.program import ENTRY, Program, imported_files, python_files, text_of, tree_of
 
 T = TypeVar("T")
@@ -36,13 +38,15 @@ class Slot:
 
 
 Edit = tuple[Slot, Any]  # and its new value
+_Change = frozenset[tuple[str, int]]  # how many more or fewer there are of each line
 
 
 class Draft:
-    def __init__(self, program: Program, still_fails: Callable[[Program], bool]) -> None:
+    def __init__(self, program: Program, still_fails: Callable[[Program], bool], needed: set[str]) -> None:
         self.program = program
-        self.needed: set[ast.AST] = set()  # statements that nothing names, and that could not go
+        self.needed = needed  # names that nothing uses, and whose definitions could not go
         self.refused: set[tuple[str, str]] = set()  # small edits, as the text before and after
+        self._harmful: set[_Change] = set()
         self._still_fails = still_fails
         self._trees: dict[str, ast.Module] = {}
 
@@ -76,7 +80,12 @@ class Draft:
         return (slot for slot in self.slots() if isinstance(_children(slot)[0], ast.stmt))
 
     def holds(self, slot: Slot) -> bool:
-        return slot.file in self.program and any(one is slot.node for one in ast.walk(self.tree(slot.file)))
+        if slot.file not in self.program:
+            return False
+        tree = self.tree(slot.file)
+        return slot.node is tree or slot.node in (
+            statements_in if isinstance(slot.node, ast.stmt) else ast.walk
+        )(tree)
 
     def become(self, program: Program) -> bool:
         if program == self.program or not self._still_fails(program):
@@ -87,8 +96,33 @@ class Draft:
         self.program = program
         return True
 
+    def at_once(
+        self, step: Callable[[Draft], None], if_it_fails: Callable[[Draft], None] | None = None
+    ) -> None:
+        """For edits that seldom do harm. One run tries them all, and only if it fails is the culprit looked for."""
+        while len(chain := self._hoping(step)) > 1 and not self.become(chain[-1]):
+            if if_it_fails:
+                if_it_fails(self)
+                if_it_fails = None
+                continue
+            bad = bisect_left(chain, True, 1, len(chain) - 1, key=lambda one: not self.become(one))
+            self._harmful.add(_change(chain[bad - 1], chain[bad]))
+
+    def _hoping(self, step: Callable[[Draft], None]) -> list[Program]:
+        """The programs that it would go through if every edit were accepted, but those known to do harm."""
+        chain = [self.program]
+
+        def accept(program: Program) -> bool:
+            if self._harmful and _change(chain[-1], program) in self._harmful:
+                return False
+            chain.append(program)
+            return True
+
+        step(Draft(self.program, accept, self.needed))
+        return chain
+
     def attempt(self, *edits: Edit) -> bool:
-        before = {slot.file: undefined_names(text_of(self.tree(slot.file))) for slot, _ in edits}
+        before = {file: undefined_names(self._text(file)) for file in {slot.file for slot, _ in edits}}
         undoing = [(slot, slot.value) for slot, _ in edits]
         _apply(edits)
         texts = {file: text_of(self.tree(file)) for file in before}
@@ -101,6 +135,10 @@ class Draft:
         _apply(undoing)
         return False
 
+    def _text(self, file: str) -> str:
+        content = self.program[file]
+        return content if isinstance(content, str) else text_of(self.tree(file))
+
 
 def remove_what_can_go(items: Sequence[T], remove: Callable[[Sequence[T]], bool]) -> list[T]:
     """Tries all, then each half, the later one first. Returns those that had to stay."""
@@ -111,6 +149,28 @@ def remove_what_can_go(items: Sequence[T], remove: Callable[[Sequence[T]], bool]
     half = len(items) // 2
     later = remove_what_can_go(items[half:], remove)
     return remove_what_can_go(items[:half], remove) + later
+
+
+def parents_in(file: str, tree: ast.Module) -> dict[ast.AST, Slot]:
+    slots = (
+        Slot(file, node, field) for node in ast.walk(tree) for field in node._fields if hasattr(node, field)
+    )
+    return {child: slot for slot in slots for child in _children(slot)}
+
+
+def statement_around(node: ast.AST, parents: Mapping[ast.AST, Slot]) -> ast.stmt:
+    while not isinstance(node, ast.stmt):
+        node = parents[node].node
+    return node
+
+
+def _change(old: Program, new: Program) -> _Change:
+    """It knows an edit again after others have been made elsewhere."""
+    counts: Counter[str] = Counter()
+    for file in (file for file in {*old, *new} if old.get(file) is not new.get(file)):
+        counts.update(map(str.strip, str(new.get(file, "")).splitlines()))
+        counts.subtract(map(str.strip, str(old.get(file, "")).splitlines()))
+    return frozenset((line, count) for line, count in counts.items() if line and count)
 
 
 def _children(slot: Slot) -> list[ast.AST]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 import copy
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from spawnlab.reduction.draft import Draft, Edit, Slot
+from spawnlab.reduction.draft import Draft, Edit, Slot, parents_in, statement_around
 from spawnlab.reduction.names import DEFINITIONS, reads
 
 _WIDEST = 80
@@ -16,7 +16,7 @@ _WIDEST = 80
 def calls(draft: Draft) -> None:
     for home in list(draft.blocks()):
         for function in [one for one in home.value if isinstance(one, ast.FunctionDef)]:
-            if _is_straight(function) and draft.holds(home) and (edits := _inlined(draft, home, function)):
+            if _is_straight(function) and draft.holds(home) and (edits := _inlining(draft, home, function)):
                 draft.attempt(*edits)
 
 
@@ -44,21 +44,27 @@ def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
             yield from _own_nodes(child)
 
 
-def _inlined(draft: Draft, home: Slot, function: ast.FunctionDef) -> list[Edit]:
+def _inlining(draft: Draft, home: Slot, function: ast.FunctionDef) -> list[Edit]:
+    """A method's name may also be another object's, as `start` is, so that is not counted if it is inside it."""
     tree, kind = draft.tree(home.file), "attr" if isinstance(home.node, ast.ClassDef) else "id"
+    inside = set(ast.walk(function))
     uses = [node for node in ast.walk(tree) if getattr(node, kind, None) == function.name]
-    parents = _parents(home.file, tree)
-    if len(uses) != 1 or not isinstance(call := parents[uses[0]].node, ast.Call) or call.func is not uses[0]:
-        return []
-    statement: ast.AST = call
-    while not isinstance(statement, ast.stmt):
-        statement = parents[statement].node
-    if statement in ast.walk(function):
-        return []
+    outside = [node for node in uses if node not in inside]
+    if len(outside) == 1 and (kind == "attr" or uses == outside):
+        parents = parents_in(home.file, tree)
+        if isinstance(call := parents[outside[0]].node, ast.Call) and call.func is outside[0]:
+            return _inlined(tree, home, function, call, parents)
+    return []
+
+
+def _inlined(
+    tree: ast.Module, home: Slot, function: ast.FunctionDef, call: ast.Call, parents: Mapping[ast.AST, Slot]
+) -> list[Edit]:
+    statement = statement_around(call, parents)
     body = [one for one in copy.deepcopy(function.body) if not isinstance(one, ast.Pass)]
     last = body.pop() if body and isinstance(body[-1], ast.Return) else None
     result = getattr(last, "value", None) or ast.Constant(None)
-    block, new = parents[statement], [*_bindings(function, call, kind == "attr"), *body]
+    block, new = parents[statement], [*_bindings(function, call, isinstance(home.node, ast.ClassDef)), *body]
     if not any(isinstance(one, DEFINITIONS) and statement in ast.walk(one) for one in tree.body):
         new = [one for one in new if not isinstance(one, ast.Global)]
     edits = []
@@ -91,12 +97,12 @@ def _bindings(function: ast.FunctionDef, call: ast.Call, is_method: bool) -> Ite
 def _substituted(draft: Draft, block: Slot, statement: ast.stmt, name: str, value: ast.expr) -> list[Edit]:
     """A name that is read once gets its value there, and a second name for something gives way to the first."""
     later = block.value[block.value.index(statement) + 1 :]
-    parents = _parents(block.file, draft.tree(block.file))
     uses = [node for one in later for node in ast.walk(one) if isinstance(node, ast.Name) and node.id == name]
     if not uses or any(not isinstance(one.ctx, ast.Load) for one in uses):
         return []
     if not isinstance(value, ast.Name | ast.Constant) and (len(uses) > 1 or _is_too_wide(later, name, value)):
         return []
+    parents = parents_in(block.file, draft.tree(block.file))
     edits: dict[Slot, object] = {}
     for slot in Counter(parents[use] for use in uses):
         held = slot.value if isinstance(slot.value, list) else [slot.value]
@@ -109,13 +115,3 @@ def _is_too_wide(later: list[ast.stmt], name: str, value: ast.expr) -> bool:
     user = next(one for one in later if name in reads(one))
     lines = [line for line in ast.unparse(ast.fix_missing_locations(user)).splitlines() if name in line]
     return max(map(len, lines)) + len(ast.unparse(value)) - len(name) > _WIDEST
-
-
-def _parents(file: str, tree: ast.Module) -> dict[ast.AST, Slot]:
-    return {
-        child: Slot(file, node, field)
-        for node in ast.walk(tree)
-        for field, value in ast.iter_fields(node)
-        for child in (value if isinstance(value, list) else [value])
-        if isinstance(child, ast.AST)
-    }

@@ -8,13 +8,14 @@ import re
 import symtable
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 _ATTRIBUTE = re.compile(r"\b(\w+)(?=\(self[,)].*:$|: | = )", re.MULTILINE)  # where one is defined
+_LABELS = ("__all__", "__version__")
 _DOES_NOT_COMPILE = "<syntax>"
 
 
@@ -64,19 +65,24 @@ def reads(tree: ast.AST) -> Counter[str]:
 
 
 def sort_by_use(
-    trees: Mapping[str, ast.Module], needed: set[ast.AST]
+    trees: Mapping[str, ast.Module], needed: Collection[str]
 ) -> tuple[list[ast.stmt], list[ast.stmt]]:
     """The definitions and imports that are used, each after what first names it, and then the others."""
     reached: list[ast.stmt] = []
-    live: set[tuple[str | None, str]] = set()  # names that are used in one file, or from anywhere
+    live: set[tuple[str | None, str]] = {(None, name) for name in needed}  # in one file, or from anywhere
     waiting: dict[ast.stmt, tuple[str, list[str]]] = {}
+    functions = {
+        one.name for tree in trees.values() for one in statements_in(tree) if isinstance(one, FUNCTIONS)
+    }
 
     def take(file: str, node: ast.AST) -> None:
         live.update((None if is_from_afar else file, name) for name, is_from_afar in _mentions(node))
         for child in ast.iter_child_nodes(node):
-            names = defined_by(child) if child not in needed else []
-            is_implicit = any(name == "*" or (name.startswith("__") and name != "__all__") for name in names)
-            if isinstance(child, ast.stmt) and names and not is_implicit:
+            if (
+                isinstance(child, ast.stmt)
+                and (names := defined_by(child))
+                and not _counts_unnamed(child, node, functions)
+            ):
                 waiting[child] = (file, names)
             else:
                 take(file, child)
@@ -92,6 +98,27 @@ def sort_by_use(
         for statement in used:
             take(waiting.pop(statement)[0], statement)
     return reached, list(waiting)
+
+
+def statements_in(node: ast.AST) -> Iterator[ast.stmt]:
+    """At any depth. It is several times quicker than walking the expressions too."""
+    for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, field, ()):
+            if isinstance(child, ast.stmt):
+                yield child
+            yield from statements_in(child)
+
+
+def _counts_unnamed(statement: ast.stmt, parent: ast.AST, functions: Collection[str]) -> bool:
+    """What Python itself looks for, a dataclass's field, or work whose result nobody reads."""
+    if any(name == "*" or (name.startswith("__") and name not in _LABELS) for name in defined_by(statement)):
+        return True
+    if not isinstance(statement, ast.Assign | ast.AnnAssign):
+        return False
+    if isinstance(parent, ast.ClassDef):
+        return isinstance(statement, ast.AnnAssign)
+    calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
+    return any(name in functions for call in calls for node in ast.walk(call) for name, _ in _mentions(node))
 
 
 def _mentions(node: ast.AST) -> Iterator[tuple[str, bool]]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from spawnlab.reduction.draft import Draft, Edit, Slot, remove_what_can_go
-from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, IMPORTS, sort_by_use
+from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, IMPORTS, defined_by, sort_by_use
 from spawnlab.reduction.program import ENTRY, is_main_guard
 
 
@@ -31,17 +31,22 @@ def remarks(draft: Draft) -> None:
 
 
 def unused(draft: Draft) -> None:
+    """Names are given up by halves, each with all that only it keeps in use."""
     homes = {statement: slot for slot in draft.blocks() for statement in slot.value}
+    names: dict[str, None] = {}
+    # An unused definition may hold more of them.
+    while found := sort_by_use(draft.trees(), {*draft.needed, *names})[1]:
+        names |= dict.fromkeys(name for one in found for name in defined_by(one))
+    kept = set(names)
 
-    def remove(statements: Sequence[ast.stmt]) -> bool:
-        return draft.attempt(*(slot.without(statements) for slot in {homes[one] for one in statements}))
+    def give_up(doomed: Sequence[str]) -> bool:
+        found = sort_by_use(draft.trees(), draft.needed | kept.difference(doomed))[1]
+        if found and not draft.attempt(*(slot.without(found) for slot in {homes[one] for one in found})):
+            return False
+        kept.difference_update(doomed)
+        return True
 
-    # What had to stay may use more, so the others are looked at anew.
-    while found := sort_by_use(draft.trees(), draft.needed)[1]:
-        stayed = remove_what_can_go(found, remove)
-        draft.needed.update(stayed)
-        if not stayed:
-            break
+    draft.needed.update(remove_what_can_go(list(names), give_up))
     if len(draft.program) > len(imported := draft.imported()):
         draft.become(
             {name: one for name, one in draft.program.items() if name in imported or not name.endswith(".py")}
@@ -56,25 +61,35 @@ def by_depth(draft: Draft, slots: Iterable[Slot]) -> list[Slot]:
     return sorted(slots, key=lambda slot: depths.get(slot.node, len(depths)))
 
 
-def statements(draft: Draft) -> None:
-    for slot in by_depth(draft, draft.blocks()):
+def statements(tidy: Callable[[Draft], None], draft: Draft) -> None:
+    """Block by block. What one has left unused is tidied away, so that no variant is spent on that."""
+    tried: set[tuple[str, str]] = set()
+    before = None
+    while draft.program is not before:
         before = draft.program
-        # A module's definitions and imports go once nothing uses them.
-        is_module = isinstance(slot.node, ast.Module)
-        spared = (*DEFINITIONS, *IMPORTS, ast.Pass) if is_module else (ast.Pass,)
-        doomed = [one for one in slot.value if not isinstance(one, spared) and not is_main_guard(one)]
-        if doomed and draft.holds(slot):
-            remove_what_can_go(doomed, partial(_remove, draft, slot))
-        if draft.program is not before:
-            unused(draft)
+        for slot in by_depth(draft, draft.blocks()):
+            known_as = {one: (getattr(slot.node, "name", ""), _first_line(one)) for one in _removable(slot)}
+            remove_what_can_go(
+                [one for one, key in known_as.items() if key not in tried], partial(_remove, draft, slot)
+            )
+            tried.update(known_as.values())
+            if draft.program is not before:
+                tidy(draft)
+                break
+
+
+def idle_statements(draft: Draft) -> None:
+    """Such as an `if` with nothing left in it, or a constant by itself."""
+    edits = [slot.without(idle) for slot in draft.blocks() if (idle := list(filter(_is_idle, slot.value)))]
+    if edits:
+        draft.attempt(*edits)
 
 
 def definitions(draft: Draft) -> None:
     """Those that share their name with one that is used, or that were needed once."""
-    for file, tree in draft.trees().items():
-        slot = Slot(file, tree, "body")
-        for statement in reversed(tree.body):
-            if isinstance(statement, (*DEFINITIONS, *IMPORTS, ast.Pass)) or is_main_guard(statement):
+    for slot in draft.blocks():
+        for statement in reversed(slot.value) if draft.holds(slot) else ():
+            if statement not in _removable(slot):
                 _remove(draft, slot, [statement])
 
 
@@ -84,6 +99,22 @@ def nesting(draft: Draft) -> None:
         for statement in list(slot.value) if draft.holds(slot) else ():
             if not (isinstance(statement, DEFINITIONS) or is_main_guard(statement)):
                 any(draft.attempt(edit) for edit in _unwrapped(slot, statement))
+
+
+def _removable(slot: Slot) -> list[ast.stmt]:
+    """Definitions and a module's imports go once nothing uses them."""
+    spared = (*DEFINITIONS, ast.Pass, *(IMPORTS if isinstance(slot.node, ast.Module) else ()))
+    return [one for one in slot.value if not isinstance(one, spared) and not is_main_guard(one)]
+
+
+def _first_line(statement: ast.stmt) -> str:
+    return ast.unparse(ast.fix_missing_locations(statement)).partition("\n")[0]
+
+
+def _is_idle(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.If) and not is_main_guard(statement):
+        return all(isinstance(one, ast.Pass) or _is_idle(one) for one in (*statement.body, *statement.orelse))
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant | ast.Name)
 
 
 def _remove(draft: Draft, slot: Slot, doomed: Sequence[ast.stmt]) -> bool:

@@ -5,37 +5,56 @@ picire offers only the halving of a list, and shrinkray reduces a single file an
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
-from spawnlab.reduction import inlining, merging, removing, simplifying
+from spawnlab.reduction import inlining, merging, observed, removing, simplifying
 from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.program import Program
 
 _Step = tuple[str, Callable[[Draft], None]]
-_FIRST: list[_Step] = [
-    ("files", removing.files),
-    ("definitions", removing.remarks),
-    ("definitions", removing.unused),
-    ("files", merging.modules),
-]
+
+
+def _until_stuck(*steps: Callable[[Draft], None]) -> Callable[[Draft], None]:
+    def repeat(draft: Draft) -> None:
+        before = None
+        while draft.program is not before:
+            before = draft.program
+            for step in steps:
+                step(draft)
+
+    return repeat
+
+
+def _tidy(draft: Draft) -> None:
+    """The rewrites that keep a program's meaning, as a rule."""
+    steps = (
+        removing.unused,
+        removing.idle_statements,
+        simplifying.parameters,
+        inlining.calls,
+        inlining.variables,
+    )
+    draft.at_once(_until_stuck(*steps), if_it_fails=removing.unused)
+
+
+def _gather(draft: Draft) -> None:
+    for step in (removing.files, removing.remarks, merging.modules):
+        step(draft)
+
+
 _COARSE: list[_Step] = [
-    ("definitions", removing.unused),
-    ("statements", removing.statements),
+    ("definitions", _tidy),
+    ("statements", partial(removing.statements, _tidy)),
     ("statements", removing.nesting),
     ("files", removing.files),
     ("files", merging.modules),
-    ("definitions", inlining.calls),
-]
-_FINE: list[_Step] = [
-    ("arguments", simplifying.parameters),
-    ("definitions", removing.unused),
-    ("statements", inlining.variables),
 ]
 # These take many variants for each line that they save, so they wait until the others are stuck.
 _COSTLY: list[_Step] = [
-    ("definitions", removing.definitions),
     ("arguments", simplifying.elements),
     ("arguments", simplifying.values),
+    ("definitions", removing.definitions),
 ]
 
 
@@ -44,9 +63,11 @@ def shrink(
     still_fails: Callable[[Program], bool],
     working_on: Callable[[str], None],
     shortcut: Callable[[Draft], None] = lambda draft: None,
+    error_output: Callable[[Program], Sequence[str]] = lambda program: (),
+    needed: Iterable[str] = (),
 ) -> None:
     """Each program that `still_fails` accepts replaces the one before."""
-    draft = Draft(program, still_fails)
+    draft = Draft(program, still_fails, set(needed))
 
     def take(steps: list[_Step]) -> bool:
         before = draft.program
@@ -55,8 +76,8 @@ def shrink(
             step(draft)
         return draft.program is not before
 
-    take([*_FIRST, ("statements", shortcut)])
-    take(_COARSE)
-    while take(_FINE) | take(_COARSE) or any(take([step]) for step in _COSTLY):
+    take([("files", lambda draft: draft.at_once(_gather)), ("statements", shortcut)])
+    take([("statements", partial(observed.shrink, error_output))])
+    while take(_COARSE) or any(take([step]) for step in _COSTLY):
         pass
     merging.imports(draft)

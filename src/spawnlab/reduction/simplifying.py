@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from spawnlab.reduction.draft import Draft, Edit, Slot, remove_what_can_go
+from spawnlab.reduction.draft import Draft, Edit, Slot, parents_in, remove_what_can_go, statement_around
 from spawnlab.reduction.names import FUNCTIONS, reads
 from spawnlab.reduction.program import MAIN_GUARD
 from spawnlab.reduction.removing import by_depth, unused
@@ -52,12 +52,31 @@ def parameters(draft: Draft) -> None:
         for function in (one for one in block.value if isinstance(one, FUNCTIONS)):
             owner = block.node if isinstance(block.node, ast.ClassDef) else None
             name = owner.name if owner and function.name == "__init__" else function.name
+            read = reads(function)
             for parameter in reversed([*function.args.args[bool(owner) :], *function.args.kwonlyargs]):
-                if parameter.arg not in reads(function):
+                if parameter.arg not in read:
                     own = _without_parameter(block.file, function.args, parameter)
                     position = [*function.args.args[bool(owner) :], parameter].index(parameter)
-                    if not draft.attempt(*own, *_without_argument(draft, name, parameter.arg, position)):
-                        draft.attempt(*own)
+                    calls = list(_without_argument(draft, name, parameter.arg, position))
+                    any(
+                        draft.attempt(*own, *more)
+                        for more in (calls, [*calls, *_evaluating(draft, calls)], ())
+                    )
+
+
+def _evaluating(draft: Draft, removals: Sequence[Edit]) -> list[Edit]:
+    """An argument that is a call becomes a statement, for the sake of its effect."""
+    for slot, kept in removals:
+        for gone in (
+            getattr(one, "value", one) if slot.field == "keywords" else one
+            for one in slot.value
+            if one not in kept
+        ):
+            if isinstance(gone, ast.Call):
+                parents = parents_in(slot.file, draft.tree(slot.file))
+                statement = statement_around(gone, parents)
+                return [parents[statement].replacing(statement, [ast.Expr(gone), statement])]
+    return []
 
 
 def _swap(draft: Draft, slot: Slot, old: ast.AST, new: ast.AST) -> bool:

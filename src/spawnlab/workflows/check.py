@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypedDict
 
 from spawnlab import __version__
 from spawnlab.config import allow_list
@@ -154,20 +154,35 @@ class Plan:
         return tuple(Site(site.file, site.line, end_line=site.end_line) for site in found)
 
 
+class PlanOptions(TypedDict, total=False):
+    """The keywords of `check` that say what runs, for the workflows that pass them on."""
+
+    on: Sequence[str]
+    matrix: PathLike | None
+    start_methods: Sequence[str]
+    requirements: Sequence[str]
+    no_deps: bool
+    override_pins: bool
+    all_tests: bool
+    allow: PathLike | None
+    timeout: float | None
+    network: bool
+
+
 def plan_check(
     command: Sequence[PathLike] | None,
     here: Path,
     *,
-    on: Sequence[str],
-    matrix: PathLike | None,
-    start_methods: Sequence[str],
-    requirements: Sequence[str],
-    no_deps: bool,
-    override_pins: bool,
-    all_tests: bool,
-    allow: PathLike | None,
-    timeout: float | None,
-    network: bool,
+    on: Sequence[str] = (),
+    matrix: PathLike | None = None,
+    start_methods: Sequence[str] = (),
+    requirements: Sequence[str] = (),
+    no_deps: bool = False,
+    override_pins: bool = False,
+    all_tests: bool = False,
+    allow: PathLike | None = None,
+    timeout: float | None = None,
+    network: bool = False,
     observer: Observer,
 ) -> Plan:
     methods, deadline = inputs.start_methods(start_methods), inputs.timeout(timeout)

@@ -9,16 +9,19 @@ import stat
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from functools import cache as once
 from pathlib import Path
 
+from spawnlab.config.versions import is_version
 from spawnlab.debug import log
 from spawnlab.guest.origins import is_tool_folder
-from spawnlab.model import EnvironmentSpec, Files
+from spawnlab.model import EnvironmentSpec, Files, Job
 from spawnlab.project.files import project_files
 from spawnlab.project.snapshot import Copy, Snapshot
 from spawnlab.runners import cache
 from spawnlab.runners.tools import Tools
+from spawnlab.workflows.check import Plan
 
 FilesForRun = Callable[[EnvironmentSpec], AbstractContextManager[Files]]
 
@@ -33,11 +36,12 @@ print(json.dumps(folders))
 
 
 class Copies:
-    def __init__(self, root: Path, import_folders: Mapping[EnvironmentSpec, tuple[str, ...]]) -> None:
-        self._root = root.resolve()
-        self._import_folders = import_folders
-        self.names = tuple(project_files(self._root))
+    def __init__(self, plan: Plan) -> None:
+        self._root = plan.root.resolve()
+        self._import_folders = _import_folders(plan)
+        self.names = tuple(dict.fromkeys([*project_files(self._root), *_named_files(plan)]))
         self._snapshot = Snapshot(self._root, [Path(tempfile.gettempdir()), cache.root()])
+        self.scratch = self._snapshot.scratch
         self.first_state = self._snapshot.first_state.folder
 
     @contextmanager
@@ -77,7 +81,42 @@ class Copies:
             yield copy
 
 
-def inside(root: Path, path: str) -> str | None:
+def leading_into_copies(plan: Plan, is_wanted: Callable[[str], bool] = lambda word: ".py" in word) -> Plan:
+    """An absolute path into the user's folder would run, or install, the original."""
+
+    def relative(word: str) -> str:
+        option, equals, path = word.partition("=") if word.startswith("--") else ("", "", word)
+        name = _inside(plan.root, path)
+        return word if name is None else option + equals + (name if name == "." else f"./{name}")
+
+    def moved(job: Job) -> Job:
+        packages = replace(job.packages, requirements=tuple(map(relative, job.packages.requirements)))
+        arguments = [relative(word) if is_wanted(word) else word for word in job.command[1:]]
+        return replace(job, command=(job.command[0], *arguments), packages=packages)
+
+    return replace(plan, jobs={setup: moved(job) for setup, job in plan.jobs.items()})
+
+
+def _named_files(plan: Plan) -> Iterator[str]:
+    """Those of the command line, which git may ignore."""
+    paths = (str(plan.root.absolute() / word) for job in plan.jobs.values() for word in job.command[1:])
+    # isfile, since a word may be too long for a path.
+    return filter(None, (_inside(plan.root, path) for path in paths if os.path.isfile(path)))  # noqa: PTH113
+
+
+def _import_folders(plan: Plan) -> dict[EnvironmentSpec, tuple[str, ...]]:
+    """For the Pythons that the user has set up, which may have the project installed as editable."""
+    folders = {}
+    for setup, job in plan.jobs.items():
+        python = plan.python if setup.uses_commands_python else setup.spec.python
+        if setup.spec.runner == "local" and python and not is_version(python):
+            folders[setup.spec] = _editable_folders(
+                plan.root, str(Path(python).expanduser()), job.own_packages
+            )
+    return folders
+
+
+def _inside(root: Path, path: str) -> str | None:
     """The name in the copies of an absolute path. None if it leads elsewhere, or into a folder that they share."""
     real, top = Path(os.path.realpath(path)), root.resolve()
     if not (Path(path).is_absolute() and real.is_relative_to(top)):
@@ -86,7 +125,7 @@ def inside(root: Path, path: str) -> str | None:
     return None if any(is_tool_folder(str(folder)) for folder in above) else real.relative_to(top).as_posix()
 
 
-def editable_folders(root: Path, python: str, packages: Sequence[str]) -> tuple[str, ...]:
+def _editable_folders(root: Path, python: str, packages: Sequence[str]) -> tuple[str, ...]:
     """The folders below `root` that this Python imports from, wherever it runs."""
     if not shutil.which(python):
         return ()
@@ -97,4 +136,4 @@ def editable_folders(root: Path, python: str, packages: Sequence[str]) -> tuple[
         log.debug("%s does not say where its imports lead: %s", python, answer.stderr)
         return ()
     folders = json.loads(answer.stdout.splitlines()[-1])  # a .pth file may print something first
-    return tuple(dict.fromkeys(filter(None, (inside(root, folder) for folder in folders))))
+    return tuple(dict.fromkeys(filter(None, (_inside(root, folder) for folder in folders))))

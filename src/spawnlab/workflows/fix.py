@@ -8,17 +8,17 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Unpack
 
 from spawnlab.config.versions import is_version
 from spawnlab.errors import ExitStatus, HarnessError, UsageError
 from spawnlab.execution.piped_input import PipedInput
-from spawnlab.model import ORDINARY, Difference, EnvironmentSpec, Finding, Job, Results, Role
+from spawnlab.model import ORDINARY, Difference, Finding, Results, Role
 from spawnlab.repairs.diff import unified_diff
 from spawnlab.results.masking import masked_finding, masker
 from spawnlab.workflows import fix_files, inputs, output
-from spawnlab.workflows.check import Plan, plan_check
-from spawnlab.workflows.copies import Copies, editable_folders, inside
+from spawnlab.workflows.check import Plan, PlanOptions, plan_check
+from spawnlab.workflows.copies import Copies, leading_into_copies
 from spawnlab.workflows.debugging import start_logging
 from spawnlab.workflows.fix_checks import Checked, Checker
 from spawnlab.workflows.fix_standard import NoStandardError, standard_for
@@ -68,19 +68,10 @@ def fix(
     *,
     cwd: PathLike | None = None,
     apply: bool = False,
-    on: Sequence[str] = (),
-    matrix: PathLike | None = None,
-    start_methods: Sequence[str] = (),
-    requirements: Sequence[str] = (),
-    no_deps: bool = False,
-    override_pins: bool = False,
-    all_tests: bool = False,
-    allow: PathLike | None = None,
-    timeout: float | None = None,
-    network: bool = False,
     stdin: bytes | BinaryIO | None = None,
     out: PathLike | None = None,
     observer: Observer | None = None,
+    **options: Unpack[PlanOptions],
 ) -> Fix:
     """Looks for a patch with which every start method does what fork did, as `spawnlab fix` does.
 
@@ -92,33 +83,20 @@ def fix(
     here, observer = inputs.folder(cwd), observer or Observer()
     if command and inputs.words("command", command)[0].endswith(".ipynb"):
         raise UsageError("fix rewrites Python files, not notebooks; `spawnlab check` has advice for this one")
-    planned = partial(
-        plan_check,
-        command,
-        here,
-        matrix=matrix,
-        start_methods=_with_both_kinds(start_methods),
-        requirements=requirements,
-        no_deps=no_deps,
-        override_pins=override_pins,
-        all_tests=all_tests,
-        allow=allow,
-        timeout=timeout,
-        network=network,
-        observer=observer,
-    )
-    plan = planned(on=on)
+    options["start_methods"] = _with_both_kinds(options.get("start_methods", ()))
+    plan = plan_check(command, here, **options, observer=observer)
     if reference := _environment_with_fork(plan):
         observer.note(f"Windows has no fork, so {reference} is added, to show what fork does.")
-        plan = planned(on=[reference, *(setup.spec.name for setup in plan.jobs)])
-    plan = replace(plan, jobs={setup: _leading_into_copies(job) for setup, job in plan.jobs.items()})
+        options["on"] = [reference, *(setup.spec.name for setup in plan.jobs)]
+        plan = plan_check(command, here, **options, observer=observer)
+    plan = leading_into_copies(plan)
     if out is not None:
         output.prepare_for(here / out, [PATCH])
         (here / out / PATCH).unlink(missing_ok=True)  # an earlier one must not pass for this run's
 
     observer.planned(len(plan.jobs) * len(plan.methods))
     with ExitStack() as stack:
-        copies = stack.enter_context(closing(Copies(plan.root, _import_folders(plan))))
+        copies = stack.enter_context(closing(Copies(plan)))
         piped = None if stdin is None else stack.enter_context(closing(PipedInput(stdin))).folder
         checker = Checker(plan, copies, piped, observer)
         result, originals = _mended(checker.original(), checker, copies, observer)
@@ -140,30 +118,6 @@ def _environment_with_fork(plan: Plan) -> str | None:
     if sys.platform == "win32" or any(spec.os != "windows" for spec in specs):
         return None
     return f"local:{specs[0].python}" if is_version(specs[0].python or "") else "local"
-
-
-def _leading_into_copies(job: Job) -> Job:
-    """An absolute path into the user's folder would run, or install, the original."""
-
-    def relative(word: str) -> str:
-        name = inside(job.packages.base, word)
-        return word if name is None else name if name == "." else f"./{name}"
-
-    packages = replace(job.packages, requirements=tuple(map(relative, job.packages.requirements)))
-    arguments = [relative(word) if ".py" in word else word for word in job.command[1:]]
-    return replace(job, command=(job.command[0], *arguments), packages=packages)
-
-
-def _import_folders(plan: Plan) -> dict[EnvironmentSpec, tuple[str, ...]]:
-    """For the Pythons that the user has set up, which may have the project installed as editable."""
-    folders = {}
-    for setup, job in plan.jobs.items():
-        python = plan.python if setup.uses_commands_python else setup.spec.python
-        if setup.spec.runner == "local" and python and not is_version(python):
-            folders[setup.spec] = editable_folders(
-                plan.root, str(Path(python).expanduser()), job.own_packages
-            )
-    return folders
 
 
 def _mended(

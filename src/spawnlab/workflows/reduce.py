@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from spawnlab.diagnosis.refinement import names_of
 from spawnlab.errors import ExitStatus, HarnessError, UsageError
+from spawnlab.execution.interrupts import ignore_interrupts, one_interrupt
 from spawnlab.execution.session import Session
-from spawnlab.guest.supervisor import workspace
-from spawnlab.model import Files, Job, Results
-from spawnlab.project.files import project_files
+from spawnlab.model import Job, Results
 from spawnlab.reduction.program import Program, count_lines
 from spawnlab.reduction.search import shrink
 from spawnlab.reduction.shortcut import start_the_reader_directly
@@ -26,12 +23,13 @@ from spawnlab.runners.interpreters import find_program
 from spawnlab.runners.tools import Tools, last_words
 from spawnlab.workflows import output
 from spawnlab.workflows.check import Plan
-from spawnlab.workflows.progress import Interrupted, Observer
+from spawnlab.workflows.copies import Copies, leading_into_copies
+from spawnlab.workflows.fix_checks import Checker
+from spawnlab.workflows.progress import Observer
 from spawnlab.workflows.reducing import scenario
 from spawnlab.workflows.reducing.failure import Failure, choose
 from spawnlab.workflows.reducing.finishing import Finisher, Reproduction
 from spawnlab.workflows.reducing.variants import Variants
-from spawnlab.workflows.trial import try_all
 
 _LIST_PACKAGES = Path(__file__).parent / "templates/list_packages.py"
 
@@ -71,104 +69,90 @@ def reduce(plan: Plan, here: Path, matrix: Path | None, out: Path, observer: Red
     folder = here / out / scenario.NAME
     output.prepare_for(folder.parent, ())
     scenario.refuse_a_users_folder(folder)
-    with ExitStack() as stack:
-        scratch = Path(tempfile.mkdtemp(prefix="spawnlab-")).resolve()
-        stack.callback(workspace.remove, str(scratch))
-        project = _copied(plan, folder, scratch / "project")
-        plan = replace(plan, jobs={setup: _in_a_copy(job, project) for setup, job in plan.jobs.items()})
-        before = Size.of(project)
-        results = _checked(plan, Files(scratch / "project", names=tuple(project)), observer)
-        failure = choose(results.cells, lambda finding: plan.allowed.allows(finding, names_of(finding)))
-        if failure is None:
-            status = ExitStatus.HARNESS if results.exit_status is ExitStatus.HARNESS else ExitStatus.PROBLEM
-            return Reduction(results, status, before, "no failure was seen that has to do with processes")
-        observer.keeping(failure)
-        jobs = _opened(plan, stack, observer)
-        variants, step = Variants(failure, jobs, scratch, lambda: tell(step)), "files"
-
-        def tell(now: str) -> None:
-            nonlocal step
-            step = now
-            observer.tried(step, variants.count, Size.of((variants.accepted or [project])[-1]))
-
-        session, job = jobs[failure.cell.environment.name]
-        finisher = Finisher(
-            plan, failure, results.cells, variants, _installed(session, job), here, matrix, scratch
-        )
+    plan = leading_into_copies(plan, lambda word: True)  # the arguments become part of the reproduction
+    with one_interrupt(), ExitStack() as stack:
         try:
-            start = _start(plan, project, failure, variants)
-            if start is None:
-                why = (
-                    "the failure did not come again by itself, so it may depend on timing or on earlier tests"
-                )
-                return Reduction(results, ExitStatus.PROBLEM, before, why)
-            _shrink(start, failure, variants, tell)
-            reproduction, status = finisher.verified(observer), ExitStatus.OK
-        except KeyboardInterrupt:
-            if not variants.accepted:
-                raise
-            reproduction, status = finisher.best_so_far(), ExitStatus.INTERRUPTED
-        if reproduction is None:
-            why = "no smaller program failed alike every time that it ran as a scenario"
-            return Reduction(results, ExitStatus.PROBLEM, before, why)
-        scenario.publish(reproduction.files, folder)
-        return Reduction(results, status, before, None, reproduction, variants.count)
+            done = _reduced(plan, here, matrix, folder, stack, observer)
+        finally:
+            ignore_interrupts()
+        if done.reproduction:
+            scenario.publish(done.reproduction.files, folder)
+        return done
+
+
+def _reduced(
+    plan: Plan, here: Path, matrix: Path | None, folder: Path, stack: ExitStack, observer: ReductionObserver
+) -> Reduction:
+    copies = stack.enter_context(closing(Copies(plan)))
+    project = _program(plan, copies, folder)
+    results = Checker(plan, copies, None, observer).check({}).results
+    nothing = partial(Reduction, results, ExitStatus.PROBLEM, Size.of(project))
+    failure = choose(results.cells, lambda finding: plan.allowed.allows(finding, names_of(finding)))
+    if failure is None:
+        status = ExitStatus.HARNESS if results.exit_status is ExitStatus.HARNESS else ExitStatus.PROBLEM
+        return replace(nothing("no failure was seen that has to do with processes"), exit_status=status)
+    observer.keeping(failure)
+    jobs = _opened(plan, stack, observer)
+    progress = _Progress(observer, project)
+    variants = Variants(failure, jobs, copies.scratch, progress.tried)
+    installed = _installed(*jobs[failure.cell.environment.name])
+    finisher = Finisher(plan, failure, results.cells, variants, installed, here, matrix, copies.scratch)
+    try:
+        start = _start(plan, project, failure, variants)
+        if start is None:
+            return nothing(
+                "the failure did not come again by itself, so it may depend on timing, on earlier tests "
+                "or on a file that git ignores"
+            )
+        _shrink(start, failure, variants, progress.working_on)
+        reproduction, status = finisher.verified(observer), ExitStatus.OK
+    except KeyboardInterrupt:
+        if not variants.accepted:
+            raise
+        reproduction, status = finisher.best_so_far(), ExitStatus.INTERRUPTED
+    if reproduction is None:
+        return nothing("no smaller program failed alike every time that it ran as a scenario")
+    return replace(nothing(), exit_status=status, reproduction=reproduction, variants=variants.count)
+
+
+class _Progress:
+    def __init__(self, observer: ReductionObserver, project: Program) -> None:
+        self._observer = observer
+        self._step, self._variants, self._best = "files", 0, Size.of(project)
+
+    def working_on(self, step: str) -> None:
+        self._step = step
+        self._observer.tried(step, self._variants, self._best)
+
+    def tried(self, variants: int, accepted: Program | None) -> None:
+        self._variants, self._best = variants, Size.of(accepted) if accepted else self._best
+        self.working_on(self._step)
 
 
 def _shrink(start: Program, failure: Failure, variants: Variants, tell: Callable[[str], None]) -> None:
     """First with few repeats. If that has let noise in, again with all, from before it came."""
     variants.be_quick(start)
-    shrink(
-        start,
-        variants.still_fails,
-        tell,
-        partial(start_the_reader_directly, failure.finding, failure.outcome),
-    )
+    shortcut = partial(start_the_reader_directly, failure.finding, failure.outcome)
+    shrink(start, variants.still_fails, tell, shortcut, variants.error_output, failure.names)
     hasty = list(variants.accepted)
     if not variants.is_confirmed(hasty[-1]):
         first_bad = bisect_left(
             hasty, True, 1, len(hasty) - 1, key=lambda one: not variants.is_confirmed(one)
         )
         variants.accepted[:] = hasty[:first_bad]
-        shrink(hasty[first_bad - 1], variants.still_fails, tell)
+        shrink(hasty[first_bad - 1], variants.still_fails, tell, needed=failure.names)
 
 
-def _copied(plan: Plan, unwanted: Path, folder: Path) -> Program:
-    """With the files that the command names, even if git ignores them."""
-    root = plan.root.resolve()
-    # isfile, since a word may be too long for a path.
-    named = filter(os.path.isfile, (root / word for job in plan.jobs.values() for word in job.command[1:]))
-    inside = [
-        file.relative_to(root).as_posix() for file in map(Path.resolve, named) if file.is_relative_to(root)
-    ]
-    names = [
-        name
-        for name in sorted({*project_files(root), *inside})
-        if (root / name).is_file()
-        and (name in inside or not (root / name).is_relative_to(unwanted.resolve()))
-    ]
-    try:
-        folder.mkdir()
-        workspace.copy_files(str(root), names, str(folder))
-    except OSError as error:
-        raise HarnessError(f"cannot copy {root}: {error}") from None
-    return {name: folder / name for name in names}
-
-
-def _in_a_copy(job: Job, project: Program) -> Job:
-    """Paths into the project become relative. A virtual environment stays where it is."""
-    root = job.files.root.resolve()
-    program, *arguments = (word.replace(f"{root}{os.sep}", "") for word in job.command)
-    is_left_behind = Path(program).name != program and Path(program).as_posix() not in project
-    return replace(job, command=(str(root / program) if is_left_behind else program, *arguments))
-
-
-def _checked(plan: Plan, files: Files, observer: Observer) -> Results:
-    subjects = plan.subjects(lambda spec: nullcontext(files), None)
-    results = plan.results(*try_all(subjects, observer, command_python=plan.python))
-    if results.interrupted:
-        raise Interrupted(results)
-    return results
+def _program(plan: Plan, copies: Copies, unwanted: Path) -> Program:
+    """Without an earlier reduction, unless the command runs that."""
+    root, earlier = plan.root.resolve(), unwanted.resolve()
+    named = {(root / word).as_posix() for job in plan.jobs.values() for word in job.command}
+    return {
+        name: copies.first_state / name
+        for name in copies.names
+        if (copies.first_state / name).is_file()
+        and ((root / name).as_posix() in named or not (root / name).is_relative_to(earlier))
+    }
 
 
 def _opened(plan: Plan, stack: ExitStack, observer: Observer) -> Mapping[str, tuple[Session, Job]]:
@@ -195,10 +179,12 @@ def _installed(session: Session, job: Job) -> Mapping[str, Sequence[str]]:
 
 
 def _start(plan: Plan, project: Program, failure: Failure, variants: Variants) -> Program | None:
-    command = next(
+    program, *arguments = next(
         job.command for setup, job in plan.jobs.items() if setup.spec.name == failure.cell.environment.name
     )
-    found = starts(project, command, failure.finding.test, _python_script(command[0]))
+    if Path(program).name != program and Path(program).as_posix() not in project:
+        program = str(plan.root.absolute() / program)  # a virtual environment stays where it is
+    found = starts(project, [program, *arguments], failure.finding.test, _python_script(program))
     return next(filter(variants.still_fails, found), None)
 
 

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _FIRST_LOOK = 0.3  # most runs are over by then, and cost nothing to watch
 _LOOK_EVERY = 0.055
 _LONGEST_PAUSE = 0.5
+_RESTS, _RESTS_IF_BRIEF = 50, 5  # between looks, in multiples of a look's own CPU time
 _GRACE = 3.0 if os.name == "nt" else 1.0  # for what the program leaves running
 _GRACE_AFTER_A_FAILED_START = 15.0  # on Windows its child exists already, and reports after its parent's exit
 
@@ -59,9 +60,7 @@ class _Run:
             hang, proof = self._wait(tree, began + (request.timeout or float("inf")), stop, send)
             duration = time.monotonic() - began
             if not hang and not stop.is_set():
-                ledger.read()
-                has_orphan = os.name == "nt" and self._activity.could_not_pickle
-                self._stderr.wait(_GRACE_AFTER_A_FAILED_START if has_orphan else _GRACE)
+                self._stderr.wait(self._grace())
             # Nothing later is read: what the processes say while they are being ended is not evidence.
             alive = tree.alive()
             ledger.read()
@@ -86,6 +85,12 @@ class _Run:
         answer.changed_original = [name for found in changes[1:] for name, _ in found][:20]
         answer.journal = ledger.whole_journal() if request.keep_journal else None
         return answer
+
+    def _grace(self) -> float:
+        if os.name != "nt":
+            return _GRACE
+        self._reader.ledger.read()
+        return _GRACE_AFTER_A_FAILED_START if self._activity.could_not_pickle else _GRACE
 
     def _answer(
         self, testimony: protocol.Testimony, duration: float, output: "Sequence[str]"
@@ -134,7 +139,8 @@ class _Run:
         )
         waiter = threading.Thread(target=tree.process.wait, daemon=True)
         waiter.start()
-        began, pause = time.monotonic(), _FIRST_LOOK
+        began, pause = time.monotonic(), _LOOK_EVERY if self._request.is_brief else _FIRST_LOOK
+        rests = _RESTS_IF_BRIEF if self._request.is_brief else _RESTS
         while True:
             waiter.join(max(0, min(pause, deadline - time.monotonic())))
             if not waiter.is_alive() or stop.is_set():
@@ -150,7 +156,7 @@ class _Run:
                 send(progress)
             # Looking must take little of the machine, and a program that has run for long can wait a little longer.
             pause = min(
-                max(_LOOK_EVERY, 50 * (time.process_time() - cpu), (looked - began) / 8), _LONGEST_PAUSE
+                max(_LOOK_EVERY, rests * (time.process_time() - cpu), (looked - began) / 8), _LONGEST_PAUSE
             )
 
     def _encoding(self) -> str:

@@ -38,6 +38,11 @@ class Failure:
         ]
         return Outcome(own[0]) if own else self.cell.outcome
 
+    @property
+    def names(self) -> list[str]:
+        """Those on the way to a culprit, which matter even if no code reads them."""
+        return [name for culprit in self.finding.culprits for name in re.findall(r"\.(\w+)", culprit.path)]
+
 
 def choose(cells: Sequence[Cell], is_allowed: Callable[[Finding], bool]) -> Failure | None:
     """The first that sets the methods apart, or else the first that has a name of its own."""

@@ -17,6 +17,7 @@ from spawnlab.errors import HarnessError
 from spawnlab.execution.session import Session
 from spawnlab.guest.supervisor import workspace
 from spawnlab.model import Cell, Delays, Files, Job, Outcome
+from spawnlab.project.snapshot import link_file
 from spawnlab.reduction.program import ENTRY, Program
 from spawnlab.workflows.attempts import Attempts
 from spawnlab.workflows.cells import with_verdict
@@ -35,7 +36,7 @@ def written(files: Mapping[str, str | bytes | Path], scratch: Path) -> Iterator[
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             if isinstance(content, Path):
-                (folder / name).hardlink_to(content)
+                link_file(content, folder / name)
             else:
                 (folder / name).write_bytes(bytes_of(content))
         yield folder
@@ -57,9 +58,9 @@ class Variants:
         failure: Failure,
         jobs: Mapping[str, tuple[Session, Job]],
         scratch: Path,
-        tried: Callable[[], None],
+        tried: Callable[[int, Program | None], None],
     ) -> None:
-        """`jobs` has the user's own, by environment."""
+        """`jobs` has the user's own, by environment. `tried` hears the count, and the variant if it is accepted."""
         self.accepted: list[Program] = []
         self.count = 0
         self.repeats = REPEATS[-1]
@@ -81,8 +82,18 @@ class Variants:
             self.accepted.append(program)
         else:
             self._refused.add(identity)
-        self._tried()
+        self._tried(self.count, program if cells else None)
         return bool(cells)
+
+    def error_output(self, program: Program) -> list[str]:
+        """That of the failing method, and then of those that work, whatever becomes of the runs."""
+        with written(program, self._scratch) as folder:
+            files = Files(folder, names=tuple(program))
+            runs = [
+                self._attempts(cell.environment.name, files).first(cell.start_method).run
+                for cell in (self.failed, *self.witnesses)
+            ]
+        return ["\n".join(run.lines("stderr")) or run.answer.stderr for run in runs]
 
     def is_confirmed(self, program: Program) -> bool:
         """Whether it fails with every repeat. From here on, the others get those too."""
@@ -142,7 +153,12 @@ class Variants:
         slack = _SLACK * (4 if cells[0].environment.os == "windows" else 1)
         deadline = slack + _TIMES_THE_LAST * max(ended) if ended else min(cells[0].duration, 5 * slack)
         job = replace(
-            job, command=(job.command[0], ENTRY), files=files, timeout=deadline, runs_every_test=False
+            job,
+            command=(job.command[0], ENTRY),
+            files=files,
+            timeout=deadline,
+            runs_every_test=False,
+            is_brief=True,
         )
         return Attempts(session, job, None, None, False)
 
