@@ -450,6 +450,8 @@ class TestRecord(Record):
     is_reached: bool
     processes: int
     seconds: float
+    pid: "Optional[int]" = None  # where and when it last began
+    began: float = 0.0
 
 
 class Testimony(Record):

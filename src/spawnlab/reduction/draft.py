@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import ast
+import copy
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from spawnlab.reduction.names import statements_in, undefined_names
+from spawnlab.reduction.names import DEFINITIONS, statements_in, undefined_names
 from spawnlab.reduction.program import ENTRY, Program, imported_files, python_files, text_of, tree_of
 
 T = TypeVar("T")
+_MOST_SETBACKS = 4  # of one batch of edits. The rest wait for the next, by when there may be less to edit.
 
 
 @dataclass(frozen=True)
@@ -66,18 +68,16 @@ class Draft:
         return {file: self.tree(file) for file in (*self.imported(), *python_files(self.program))}
 
     def slots(self) -> Iterator[Slot]:
-        """Every field that holds nodes, outermost first. Callers tend to follow what they call, so they lead."""
+        """Every field that holds nodes, outermost first."""
         for file, tree in self.trees().items():
-            pending: list[ast.AST] = [tree]
-            for node in pending:
-                for field, _ in ast.iter_fields(node):
-                    slot = Slot(file, node, field)
-                    if file in self.program and _children(slot):
-                        yield slot
-                        pending += reversed(_children(slot))
+            yield from slots_in(file, tree)
 
     def blocks(self) -> Iterator[Slot]:
-        return (slot for slot in self.slots() if isinstance(_children(slot)[0], ast.stmt))
+        for file, tree in self.trees().items():
+            pending: list[ast.AST] = [tree]
+            for block in (block for node in pending for block in blocks_of(file, node)):
+                yield block
+                pending += reversed(block.value)
 
     def holds(self, slot: Slot) -> bool:
         if slot.file not in self.program:
@@ -100,7 +100,9 @@ class Draft:
         self, step: Callable[[Draft], None], if_it_fails: Callable[[Draft], None] | None = None
     ) -> None:
         """For edits that seldom do harm. One run tries them all, and only if it fails is the culprit looked for."""
-        while len(chain := self._hoping(step)) > 1 and not self.become(chain[-1]):
+        for _ in range(_MOST_SETBACKS):
+            if len(chain := self._hoping(step)) == 1 or self.become(chain[-1]):
+                return
             if if_it_fails:
                 if_it_fails(self)
                 if_it_fails = None
@@ -151,11 +153,47 @@ def remove_what_can_go(items: Sequence[T], remove: Callable[[Sequence[T]], bool]
     return remove_what_can_go(items[:half], remove) + later
 
 
-def parents_in(file: str, tree: ast.Module) -> dict[ast.AST, Slot]:
-    slots = (
-        Slot(file, node, field) for node in ast.walk(tree) for field in node._fields if hasattr(node, field)
-    )
-    return {child: slot for slot in slots for child in _children(slot)}
+def blocks_of(file: str, node: ast.AST) -> list[Slot]:
+    """Those that a statement or a module holds itself, in their order."""
+    clauses = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
+    places = [(node, "body"), *((one, "body") for one in clauses), (node, "orelse"), (node, "finalbody")]
+    return [Slot(file, holder, field) for holder, field in places if getattr(holder, field, None)]
+
+
+def slots_in(file: str, top: ast.AST, with_blocks: bool = True) -> Iterator[Slot]:
+    """Outermost first. A slot may be edited before the next is asked for."""
+    pending = [top]
+    for node in pending:
+        for slot in (Slot(file, node, field) for field, _ in ast.iter_fields(node)):
+            if (children := _children(slot)) and (with_blocks or not isinstance(children[0], ast.stmt)):
+                yield slot
+                pending += _children(slot)
+
+
+def own_nodes(statement: ast.stmt) -> list[ast.AST]:
+    """Outermost first, and without its blocks."""
+    return [child for slot in slots_in("", statement, with_blocks=False) for child in _children(slot)]
+
+
+def first_line(node: ast.AST) -> str:
+    head = copy.copy(node)
+    for field in ("body", "orelse", "finalbody") if not isinstance(node, ast.expr) else ():
+        if getattr(head, field, None):
+            setattr(head, field, [ast.Pass()])
+    if isinstance(head, DEFINITIONS):
+        head.decorator_list = []
+    return ast.unparse(ast.fix_missing_locations(head)).strip().partition("\n")[0]
+
+
+def parents_in(file: str, top: ast.AST) -> dict[ast.AST, Slot]:
+    return {child: slot for slot in slots_in(file, top) for child in _children(slot)}
+
+
+def replacements(new: Mapping[Any, ast.AST], parents: Mapping[ast.AST, Slot]) -> list[Edit]:
+    return [
+        (slot, [new.get(one, one) for one in slot.value] if isinstance(slot.value, list) else new[slot.value])
+        for slot in dict.fromkeys(parents[old] for old in new)
+    ]
 
 
 def statement_around(node: ast.AST, parents: Mapping[ast.AST, Slot]) -> ast.stmt:

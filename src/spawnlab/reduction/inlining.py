@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 import copy
-from collections import Counter
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 
-from spawnlab.reduction.draft import Draft, Edit, Slot, parents_in, statement_around
-from spawnlab.reduction.names import DEFINITIONS, reads
+from spawnlab.reduction.draft import Draft, Edit, Slot, parents_in, replacements, statement_around
+from spawnlab.reduction.names import DEFINITIONS, is_special, reads, statements_in
 
 _WIDEST = 80
 
@@ -33,7 +33,10 @@ def _is_straight(function: ast.FunctionDef) -> bool:
     """Whether it is left only at its end."""
     inner = [node for node in _own_nodes(function) if node is not function.body[-1]]
     signature = function.args
-    is_plain = not (signature.vararg or signature.kwarg or function.name.startswith("__"))
+    is_plain = not (
+        signature.vararg or signature.kwarg or (is_special(function.name) and function.name != "__enter__")
+    )
+    is_plain &= all(ast.unparse(one) in ("staticmethod", "classmethod") for one in function.decorator_list)
     return is_plain and not any(isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) for node in inner)
 
 
@@ -47,6 +50,8 @@ def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
 def _inlining(draft: Draft, home: Slot, function: ast.FunctionDef) -> list[Edit]:
     """A method's name may also be another object's, as `start` is, so that is not counted if it is inside it."""
     tree, kind = draft.tree(home.file), "attr" if isinstance(home.node, ast.ClassDef) else "id"
+    if sum(getattr(one, "name", None) == function.name for one in statements_in(tree)) > 1:
+        return []
     inside = set(ast.walk(function))
     uses = [node for node in ast.walk(tree) if getattr(node, kind, None) == function.name]
     outside = [node for node in uses if node not in inside]
@@ -58,13 +63,20 @@ def _inlining(draft: Draft, home: Slot, function: ast.FunctionDef) -> list[Edit]
 
 
 def _inlined(
-    tree: ast.Module, home: Slot, function: ast.FunctionDef, call: ast.Call, parents: Mapping[ast.AST, Slot]
+    tree: ast.Module, home: Slot, original: ast.FunctionDef, call: ast.Call, parents: Mapping[ast.AST, Slot]
 ) -> list[Edit]:
     statement = statement_around(call, parents)
-    body = [one for one in copy.deepcopy(function.body) if not isinstance(one, ast.Pass)]
+    function, arguments = copy.deepcopy(original), list[ast.expr | None](call.args)
+    if isinstance(home.node, ast.ClassDef) and "staticmethod" not in map(
+        ast.unparse, function.decorator_list
+    ):
+        assert isinstance(call.func, ast.Attribute)
+        arguments.insert(0, call.func.value)
+        _rename_the_object(function, getattr(call.func.value, "id", None) or _as_a_variable(home.node.name))
+    body = [one for one in function.body if not isinstance(one, ast.Pass)]
     last = body.pop() if body and isinstance(body[-1], ast.Return) else None
     result = getattr(last, "value", None) or ast.Constant(None)
-    block, new = parents[statement], [*_bindings(function, call, isinstance(home.node, ast.ClassDef)), *body]
+    block, new = parents[statement], [*bindings(function, arguments, call.keywords), *body]
     if not any(isinstance(one, DEFINITIONS) and statement in ast.walk(one) for one in tree.body):
         new = [one for one in new if not isinstance(one, ast.Global)]
     edits = []
@@ -74,20 +86,33 @@ def _inlined(
         new.append(statement)
         edits.append(parents[call].replacing(call, [result]))
     _, statements = block.replacing(statement, new)
-    edits.append((block, [one for one in statements if one is not function]))
-    return edits if block == home else [*edits, home.without([function])]
+    edits.append((block, [one for one in statements if one is not original]))
+    return edits if block == home else [*edits, home.without([original])]
 
 
-def _bindings(function: ast.FunctionDef, call: ast.Call, is_method: bool) -> Iterator[ast.stmt]:
+def _rename_the_object(method: ast.FunctionDef, name: str) -> None:
+    """`self` would read oddly outside its class."""
+    for first in method.args.args[:1]:
+        for node in (one for one in ast.walk(method) if isinstance(one, ast.Name) and one.id == first.arg):
+            node.id = name
+        first.arg = name
+
+
+def _as_a_variable(class_name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", class_name).lower()
+
+
+def bindings(
+    function: ast.FunctionDef, arguments: Sequence[ast.expr | None], keywords: Sequence[ast.keyword]
+) -> Iterator[ast.stmt]:
+    """Assignments that give its parameters their values, but for an argument that is None."""
     signature = function.args
     positional = [one.arg for one in (*signature.posonlyargs, *signature.args)]
-    is_bound = is_method and "staticmethod" not in map(ast.unparse, function.decorator_list)
-    receiver = [call.func.value] if is_bound and isinstance(call.func, ast.Attribute) else []
     values: dict[str | None, ast.expr | None] = {
         **dict(zip(reversed(positional), reversed(signature.defaults), strict=False)),
         **{one.arg: value for one, value in zip(signature.kwonlyargs, signature.kw_defaults, strict=True)},
-        **dict(zip(positional, [*receiver, *call.args], strict=False)),
-        **{keyword.arg: keyword.value for keyword in call.keywords},
+        **dict(zip(positional, arguments, strict=False)),
+        **{keyword.arg: keyword.value for keyword in keywords},
     }
     for name, value in values.items():
         if name and value and ast.unparse(value) != name:
@@ -103,12 +128,7 @@ def _substituted(draft: Draft, block: Slot, statement: ast.stmt, name: str, valu
     if not isinstance(value, ast.Name | ast.Constant) and (len(uses) > 1 or _is_too_wide(later, name, value)):
         return []
     parents = parents_in(block.file, draft.tree(block.file))
-    edits: dict[Slot, object] = {}
-    for slot in Counter(parents[use] for use in uses):
-        held = slot.value if isinstance(slot.value, list) else [slot.value]
-        new = [copy.deepcopy(value) if one in uses else one for one in held]
-        edits[slot] = new if isinstance(slot.value, list) else new[0]
-    return [*edits.items(), block.without([statement])]
+    return [*replacements({use: copy.deepcopy(value) for use in uses}, parents), block.without([statement])]
 
 
 def _is_too_wide(later: list[ast.stmt], name: str, value: ast.expr) -> bool:

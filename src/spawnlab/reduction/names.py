@@ -41,6 +41,10 @@ def undefined_names(text: str) -> frozenset[str]:
     }
 
 
+def is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
 def bound_by(alias: ast.alias) -> str:
     return alias.asname or alias.name.partition(".")[0]
 
@@ -64,11 +68,8 @@ def reads(tree: ast.AST) -> Counter[str]:
     )
 
 
-def sort_by_use(
-    trees: Mapping[str, ast.Module], needed: Collection[str]
-) -> tuple[list[ast.stmt], list[ast.stmt]]:
-    """The definitions and imports that are used, each after what first names it, and then the others."""
-    reached: list[ast.stmt] = []
+def unused_in(trees: Mapping[str, ast.Module], needed: Collection[str]) -> list[ast.stmt]:
+    """The definitions, imports and assignments that nothing leads to, but not those inside them."""
     live: set[tuple[str | None, str]] = {(None, name) for name in needed}  # in one file, or from anywhere
     waiting: dict[ast.stmt, tuple[str, list[str]]] = {}
     functions = {
@@ -94,10 +95,9 @@ def sort_by_use(
         for statement, (file, names) in waiting.items()
         if any((file, name) in live or (None, name) in live for name in names)
     ]:
-        reached += used
         for statement in used:
             take(waiting.pop(statement)[0], statement)
-    return reached, list(waiting)
+    return list(waiting)
 
 
 def statements_in(node: ast.AST) -> Iterator[ast.stmt]:
@@ -111,7 +111,7 @@ def statements_in(node: ast.AST) -> Iterator[ast.stmt]:
 
 def _counts_unnamed(statement: ast.stmt, parent: ast.AST, functions: Collection[str]) -> bool:
     """What Python itself looks for, a dataclass's field, or work whose result nobody reads."""
-    if any(name == "*" or (name.startswith("__") and name not in _LABELS) for name in defined_by(statement)):
+    if any(name == "*" or (is_special(name) and name not in _LABELS) for name in defined_by(statement)):
         return True
     if not isinstance(statement, ast.Assign | ast.AnnAssign):
         return False

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import count, dropwhile
 from typing import TypeVar
 
-from spawnlab.reduction.draft import Draft, Edit, Slot, remove_what_can_go
+from spawnlab.reduction.draft import Draft, Edit, Slot, remove_what_can_go, replacements
 from spawnlab.reduction.names import reads
 from spawnlab.reduction.program import MAIN_GUARD, Program
 from spawnlab.reduction.tracing import Trace, traces
@@ -54,18 +54,9 @@ def _fold(draft: Draft, found: Sequence[Trace]) -> None:
         return ast.parse(text, mode="eval").body if is_a_number or text in (*own, "True", "False") else None
 
     def edits(some: Sequence[tuple[Slot, ast.AST]]) -> list[Edit]:
-        by_slot: dict[Slot, dict[ast.AST, ast.expr | None]] = {}
-        for slot, node in some:
-            by_slot.setdefault(slot, {})[node] = literal(node)
-        return [
-            (
-                slot,
-                [new.get(one, one) for one in slot.value]
-                if isinstance(slot.value, list)
-                else new[slot.value],
-            )
-            for slot, new in by_slot.items()
-        ]
+        return replacements(
+            {node: literal(node) or node for _, node in some}, {node: slot for slot, node in some}
+        )
 
     def places(with_calls: bool) -> list[tuple[Slot, ast.AST]]:
         def is_wanted(node: ast.AST) -> bool:

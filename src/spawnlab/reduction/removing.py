@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from spawnlab.reduction.draft import Draft, Edit, Slot, remove_what_can_go
-from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, IMPORTS, defined_by, sort_by_use
-from spawnlab.reduction.program import ENTRY, is_main_guard
+from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, defined_by, unused_in
+from spawnlab.reduction.program import is_main_guard
 
 
 def files(draft: Draft) -> None:
@@ -35,12 +34,12 @@ def unused(draft: Draft) -> None:
     homes = {statement: slot for slot in draft.blocks() for statement in slot.value}
     names: dict[str, None] = {}
     # An unused definition may hold more of them.
-    while found := sort_by_use(draft.trees(), {*draft.needed, *names})[1]:
+    while found := unused_in(draft.trees(), {*draft.needed, *names}):
         names |= dict.fromkeys(name for one in found for name in defined_by(one))
     kept = set(names)
 
     def give_up(doomed: Sequence[str]) -> bool:
-        found = sort_by_use(draft.trees(), draft.needed | kept.difference(doomed))[1]
+        found = unused_in(draft.trees(), draft.needed | kept.difference(doomed))
         if found and not draft.attempt(*(slot.without(found) for slot in {homes[one] for one in found})):
             return False
         kept.difference_update(doomed)
@@ -53,72 +52,45 @@ def unused(draft: Draft) -> None:
         )
 
 
-def by_depth(draft: Draft, slots: Iterable[Slot]) -> list[Slot]:
-    """Callers come first: what they no longer call then goes whole, with no variant spent on its inside."""
-    reached = [one for one in sort_by_use(draft.trees(), draft.needed)[0] if isinstance(one, FUNCTIONS)]
-    entry = [one for one in draft.tree(ENTRY).body if not isinstance(one, DEFINITIONS)]
-    depths = {node: depth for depth, one in enumerate([*entry, *reached]) for node in ast.walk(one)}
-    return sorted(slots, key=lambda slot: depths.get(slot.node, len(depths)))
+def all_statements(draft: Draft, block: Slot) -> None:
+    draft.attempt((block, []))
 
 
-def statements(tidy: Callable[[Draft], None], draft: Draft) -> None:
-    """Block by block. What one has left unused is tidied away, so that no variant is spent on that."""
-    tried: set[tuple[str, str]] = set()
-    before = None
-    while draft.program is not before:
-        before = draft.program
-        for slot in by_depth(draft, draft.blocks()):
-            known_as = {one: (getattr(slot.node, "name", ""), _first_line(one)) for one in _removable(slot)}
-            remove_what_can_go(
-                [one for one, key in known_as.items() if key not in tried], partial(_remove, draft, slot)
-            )
-            tried.update(known_as.values())
-            if draft.program is not before:
-                tidy(draft)
-                break
+def statements_up_to(draft: Draft, block: Slot, last: ast.stmt) -> None:
+    """That one, and if it can go, ever more of those before it. The main guard stays."""
+    end, count = block.value.index(last) + 1, 1
+    while doomed := [one for one in block.value[max(0, end - count) : end] if not is_main_guard(one)]:
+        if not draft.attempt(block.without(doomed)):
+            return
+        end, count = max(0, end - count), count * 2
 
 
 def idle_statements(draft: Draft) -> None:
-    """Such as an `if` with nothing left in it, or a constant by itself."""
-    edits = [slot.without(idle) for slot in draft.blocks() if (idle := list(filter(_is_idle, slot.value)))]
-    if edits:
-        draft.attempt(*edits)
+    """Such as an `if` whose way is known or that has nothing left in it, or a constant by itself."""
+    for block in reversed(list(draft.blocks())):
+        if (kept := [part for one in block.value for part in _what_counts(one)]) != block.value:
+            draft.attempt((block, kept))
 
 
-def definitions(draft: Draft) -> None:
-    """Those that share their name with one that is used, or that were needed once."""
-    for slot in draft.blocks():
-        for statement in reversed(slot.value) if draft.holds(slot) else ():
-            if statement not in _removable(slot):
-                _remove(draft, slot, [statement])
-
-
-def nesting(draft: Draft) -> None:
+def nesting(draft: Draft, block: Slot, statement: ast.stmt) -> None:
     """Puts a block in the place of the statement that it is in. The main guard stays: the lack of it is a fault."""
-    for slot in draft.blocks():
-        for statement in list(slot.value) if draft.holds(slot) else ():
-            if not (isinstance(statement, DEFINITIONS) or is_main_guard(statement)):
-                any(draft.attempt(edit) for edit in _unwrapped(slot, statement))
+    if not (isinstance(statement, DEFINITIONS) or is_main_guard(statement)):
+        any(draft.attempt(edit) for edit in _unwrapped(block, statement))
 
 
-def _removable(slot: Slot) -> list[ast.stmt]:
-    """Definitions and a module's imports go once nothing uses them."""
-    spared = (*DEFINITIONS, ast.Pass, *(IMPORTS if isinstance(slot.node, ast.Module) else ()))
-    return [one for one in slot.value if not isinstance(one, spared) and not is_main_guard(one)]
-
-
-def _first_line(statement: ast.stmt) -> str:
-    return ast.unparse(ast.fix_missing_locations(statement)).partition("\n")[0]
-
-
-def _is_idle(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.If) and not is_main_guard(statement):
-        return all(isinstance(one, ast.Pass) or _is_idle(one) for one in (*statement.body, *statement.orelse))
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant | ast.Name)
-
-
-def _remove(draft: Draft, slot: Slot, doomed: Sequence[ast.stmt]) -> bool:
-    return draft.attempt(slot.without(doomed))
+def _what_counts(statement: ast.stmt) -> list[ast.stmt]:
+    match statement:
+        case ast.If(ast.Constant(holds), body, otherwise):
+            return body if holds else otherwise
+        case ast.If(_, [ast.Pass()], [] | [ast.Pass()]) if not is_main_guard(statement):
+            return []
+        case ast.Expr(ast.Constant() | ast.Name()):
+            return []
+        case ast.Assign([target], value) if ast.unparse(target) == ast.unparse(value):
+            return []
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            return [ast.Assign([target], value) for target, value in zip(targets, values, strict=True)]
+    return [statement]
 
 
 def _unwrapped(slot: Slot, statement: ast.stmt) -> Iterator[Edit]:

@@ -93,13 +93,26 @@ def _parameter_values(test: ast.FunctionDef, row: int) -> list[str] | None:
     for decorator in test.decorator_list:
         match decorator:
             case ast.Call(ast.Attribute(attr="parametrize"), [ast.Constant(str(names)), rows, *_]):
-                targets = [name.strip() for name in names.split(",")]
-                if not isinstance(rows, ast.List | ast.Tuple) or row >= len(rows.elts):
-                    return None
-                value = rows.elts[row]
-                values = getattr(value, "elts", []) if len(targets) > 1 else [value]
-                lines += [f"{name} = {ast.unparse(one)}" for name, one in zip(targets, values, strict=False)]
+                targets = [name.strip() for name in names.split(",") if name.strip()]
+            case ast.Call(ast.Attribute(attr="parametrize"), [ast.Tuple(names) | ast.List(names), rows, *_]):
+                targets = [str(getattr(name, "value", "")) for name in names]
+            case _:
+                continue
+        if not isinstance(rows, ast.List | ast.Tuple):
+            whole = f"list({ast.unparse(rows)})[{row}]"
+            values = [f"{whole}[{n}]" for n in range(len(targets))] if targets[1:] else [whole]
+        elif row >= len(rows.elts):
+            return None
+        else:
+            values = list(map(ast.unparse, _values_in(rows.elts[row], len(targets))))
+        lines += [f"{name} = {value}" for name, value in zip(targets, values, strict=False)]
     return lines if lines or not row else None
+
+
+def _values_in(row: ast.expr, count: int) -> list[ast.expr]:
+    if isinstance(row, ast.Call) and ast.unparse(row.func).endswith("param"):
+        return row.args
+    return getattr(row, "elts", []) if count > 1 else [row]
 
 
 class _Fixtures:

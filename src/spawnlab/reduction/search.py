@@ -1,4 +1,4 @@
-"""The order of the steps: files, then definitions and statements, then arguments.
+"""The order of the steps: files, the leaps that a trace allows, and then statement by statement until nothing goes.
 
 picire offers only the halving of a list, and shrinkray reduces a single file and needs Python 3.12.
 """
@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from spawnlab.reduction import inlining, merging, observed, removing, simplifying
+from spawnlab.reduction import backwards, classes, inlining, merging, observed, parameters, removing
 from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.program import Program
 
@@ -26,35 +26,25 @@ def _until_stuck(*steps: Callable[[Draft], None]) -> Callable[[Draft], None]:
     return repeat
 
 
-def _tidy(draft: Draft) -> None:
-    """The rewrites that keep a program's meaning, as a rule."""
-    steps = (
-        removing.unused,
-        removing.idle_statements,
-        simplifying.parameters,
-        inlining.calls,
-        inlining.variables,
-    )
-    draft.at_once(_until_stuck(*steps), if_it_fails=removing.unused)
+def _at_once(*steps: Callable[[Draft], None]) -> Callable[[Draft], None]:
+    """For rewrites that keep a program's meaning, as a rule."""
+    return lambda draft: draft.at_once(_until_stuck(*steps), if_it_fails=removing.unused)
 
 
 def _gather(draft: Draft) -> None:
-    for step in (removing.files, removing.remarks, merging.modules):
+    for step in (removing.remarks, merging.modules):
         step(draft)
 
 
-_COARSE: list[_Step] = [
+_SWEEPING = (removing.unused, removing.idle_statements, parameters.unread)
+_sweep, _tidy = _at_once(*_SWEEPING), _at_once(*_SWEEPING, inlining.calls, inlining.variables)
+_FILES: list[_Step] = [("files", removing.files), ("files", lambda draft: draft.at_once(_gather))]
+_RESHAPING: list[_Step] = [
+    *_FILES,
+    ("definitions", classes.entering),
     ("definitions", _tidy),
-    ("statements", partial(removing.statements, _tidy)),
-    ("statements", removing.nesting),
-    ("files", removing.files),
-    ("files", merging.modules),
-]
-# These take many variants for each line that they save, so they wait until the others are stuck.
-_COSTLY: list[_Step] = [
-    ("arguments", simplifying.elements),
-    ("arguments", simplifying.values),
-    ("definitions", removing.definitions),
+    ("definitions", classes.empty_subclasses),
+    ("definitions", classes.single_objects),
 ]
 
 
@@ -76,8 +66,9 @@ def shrink(
             step(draft)
         return draft.program is not before
 
-    take([("files", lambda draft: draft.at_once(_gather)), ("statements", shortcut)])
-    take([("statements", partial(observed.shrink, error_output))])
-    while take(_COARSE) or any(take([step]) for step in _COSTLY):
+    take([*_FILES, ("statements", shortcut), ("statements", partial(observed.shrink, error_output))])
+    # Inlining waits until there is little left to inline.
+    take([("definitions", _sweep), ("statements", partial(backwards.shrink, _sweep))])
+    while take(_RESHAPING) | take([("statements", partial(backwards.shrink, _tidy))]):
         pass
     merging.imports(draft)

@@ -3,80 +3,49 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from spawnlab.reduction.draft import Draft, Edit, Slot, parents_in, remove_what_can_go, statement_around
-from spawnlab.reduction.names import FUNCTIONS, reads
+from spawnlab.reduction.draft import Draft, Edit, Slot, first_line, parents_in, remove_what_can_go, slots_in
+from spawnlab.reduction.names import IMPORTS, defined_by, reads, statements_in
 from spawnlab.reduction.program import MAIN_GUARD
-from spawnlab.reduction.removing import by_depth, unused
 
 _LISTS = ("args", "keywords", "elts", "bases", "decorator_list", "ifs", "handlers")
 _STAND_INS = {ast.Dict: "{}", ast.DictComp: "{}", ast.List: "[1]", ast.ListComp: "[1]", ast.JoinedStr: "'x'"}
+_FOR_FIELD = {"iter": ("[1]",), "test": ("True",), "slice": ("0",)}
+_NO_VALUES = ("func", "annotation", "context_expr", "bases", "decorator_list")
 _WORTH_A_STAND_IN = 16  # characters
 
 
-def elements(draft: Draft) -> None:
-    """Of calls, displays, bases and the like."""
-    for slot in _expression_slots(draft):
+def result(draft: Draft, block: Slot, statement: ast.stmt) -> None:
+    """A call is made, and its result is dropped."""
+    if isinstance(statement, ast.Assign | ast.AnnAssign | ast.Return) and isinstance(
+        statement.value, ast.Call
+    ):
+        draft.attempt(block.replacing(statement, [ast.Expr(statement.value)]))
+
+
+def stand_in(draft: Draft, block: Slot, statement: ast.stmt, call: ast.Call) -> None:
+    slot = parents_in(block.file, statement)[call]
+    any(_swap(draft, slot, call, one) for one in _stand_ins(draft, slot, call))
+
+
+def expressions(draft: Draft, block: Slot, statement: ast.stmt) -> None:
+    """The elements of its calls, displays, bases and the like go, and the others become simpler."""
+    for slot in slots_in(block.file, statement, with_blocks=False):
+        is_assigned_to = isinstance(getattr(slot.node, "ctx", None), ast.Store)
+        if is_assigned_to or isinstance(slot.node, ast.arguments | ast.JoinedStr | ast.FormattedValue):
+            continue
         if isinstance(slot.node, ast.Dict) and slot.field == "keys":
             remove_what_can_go(list(slot.node.values), partial(_remove_items, draft, slot.file, slot.node))
         elif slot.field in _LISTS and isinstance(slot.value, list):
             remove_what_can_go(list(slot.value), partial(_remove_elements, draft, slot))
-
-
-def values(draft: Draft) -> None:
-    for slot in _expression_slots(draft):
         for node in list(slot.value) if isinstance(slot.value, list) else [slot.value]:
             while simpler := next(
-                (one for one in _simpler(slot, node) if _swap(draft, slot, node, one)), None
+                (one for one in _simpler(draft, slot, node) if _swap(draft, slot, node, one)), None
             ):
                 node = simpler
-
-
-def _expression_slots(draft: Draft) -> Iterator[Slot]:
-    """After each change, what it has left unused goes, so that no variant is spent on that."""
-    for slot in by_depth(draft, draft.slots()):
-        if not isinstance(slot.node, ast.arguments | ast.JoinedStr | ast.FormattedValue) and draft.holds(
-            slot
-        ):
-            before = draft.program
-            yield slot
-            if draft.program is not before:
-                unused(draft)
-
-
-def parameters(draft: Draft) -> None:
-    """Takes one that a function does not read out of it and out of its calls."""
-    for block in draft.blocks():
-        for function in (one for one in block.value if isinstance(one, FUNCTIONS)):
-            owner = block.node if isinstance(block.node, ast.ClassDef) else None
-            name = owner.name if owner and function.name == "__init__" else function.name
-            read = reads(function)
-            for parameter in reversed([*function.args.args[bool(owner) :], *function.args.kwonlyargs]):
-                if parameter.arg not in read:
-                    own = _without_parameter(block.file, function.args, parameter)
-                    position = [*function.args.args[bool(owner) :], parameter].index(parameter)
-                    calls = list(_without_argument(draft, name, parameter.arg, position))
-                    any(
-                        draft.attempt(*own, *more)
-                        for more in (calls, [*calls, *_evaluating(draft, calls)], ())
-                    )
-
-
-def _evaluating(draft: Draft, removals: Sequence[Edit]) -> list[Edit]:
-    """An argument that is a call becomes a statement, for the sake of its effect."""
-    for slot, kept in removals:
-        for gone in (
-            getattr(one, "value", one) if slot.field == "keywords" else one
-            for one in slot.value
-            if one not in kept
-        ):
-            if isinstance(gone, ast.Call):
-                parents = parents_in(slot.file, draft.tree(slot.file))
-                statement = statement_around(gone, parents)
-                return [parents[statement].replacing(statement, [ast.Expr(gone), statement])]
-    return []
 
 
 def _swap(draft: Draft, slot: Slot, old: ast.AST, new: ast.AST) -> bool:
@@ -99,7 +68,7 @@ def _remove_items(draft: Draft, file: str, mapping: ast.Dict, doomed: Sequence[a
 
 def _attempt_once(draft: Draft, parent: ast.AST, what: str, *edits: Edit) -> bool:
     """A later round does not try it again: it would seldom fare better, and each try is a run."""
-    known_as = (_text(parent).partition("\n")[0], what)
+    known_as = (first_line(parent), what)
     if known_as in draft.refused:
         return False
     if draft.attempt(*edits):
@@ -108,23 +77,29 @@ def _attempt_once(draft: Draft, parent: ast.AST, what: str, *edits: Edit) -> boo
     return False
 
 
-def _simpler(slot: Slot, node: ast.AST | None) -> Iterator[ast.AST]:
-    if isinstance(node, ast.Assign | ast.AnnAssign | ast.Return) and isinstance(node.value, ast.Call):
-        yield ast.Expr(node.value)
-    if not isinstance(node, ast.expr) or not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+def _simpler(draft: Draft, slot: Slot, node: ast.AST | None) -> Iterator[ast.AST]:
+    if isinstance(node, ast.expr) and _is_a_value(slot, node):
+        yield from _stand_ins(draft, slot, node)
+        parts = sorted(_parts(node), key=lambda part: len(_text(part)))
+        is_a_statement = isinstance(slot.node, ast.Expr)
+        yield from (one for one in parts if not (is_a_statement and isinstance(one, ast.Name | ast.Constant)))
+
+
+def _is_a_value(slot: Slot, node: ast.expr) -> bool:
+    is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+    return is_read and slot.field not in _NO_VALUES and _text(node) != MAIN_GUARD
+
+
+def _stand_ins(draft: Draft, slot: Slot, node: ast.expr) -> Iterator[ast.expr]:
+    """For what is long, or keeps a definition in use."""
+    if not _is_a_value(slot, node) or isinstance(slot.node, ast.Attribute | ast.Expr):
         return
-    text = _text(node)
-    if slot.field in ("func", "annotation", "context_expr", "bases", "decorator_list") or text == MAIN_GUARD:
-        return
-    parts = sorted(_parts(node), key=lambda part: len(_text(part)))
-    if isinstance(slot.node, ast.Expr):
-        yield from (part for part in parts if not isinstance(part, ast.Name | ast.Constant))
-        return
-    # A value in the place of a name frees its definition.
-    if (reads(node) or len(text) > _WORTH_A_STAND_IN) and not isinstance(slot.node, ast.Attribute):
+    imports = (one for one in statements_in(draft.tree(slot.file)) if isinstance(one, IMPORTS))
+    own = reads(node).keys() - {name for one in imports for name in defined_by(one)} - vars(builtins).keys()
+    if own or len(_text(node)) > _WORTH_A_STAND_IN:
         like_it = _STAND_INS.get(type(node)) or ("'x'" if isinstance(node, ast.Constant) else "[1]")
-        yield from (ast.parse(one, mode="eval").body for one in ("1", like_it))
-    yield from parts
+        texts = _FOR_FIELD.get(slot.field) or ("1", like_it)
+        yield from (ast.parse(one, mode="eval").body for one in texts)
 
 
 def _parts(node: ast.expr) -> list[ast.expr]:
@@ -141,32 +116,6 @@ def _parts(node: ast.expr) -> list[ast.expr]:
     else:
         parts = [one for one in ast.iter_child_nodes(node) if isinstance(one, ast.expr)]
     return [one for one in parts if not isinstance(one, ast.Starred | ast.Slice)]
-
-
-def _without_parameter(file: str, signature: ast.arguments, parameter: ast.arg) -> list[Edit]:
-    field, defaults = ("args", "defaults") if parameter in signature.args else ("kwonlyargs", "kw_defaults")
-    names, values = Slot(file, signature, field), Slot(file, signature, defaults)
-    from_the_end = names.value.index(parameter) - len(names.value)
-    kept = [one for n, one in enumerate(values.value, -len(values.value)) if n != from_the_end]
-    return [names.without([parameter]), (values, kept)]
-
-
-def _without_argument(draft: Draft, function: str, name: str, position: int) -> Iterator[Edit]:
-    """Also where the function and its arguments are handed on, as to a Process or an executor."""
-    for file, tree in draft.trees().items():
-        for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
-            given = [*call.args, *(keyword.value for keyword in call.keywords)]
-            if _is_called(call.func, function):
-                yield Slot(file, call, "args").without(call.args[position : position + 1])
-                yield Slot(file, call, "keywords").without([one for one in call.keywords if one.arg == name])
-            elif any(_is_called(one, function) for one in given):
-                packed = next((one for one in given if isinstance(one, ast.Tuple)), None)
-                slot, at = (Slot(file, packed, "elts"), 0) if packed else (Slot(file, call, "args"), 1)
-                yield slot.without(slot.value[at + position :][:1])
-
-
-def _is_called(node: ast.expr, name: str) -> bool:
-    return name in (getattr(node, "id", None), getattr(node, "attr", None))
 
 
 def _text(node: ast.AST) -> str:

@@ -85,9 +85,8 @@ def _reduced(
 ) -> Reduction:
     copies = stack.enter_context(closing(Copies(plan)))
     project = _program(plan, copies, folder)
-    results = Checker(plan, copies, None, observer).check({}).results
+    results, failure = _checked(plan, copies, observer)
     nothing = partial(Reduction, results, ExitStatus.PROBLEM, Size.of(project))
-    failure = choose(results.cells, lambda finding: plan.allowed.allows(finding, names_of(finding)))
     if failure is None:
         status = ExitStatus.HARNESS if results.exit_status is ExitStatus.HARNESS else ExitStatus.PROBLEM
         return replace(nothing("no failure was seen that has to do with processes"), exit_status=status)
@@ -113,6 +112,17 @@ def _reduced(
     if reproduction is None:
         return nothing("no smaller program failed alike every time that it ran as a scenario")
     return replace(nothing(), exit_status=status, reproduction=reproduction, variants=variants.count)
+
+
+def _checked(plan: Plan, copies: Copies, observer: Observer) -> tuple[Results, Failure | None]:
+    """One failure is enough, so the tests behind a hang are run only if it is not one to keep."""
+    for runs_every_test in (False, True):
+        jobs = {setup: replace(job, runs_every_test=runs_every_test) for setup, job in plan.jobs.items()}
+        results = Checker(replace(plan, jobs=jobs), copies, None, observer).check({}).results
+        failure = choose(results.cells, lambda finding: plan.allowed.allows(finding, names_of(finding)))
+        if (failure and failure.witnesses) or not any(cell.test_counts for cell in results.cells):
+            break
+    return results, failure
 
 
 class _Progress:

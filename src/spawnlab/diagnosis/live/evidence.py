@@ -26,6 +26,7 @@ class Child:
     crashed: protocol.Crashed | None = None
     finished: protocol.Finished | None = None
     exit_code: int | None = None
+    exited_at: float | None = None
     signalled_at: float | None = None
     signalled_itself: bool = False
     status_read: bool = False
@@ -44,6 +45,11 @@ class Child:
         """When it could begin its work."""
         sign = self.got_task or self.running
         return sign.time if sign else float("inf")
+
+    def lived_into(self, test: protocol.TestRecord) -> bool:
+        """Whether it was there before the test began and still then, as a session fixture's is."""
+        ended = self.finished.time if self.finished else self.exited_at or float("inf")
+        return self.start.pid == test.pid and self.start.time < test.began < ended
 
     @property
     def did_work(self) -> bool:
@@ -226,7 +232,7 @@ def _note(event: protocol.Event, child: Child) -> None:
         case protocol.Finished():
             child.finished = event
         case protocol.Exited():
-            child.exit_code = event.code
+            child.exit_code, child.exited_at = event.code, event.time
         case protocol.StatusRead():
             child.status_read = True
         case protocol.Signalled() if event.pid == event.child:

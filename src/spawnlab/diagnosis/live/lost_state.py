@@ -47,6 +47,7 @@ class LostState:
                 for one in own
                 if one.read_at and (one.in_own_code or one.on_failing_path or one.set_later)
             ]
+            or self._of_earlier_children(test)
             or [one for one in own if one.set_later or one.kind in ("environment", "attribute")]
             or [one for one in own if one.kind == "module"]
         )
@@ -104,11 +105,14 @@ class LostState:
         signatures = {self._signature(one) for one in distinct}
         signature = signatures.pop() if len(signatures) == 1 else NOT_INHERITED
         is_a_guess = finding.signature == ORDINARY and all(
-            one.kind == "setting" and not one.on_failing_path and one.name != _TRACER for one in distinct
+            one.kind in ("setting", "module") and not one.on_failing_path and one.name != _TRACER
+            for one in distinct
         )
         return replace(
             finding,
-            likely="the child lacks this setting, but nothing ties it to the error" if is_a_guess else None,
+            likely=f"the child lacks this {distinct[0].kind}, but nothing ties it to the error"
+            if is_a_guess
+            else None,
             signature=signature,
             role=Role.CAUSE,
             refines=finding.signature if finding.signature != NOT_INHERITED else None,
@@ -122,6 +126,11 @@ class LostState:
                 )
             ),
         )
+
+    def _of_earlier_children(self, test: str | None) -> list[protocol.Differed]:
+        record = self._evidence.tests.get(test or "")
+        pids = {child.start.child for child in self._evidence.children if record and child.lived_into(record)}
+        return [one for one in self.certain() if one.pid in pids]
 
     def _signature(self, lost: protocol.Differed) -> str:
         return "stale-forkserver" if lost.kind == "environment" else _SIGNATURES.get(lost.kind, NOT_INHERITED)

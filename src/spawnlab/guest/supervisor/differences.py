@@ -1,6 +1,7 @@
 """Holds what each fresh child saw against what its parent saw, and keeps only the values that differ."""
 
 import os
+import re
 
 from .. import protocol
 from .setters import SetterFinder
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 _MAX_PER_VARIABLE = 30
 _MAX_DIFFERENCES = 2000
 _MAX_CHILDREN = 200  # that are followed at one time
+# A child has its main module under another name. An editable spawnlab's pytest plugin looks like own code.
+_NO_LOSS = re.compile(r"__|spawnlab(\.|$)")
 # With these, code can read an attribute without having its name.
 _REFLECTION = frozenset(("getattr", "vars", "__dict__", "asdict", "astuple", "dir", "format", "attrgetter"))
 
@@ -170,7 +173,7 @@ class Differences:
         for pid in list(self._children)[:10]:
             own = self._modules.get(pid, {})
             parents = self._modules.get(self._parent_of[pid], {})
-            missing = [name for name in parents if name not in own and not name.startswith("__")]
+            missing = [name for name in parents if name not in own and not _NO_LOSS.match(name)]
             for name in missing if len(missing) <= 10 else ():
                 yield protocol.Differed(
                     pid=pid,

@@ -31,6 +31,7 @@ class TestBook:
             record.outcome = max(record.outcome, event.outcome, key=_BY_WEIGHT.index)
             record.seconds = max(record.seconds, event.time - started.time)
             record.is_reached |= event.is_reached
+            record.pid, record.began = started.pid, started.time
         elif isinstance(event, protocol.Started) and event.test:
             self._record(event.test).processes += 1
 
@@ -61,6 +62,8 @@ class TestBook:
                 is_reached=True,
                 processes=self._record(started.test).processes,
                 seconds=time.time() - started.time,
+                pid=started.pid,
+                began=started.time,
             )
         return list(records.values())
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 
 from spawnlab.model import ORDINARY, Cell, Finding, FindingKey, Outcome, Role
 
+_ANONYMOUS = ("<lambda>", "<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+
 
 def portable_key(finding: Finding) -> FindingKey:
     """Its key, less what changes when a test becomes a script and modules become one file."""
@@ -37,6 +39,12 @@ class Failure:
             if test.id == self.finding.test and test.outcome.is_broken
         ]
         return Outcome(own[0]) if own else self.cell.outcome
+
+    def is_among(self, keys: Iterable[FindingKey]) -> bool:
+        """A lost variable that a lambda or a comprehension reads may be read in any function."""
+        own = portable_key(self.finding)
+        is_anonymous = bool(self.finding.globals) and own.place in _ANONYMOUS
+        return any(own == (replace(key, place=own.place) if is_anonymous else key) for key in keys)
 
     @property
     def names(self) -> list[str]:

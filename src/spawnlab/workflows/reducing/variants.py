@@ -21,7 +21,7 @@ from spawnlab.project.snapshot import link_file
 from spawnlab.reduction.program import ENTRY, Program
 from spawnlab.workflows.attempts import Attempts
 from spawnlab.workflows.cells import with_verdict
-from spawnlab.workflows.reducing.failure import Failure, causes, portable_key
+from spawnlab.workflows.reducing.failure import Failure, causes
 
 _SLACK, _TIMES_THE_LAST = 2.0, 3  # a variant's deadline, from how long the last good one took
 
@@ -65,8 +65,7 @@ class Variants:
         self.count = 0
         self.repeats = REPEATS[-1]
         self.failed, self.witnesses = failure.cell, failure.witnesses  # as of the last accepted program
-        self._key = portable_key(failure.finding)
-        self._outcome = failure.outcome
+        self._failure = failure
         self._jobs, self._scratch, self._tried = jobs, scratch, tried
         self._refused: set[int] = set()
 
@@ -115,7 +114,7 @@ class Variants:
         found, known = causes(now.findings), causes(before.findings)
         if before is self.failed:
             is_nothing_new = {key.signature for key in found} <= {key.signature for key in known}
-            return self._key in found and is_nothing_new and now.outcome is self._outcome
+            return self._failure.is_among(found) and is_nothing_new and now.outcome is self._failure.outcome
         return found <= known
 
     def patient_deadline(self) -> float:
