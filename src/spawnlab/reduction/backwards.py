@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from spawnlab.reduction import removing, simplifying
 from spawnlab.reduction.draft import Draft, Slot, blocks_of, first_line, own_nodes
-from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, is_special, statements_in
+from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, is_special, spelling, statements_in
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,9 @@ class _Walk:
             yield _Visit(simplifying.result, block, (statement,))
             yield from self._inside(block.file, statement)
             for node in own_nodes(statement):
-                if isinstance(node, ast.Call) and _name(node.func) in self._definitions:
+                if isinstance(node, ast.Call) and spelling(node.func) in self._definitions:
                     yield _Visit(simplifying.stand_in, block, (statement, node))
-                for file, definition in self._definitions.get(_name(node), ()):
+                for file, definition in self._definitions.get(spelling(node), ()):
                     yield from self._inside(file, definition)
             yield _Visit(removing.nesting, block, (statement,))
             yield _Visit(simplifying.expressions, block, (statement,))
@@ -80,7 +80,3 @@ class _Walk:
                     if not is_special(method.name):
                         yield from self._inside(file, method)
             yield from self._block(block)
-
-
-def _name(node: ast.AST) -> str:
-    return getattr(node, "id", None) or getattr(node, "attr", "")

@@ -23,13 +23,38 @@ def entering(draft: Draft) -> None:
                     draft.attempt(block.replacing(statement, [first, *body]))
 
 
-def empty_subclasses(draft: Draft) -> None:
-    """Each gives way to its base."""
+def only_heirs(draft: Draft) -> None:
+    """A class that nothing uses but its one subclass becomes part of that. An empty subclass gives way to its base."""
     for home, owner in _classes(draft):
+        if owner not in home.value:
+            continue
+        parents = parents_in(home.file, draft.tree(home.file))
+        uses = _uses(owner.name, parents)
         if len(owner.bases) == 1 and not owner.decorator_list and isinstance(owner.body[0], ast.Pass):
-            parents = parents_in(home.file, draft.tree(home.file))
-            uses = {use: copy.deepcopy(owner.bases[0]) for use in _uses(owner.name, parents)}
-            draft.attempt(*replacements(uses, parents), home.without([owner]))
+            bases = {use: copy.deepcopy(owner.bases[0]) for use in uses}
+            draft.attempt(*replacements(bases, parents), home.without([owner]))
+        elif len(uses) == 1 and isinstance(heir := parents[uses[0]].node, ast.ClassDef):
+            body = (Slot(home.file, heir, "body"), _with_inherited(copy.deepcopy(heir), copy.deepcopy(owner)))
+            draft.attempt(parents[uses[0]].replacing(uses[0], owner.bases), body, home.without([owner]))
+
+
+def _with_inherited(heir: ast.ClassDef, base: ast.ClassDef) -> list[ast.stmt]:
+    """The heir's body, with the base's in it. An overridden method stands where `super()` called it."""
+    for method in (one for one in heir.body if isinstance(one, ast.FunctionDef)):
+        if (inherited := _method(base, method.name)) is None:
+            continue
+        base.body.remove(inherited)
+        for at, statement in enumerate(method.body):
+            match statement:
+                case ast.Expr(ast.Call(callee, given, keywords)) if (
+                    ast.unparse(callee) == f"super().{method.name}"
+                ):
+                    method.body[at : at + 1] = [
+                        *bindings(inherited, [None, *given], keywords),
+                        *inherited.body,
+                    ]
+                    break
+    return [*heir.body, *base.body]
 
 
 def single_objects(draft: Draft) -> None:

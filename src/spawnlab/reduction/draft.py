@@ -49,7 +49,8 @@ class Draft:
         self.needed = needed  # names that nothing uses, and whose definitions could not go
         self.refused: set[tuple[str, str]] = set()  # small edits, as the text before and after
         self._harmful: set[_Change] = set()
-        self._still_fails = still_fails
+        self.variants = 0  # that have been put to the test
+        self._judge = still_fails
         self._trees: dict[str, ast.Module] = {}
 
     def tree(self, file: str) -> ast.Module:
@@ -136,6 +137,10 @@ class Draft:
             return True
         _apply(undoing)
         return False
+
+    def _still_fails(self, program: Program) -> bool:
+        self.variants += 1
+        return self._judge(program)
 
     def _text(self, file: str) -> str:
         content = self.program[file]

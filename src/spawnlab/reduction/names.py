@@ -62,6 +62,15 @@ def defined_by(statement: ast.AST) -> list[str]:
     return []
 
 
+def spelling(node: ast.AST) -> str:
+    """Of a name or an attribute. It is empty for anything else."""
+    return getattr(node, "id", None) or getattr(node, "attr", "")
+
+
+def calls(node: ast.AST) -> bool:
+    return any(isinstance(one, ast.Call) for one in ast.walk(node))
+
+
 def reads(tree: ast.AST) -> Counter[str]:
     return Counter(
         node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
@@ -117,8 +126,8 @@ def _counts_unnamed(statement: ast.stmt, parent: ast.AST, functions: Collection[
         return False
     if isinstance(parent, ast.ClassDef):
         return isinstance(statement, ast.AnnAssign)
-    calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
-    return any(name in functions for call in calls for node in ast.walk(call) for name, _ in _mentions(node))
+    made = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
+    return any(name in functions for call in made for node in ast.walk(call) for name, _ in _mentions(node))
 
 
 def _mentions(node: ast.AST) -> Iterator[tuple[str, bool]]:

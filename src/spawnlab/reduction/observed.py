@@ -8,7 +8,7 @@ from itertools import count, dropwhile
 from typing import TypeVar
 
 from spawnlab.reduction.draft import Draft, Edit, Slot, remove_what_can_go, replacements
-from spawnlab.reduction.names import reads
+from spawnlab.reduction.names import FUNCTIONS, calls, defined_by, is_special, reads, spelling, unused_in
 from spawnlab.reduction.program import MAIN_GUARD, Program
 from spawnlab.reduction.tracing import Trace, traces
 
@@ -21,20 +21,48 @@ def shrink(error_output: Callable[[Program], Sequence[str]], draft: Draft) -> No
     found = traces(draft.program, {file: draft.tree(file) for file in draft.imported()}, error_output)
     if not found:
         return
+    reached = frozenset().union(*(trace.reached for trace in found))
+    # What ran though nothing names it, such as a Process's `run`, need not be found by trial.
+    called = {
+        one
+        for one in unused_in(draft.trees(), draft.needed)
+        if isinstance(one, FUNCTIONS) and one.body[0] in reached
+    }
     if not _cut(draft, found[0].reached, tries=1):
-        _cut(draft, frozenset().union(*(trace.reached for trace in found)), _TRIES)
+        _cut(draft, reached, _TRIES)
+    draft.needed.update(one.name for one in called if not isinstance(one.body[0], ast.Pass))
     _fold(draft, found)
 
 
 def _cut(draft: Draft, reached: Collection[ast.AST], tries: int) -> bool:
     """Whether every block now ends where the runs left it."""
-    tails = [
-        (slot, tail)
+    # A function that is only handed to something may have to exist all the same.
+    nodes = [node for tree in draft.trees().values() for node in ast.walk(tree)]
+    callees = {
+        node.func for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+    }
+    named = {
+        spelling(node)
+        for node in nodes
+        if node not in callees and not isinstance(getattr(node, "ctx", None), ast.Store)
+    }
+
+    def is_dead(one: ast.stmt) -> bool:
+        never_ran = isinstance(one, FUNCTIONS) and one.body[0] not in reached
+        return never_ran and not any(name in named or is_special(name) for name in defined_by(one))
+
+    cuts = [
+        (slot, gone)
         for slot in draft.blocks()
         if slot.node in reached or not isinstance(slot.node, ast.stmt)
-        if (tail := list(dropwhile(lambda one: one in reached or _is_a_future(one), slot.value)))
+        if (gone := [*filter(is_dead, slot.value), *_tail(slot.value, reached)])
     ]
-    return not _by_halves(draft, tails, lambda some: [slot.without(tail) for slot, tail in some], tries)
+    return not _by_halves(draft, cuts, lambda some: [slot.without(gone) for slot, gone in some], tries)
+
+
+def _tail(block: Sequence[ast.stmt], reached: Collection[ast.AST]) -> list[ast.stmt]:
+    rest = dropwhile(lambda one: one in reached or _is_a_future(one), block)
+    return [one for one in rest if not isinstance(one, ast.Pass)]
 
 
 def _fold(draft: Draft, found: Sequence[Trace]) -> None:
@@ -60,7 +88,7 @@ def _fold(draft: Draft, found: Sequence[Trace]) -> None:
 
     def places(with_calls: bool) -> list[tuple[Slot, ast.AST]]:
         def is_wanted(node: ast.AST) -> bool:
-            return bool(literal(node)) and _calls(node) is with_calls
+            return bool(literal(node)) and calls(node) is with_calls
 
         return [place for file in draft.imported() for place in _outermost(file, draft.tree(file), is_wanted)]
 
@@ -89,10 +117,6 @@ def _by_halves(
 ) -> list[T]:
     made = count()
     return remove_what_can_go(items, lambda some: next(made) < tries and draft.attempt(*edits(some)))
-
-
-def _calls(node: ast.AST) -> bool:
-    return any(isinstance(one, ast.Call) for one in ast.walk(node))
 
 
 def _is_a_future(statement: ast.stmt) -> bool:

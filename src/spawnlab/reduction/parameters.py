@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from spawnlab.reduction.draft import Draft, Edit, Slot, parents_in, statement_around
-from spawnlab.reduction.names import FUNCTIONS, is_special, reads
+from spawnlab.reduction.names import FUNCTIONS, is_special, reads, spelling
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _PASS_THE_REST_ON = ("submit", "partial")
@@ -51,7 +51,7 @@ def _remove(
 
 
 def _uses(name: str, parents: Mapping[ast.AST, Slot]) -> list[ast.AST]:
-    return [node for node in parents if name in (getattr(node, "id", None), getattr(node, "attr", None))]
+    return [node for node in parents if spelling(node) == name]
 
 
 def _constructions(made: ast.ClassDef, parents: Mapping[ast.AST, Slot]) -> Iterator[ast.AST]:

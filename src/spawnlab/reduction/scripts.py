@@ -7,7 +7,8 @@ import copy
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from spawnlab.reduction.names import DEFINITIONS
+from spawnlab.reduction.draft import parents_in
+from spawnlab.reduction.names import DEFINITIONS, spelling
 from spawnlab.reduction.program import MAIN_GUARD, Program, is_main_guard, text_of, tree_of
 
 _BUILT_IN_FIXTURES = {
@@ -15,6 +16,7 @@ _BUILT_IN_FIXTURES = {
     "monkeypatch": "import pytest\nmonkeypatch = pytest.MonkeyPatch()",
 }
 _MAX_ROWS = 6
+_REST = "_the_rest_of_the_test"
 
 
 def scripts_for(project: Program, test: str) -> Iterator[tuple[str, str, str]]:
@@ -81,10 +83,18 @@ def _direct_call(body: list[ast.stmt], names: Sequence[str], row: int) -> list[s
     needs = [one.arg for one in test.args.args[bool(owner) :]]
     if not all(map(fixtures.provide, [*fixtures.automatic, *needs])):
         return None
-    lines += fixtures.lines
-    if owner:
-        lines += [f"case = {owner.name}()", *["case.setup_method()"] * ("setup_method" in members)]
-    return [*lines, f"{'case.' * bool(owner)}{test.name}({', '.join(needs)})"]
+    # The other tests and fixtures would keep pytest imported, which takes longer than most variants do.
+    body[:] = [one for one in body if one in found or not _is_for_pytest(one)]
+    setup = (
+        [f"case = {owner.name}()", *["case.setup_method()"] * ("setup_method" in members)] if owner else []
+    )
+    return [*lines, *fixtures.around([*setup, f"{'case.' * bool(owner)}{test.name}({', '.join(needs)})"])]
+
+
+def _is_for_pytest(statement: ast.stmt) -> bool:
+    marks = map(ast.unparse, getattr(statement, "decorator_list", ()))
+    is_a_test = isinstance(statement, ast.FunctionDef) and statement.name.startswith("test_")
+    return is_a_test or any(mark.startswith(("pytest.", "fixture")) for mark in marks)
 
 
 def _parameter_values(test: ast.FunctionDef, row: int) -> list[str] | None:
@@ -117,7 +127,7 @@ def _values_in(row: ast.expr, count: int) -> list[ast.expr]:
 
 class _Fixtures:
     def __init__(self, body: list[ast.stmt], provided: set[str]) -> None:
-        self.lines: list[str] = []
+        self._source = _REST
         self._provided = provided
         self._defined = {
             one.name: one
@@ -136,15 +146,54 @@ class _Fixtures:
             return True
         self._provided.add(name)
         if (fixture := self._defined.get(name)) is None:
-            self.lines += _BUILT_IN_FIXTURES.get(name, "").splitlines()
+            self._add(f"{_BUILT_IN_FIXTURES.get(name, '')}\n{_REST}")
             return name in _BUILT_IN_FIXTURES
         needs = [one.arg for one in fixture.args.args]
         if not all(map(self.provide, needs)):
             return False
+        if (inline := _inlined(copy.deepcopy(fixture))) is not None:
+            self._add(inline)
+            return True
         fixture.name, fixture.decorator_list = f"make_{name}", []
         call = f"{fixture.name}({', '.join(needs)})"
         if any(isinstance(node, ast.Yield) for node in ast.walk(fixture)):
-            self.lines.append(f"{name}_steps = {call}")  # kept, since dropping it would tear the fixture down
+            self._add(
+                f"{name}_steps = {call}\n{_REST}"
+            )  # kept, since dropping it would tear the fixture down
             call = f"next({name}_steps)"
-        self.lines.append(f"{name} = {call}")
+        self._add(f"{name} = {call}\n{_REST}")
         return True
+
+    def around(self, lines: Sequence[str]) -> list[str]:
+        """These lines, between the fixtures' set-up and their teardown."""
+        self._add("\n".join(lines))
+        return [self._source]
+
+    def _add(self, source: str) -> None:
+        self._source = _filled(self._source, source)
+
+
+def _inlined(fixture: ast.FunctionDef) -> str | None:
+    """The body of one that yields once, with the rest of the test in the place of that."""
+    exits = [node for node in ast.walk(fixture) if isinstance(node, ast.Yield | ast.Return | ast.Global)]
+    parents = parents_in("", fixture)
+    if (
+        len(exits) != 1
+        or not isinstance(exits[0], ast.Yield)
+        or not isinstance(statement := parents[exits[0]].node, ast.Expr)
+    ):
+        return None
+    given = (
+        f"{fixture.name} = {ast.unparse(exits[0].value)}\n" if exits[0].value else f"{fixture.name} = None\n"
+    )
+    slot, statements = parents[statement].replacing(statement, ast.parse(given + _REST).body)
+    setattr(slot.node, slot.field, statements)
+    return ast.unparse(ast.Module(fixture.body, []))
+
+
+def _filled(outer: str, inner: str) -> str:
+    class Filler(ast.NodeTransformer):
+        def visit_Expr(self, node: ast.Expr) -> object:
+            return ast.parse(inner).body if spelling(node.value) == _REST else node
+
+    return ast.unparse(Filler().visit(ast.parse(outer)))

@@ -10,9 +10,11 @@ from functools import partial
 
 from spawnlab.reduction import backwards, classes, inlining, merging, observed, parameters, removing
 from spawnlab.reduction.draft import Draft
-from spawnlab.reduction.program import Program
+from spawnlab.reduction.program import Program, count_lines
 
 _Step = tuple[str, Callable[[Draft], None]]
+_BETWEEN_TRACES = 25  # variants
+_WORTH_A_TRACE = 60  # lines
 
 
 def _until_stuck(*steps: Callable[[Draft], None]) -> Callable[[Draft], None]:
@@ -43,9 +45,24 @@ _RESHAPING: list[_Step] = [
     *_FILES,
     ("definitions", classes.entering),
     ("definitions", _tidy),
-    ("definitions", classes.empty_subclasses),
+    ("definitions", classes.only_heirs),
     ("definitions", classes.single_objects),
 ]
+
+
+class _Sweep:
+    """It traces the program again now and then, since less of it runs once its end is gone."""
+
+    def __init__(self, error_output: Callable[[Program], Sequence[str]]) -> None:
+        self._error_output = error_output
+        self._traced_at = -_BETWEEN_TRACES
+
+    def __call__(self, draft: Draft) -> None:
+        is_due = draft.variants >= self._traced_at + _BETWEEN_TRACES
+        if is_due and count_lines(draft.program) > _WORTH_A_TRACE:
+            observed.shrink(self._error_output, draft)
+            self._traced_at = draft.variants
+        _sweep(draft)
 
 
 def shrink(
@@ -66,9 +83,16 @@ def shrink(
             step(draft)
         return draft.program is not before
 
-    take([*_FILES, ("statements", shortcut), ("statements", partial(observed.shrink, error_output))])
+    sweep = _Sweep(error_output)
     # Inlining waits until there is little left to inline.
-    take([("definitions", _sweep), ("statements", partial(backwards.shrink, _sweep))])
+    take(
+        [
+            *_FILES,
+            ("statements", shortcut),
+            ("definitions", sweep),
+            ("statements", partial(backwards.shrink, sweep)),
+        ]
+    )
     while take(_RESHAPING) | take([("statements", partial(backwards.shrink, _tidy))]):
         pass
     merging.imports(draft)

@@ -6,7 +6,8 @@ Each of those parts needs the others, so taking them out one by one seldom succe
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Iterator
 
 from spawnlab.model import Finding, Outcome
 from spawnlab.reduction.draft import Draft, Edit, Slot
@@ -15,20 +16,21 @@ from spawnlab.reduction.program import ENTRY, count_lines, is_main_guard
 
 _SMALL = 60  # lines. Such a program is quickly reduced as it is, and then has only the user's own statements.
 _MAX_PLACES = 8
+_ATTRIBUTE = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*|\[(\d+|'[\w -]*')\])*\.[^\W\d]\w*")
 
 
 def start_the_reader_directly(finding: Finding, outcome: Outcome, draft: Draft) -> None:
     """Where a process is started, one that only reads the variables is started instead, and the program ends."""
     tree = draft.tree(ENTRY)
-    at_the_top = {name for statement in tree.body for name in defined_by(statement)}
-    anywhere = {name for statement in statements_in(tree) for name in defined_by(statement)}
-    variables = [_as_merged(name, at_the_top) or _as_merged(name, anywhere) for name in finding.globals]
-    if count_lines(draft.program) <= _SMALL or not (variables and all(variables)):
+    variables = ", ".join(_as_merged(name, tree) for name in finding.globals)
+    # A variable may be a class, which always equals itself, and lack only an attribute.
+    parts = ", ".join(_as_merged(one.name.partition(" (")[0], tree) for one in finding.inherited[:1])
+    if count_lines(draft.program) <= _SMALL or not finding.globals or not all(variables.split(", ")):
         return
     function = (finding.place and finding.place.function) or ""
     reader = function if function.isidentifier() else "read"
     at = next((n for n, one in enumerate(tree.body) if is_main_guard(one)), len(tree.body))
-    for reading, compared in _readings(outcome, ", ".join(variables)):
+    for reading, compared in _readings(outcome, variables, parts if len(finding.globals) == 1 else ""):
         parameter, arguments = ("expected", f", args=(({compared}),)") if compared else ("", "")
         added = ast.parse(f"import multiprocessing\ndef {reader}({parameter}):\n    {reading}").body
         start = ast.parse(
@@ -52,18 +54,26 @@ def _renaming(tree: ast.Module, name: str) -> Iterator[Edit]:
         yield from ((Slot(ENTRY, node, "id"), f"original_{name}") for node in uses)
 
 
-def _as_merged(variable: str, known: Collection[str]) -> str:
+def _as_merged(path: str, tree: ast.Module) -> str:
     """Without its module, but with its class. It is empty if the program does not define it."""
-    parts = variable.split(".")
-    return next((".".join(parts[start:]) for start, part in enumerate(parts) if part in known), "")
+    steps = path.split(".")
+    for statements in (tree.body, statements_in(tree)):
+        known = {name for statement in statements for name in defined_by(statement)}
+        for start, step in enumerate(steps):
+            if step.partition("[")[0] in known:
+                return ".".join(steps[start:])
+    return ""
 
 
-def _readings(outcome: Outcome, variables: str) -> Iterator[tuple[str, str]]:
+def _readings(outcome: Outcome, variables: str, part: str) -> Iterator[tuple[str, str]]:
     """A statement, and what the parent is to pass it."""
-    if outcome is Outcome.DIVERGED:
-        yield f"print({variables})", ""
-    elif outcome is Outcome.FAIL:
-        yield f"assert ({variables}) == expected", variables
+    is_an_attribute = _ATTRIBUTE.fullmatch(part)
+    for read in dict.fromkeys([part, variables] if is_an_attribute else [variables]):
+        if outcome is Outcome.DIVERGED:
+            yield f"print({read})", ""
+        elif outcome is Outcome.FAIL:
+            yield f"assert ({read}) == expected", read
+    if outcome is Outcome.FAIL:
         yield f"assert {variables.replace(', ', ' and ')}", ""
 
 

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import ast
 import builtins
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from spawnlab.reduction.draft import Draft, Edit, Slot, first_line, parents_in, remove_what_can_go, slots_in
-from spawnlab.reduction.names import IMPORTS, defined_by, reads, statements_in
+from spawnlab.reduction.names import FUNCTIONS, IMPORTS, calls, defined_by, reads, spelling, statements_in
 from spawnlab.reduction.program import MAIN_GUARD
 
-_LISTS = ("args", "keywords", "elts", "bases", "decorator_list", "ifs", "handlers")
-_STAND_INS = {ast.Dict: "{}", ast.DictComp: "{}", ast.List: "[1]", ast.ListComp: "[1]", ast.JoinedStr: "'x'"}
-_FOR_FIELD = {"iter": ("[1]",), "test": ("True",), "slice": ("0",)}
+_LISTS = ("keywords", "elts", "bases", "decorator_list", "ifs", "handlers")
 _NO_VALUES = ("func", "annotation", "context_expr", "bases", "decorator_list")
+_STAND_IN_FOR_KIND = {ast.Dict: "{}", ast.DictComp: "{}", ast.JoinedStr: "'x'", ast.Constant: "'x'"}
+_STAND_IN_FOR_FIELD = {"test": "True", "slice": "0", "keys": "1", "key": "1", "left": "1", "right": "1"}
+_ANY_STAND_IN = "[1]"  # it has a length and an item, and is true
 _WORTH_A_STAND_IN = 16  # characters
 
 
@@ -27,25 +28,80 @@ def result(draft: Draft, block: Slot, statement: ast.stmt) -> None:
 
 
 def stand_in(draft: Draft, block: Slot, statement: ast.stmt, call: ast.Call) -> None:
+    """Where the statement itself uses the call's result. Otherwise that has been tried where it is used."""
     slot = parents_in(block.file, statement)[call]
-    any(_swap(draft, slot, call, one) for one in _stand_ins(draft, slot, call))
+    if not isinstance(slot.node, ast.Assign | ast.AnnAssign | ast.Return):
+        _Expressions(draft, block.file).put_a_stand_in(slot, call)
 
 
 def expressions(draft: Draft, block: Slot, statement: ast.stmt) -> None:
     """The elements of its calls, displays, bases and the like go, and the others become simpler."""
+    simplifier = _Expressions(draft, block.file)
     for slot in slots_in(block.file, statement, with_blocks=False):
         is_assigned_to = isinstance(getattr(slot.node, "ctx", None), ast.Store)
-        if is_assigned_to or isinstance(slot.node, ast.arguments | ast.JoinedStr | ast.FormattedValue):
-            continue
+        if not (is_assigned_to or isinstance(slot.node, ast.arguments | ast.JoinedStr | ast.FormattedValue)):
+            simplifier.remove_elements(slot)
+            for node in list(slot.value) if isinstance(slot.value, list) else [slot.value]:
+                simplifier.simplify(slot, node)
+
+
+class _Expressions:
+    """Each try is a run, so what could only repeat another try is left out."""
+
+    def __init__(self, draft: Draft, file: str) -> None:
+        self._draft = draft
+        statements = list(statements_in(draft.tree(file)))
+        self._foreign = {
+            *vars(builtins),
+            *(name for one in statements if isinstance(one, IMPORTS) for name in defined_by(one)),
+        }
+        self._own = {name for one in statements for name in defined_by(one) if _takes_own_parameters(one)}
+
+    def remove_elements(self, slot: Slot) -> None:
+        remove = partial(_remove_elements, self._draft, slot)
         if isinstance(slot.node, ast.Dict) and slot.field == "keys":
-            remove_what_can_go(list(slot.node.values), partial(_remove_items, draft, slot.file, slot.node))
-        elif slot.field in _LISTS and isinstance(slot.value, list):
-            remove_what_can_go(list(slot.value), partial(_remove_elements, draft, slot))
-        for node in list(slot.value) if isinstance(slot.value, list) else [slot.value]:
-            while simpler := next(
-                (one for one in _simpler(draft, slot, node) if _swap(draft, slot, node, one)), None
-            ):
-                node = simpler
+            remove_what_can_go(
+                list(slot.node.values), partial(_remove_items, self._draft, slot.file, slot.node)
+            )
+        elif slot.field in _LISTS:
+            remove_what_can_go(list(slot.value), remove)
+        elif slot.field == "args" and isinstance(slot.node, ast.Call) and not self._is_own_call(slot.node):
+            while slot.value and not self._is_built_in(slot.node) and remove(slot.value[-1:]):
+                pass
+
+    def simplify(self, slot: Slot, node: object) -> None:
+        while isinstance(node, ast.expr) and _is_a_value(slot, node) and not self.put_a_stand_in(slot, node):
+            parts = [] if self._is_own_call(node) else sorted(_parts(node), key=lambda part: len(_text(part)))
+            parts = [one for one in parts if calls(one) or not isinstance(slot.node, ast.Expr)]
+            node = next((one for one in parts if _swap(self._draft, slot, node, one)), None)
+
+    def put_a_stand_in(self, slot: Slot, node: ast.expr) -> bool:
+        """For what is long, or keeps a definition in use."""
+        is_worth_it = reads(node).keys() - self._foreign or len(_text(node)) > _WORTH_A_STAND_IN
+        if not (is_worth_it and _is_a_value(slot, node)) or self._is_only_passed_on(slot, node):
+            return False
+        text = _STAND_IN_FOR_FIELD.get(slot.field) or _STAND_IN_FOR_KIND.get(type(node), _ANY_STAND_IN)
+        return _swap(self._draft, slot, node, ast.parse(text, mode="eval").body)
+
+    def _is_only_passed_on(self, slot: Slot, node: ast.expr) -> bool:
+        if isinstance(slot.node, ast.Attribute | ast.Expr):
+            return True
+        is_a_name = isinstance(node, ast.Name | ast.Attribute)
+        return is_a_name and (isinstance(slot.node, ast.Return) or self._is_own_call(slot.node))
+
+    def _is_own_call(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.Call) and spelling(node.func) in self._own
+
+    def _is_built_in(self, call: ast.Call) -> bool:
+        """Its only argument, if it has just one, is then what it is all about."""
+        return len(call.args) == 1 and getattr(call.func, "id", None) in vars(builtins).keys() - {"print"}
+
+
+def _takes_own_parameters(statement: ast.stmt) -> bool:
+    """They go from the definition and its calls together."""
+    if isinstance(statement, ast.ClassDef):
+        return any(getattr(one, "name", None) == "__init__" for one in statement.body)
+    return isinstance(statement, FUNCTIONS) and not statement.args.vararg and statement.name != "__init__"
 
 
 def _swap(draft: Draft, slot: Slot, old: ast.AST, new: ast.AST) -> bool:
@@ -77,36 +133,19 @@ def _attempt_once(draft: Draft, parent: ast.AST, what: str, *edits: Edit) -> boo
     return False
 
 
-def _simpler(draft: Draft, slot: Slot, node: ast.AST | None) -> Iterator[ast.AST]:
-    if isinstance(node, ast.expr) and _is_a_value(slot, node):
-        yield from _stand_ins(draft, slot, node)
-        parts = sorted(_parts(node), key=lambda part: len(_text(part)))
-        is_a_statement = isinstance(slot.node, ast.Expr)
-        yield from (one for one in parts if not (is_a_statement and isinstance(one, ast.Name | ast.Constant)))
-
-
 def _is_a_value(slot: Slot, node: ast.expr) -> bool:
     is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
     return is_read and slot.field not in _NO_VALUES and _text(node) != MAIN_GUARD
-
-
-def _stand_ins(draft: Draft, slot: Slot, node: ast.expr) -> Iterator[ast.expr]:
-    """For what is long, or keeps a definition in use."""
-    if not _is_a_value(slot, node) or isinstance(slot.node, ast.Attribute | ast.Expr):
-        return
-    imports = (one for one in statements_in(draft.tree(slot.file)) if isinstance(one, IMPORTS))
-    own = reads(node).keys() - {name for one in imports for name in defined_by(one)} - vars(builtins).keys()
-    if own or len(_text(node)) > _WORTH_A_STAND_IN:
-        like_it = _STAND_INS.get(type(node)) or ("'x'" if isinstance(node, ast.Constant) else "[1]")
-        texts = _FOR_FIELD.get(slot.field) or ("1", like_it)
-        yield from (ast.parse(one, mode="eval").body for one in texts)
 
 
 def _parts(node: ast.expr) -> list[ast.expr]:
     """Those that could stand for the whole."""
     if isinstance(node, ast.Call):
         receiver = [node.func.value] if isinstance(node.func, ast.Attribute) else []
-        parts = [*node.args, *(one for one in receiver if not isinstance(one, ast.Name))]
+        parts = [
+            *(node.args if len(node.args) == 1 else ()),
+            *(one for one in receiver if not isinstance(one, ast.Name)),
+        ]
     elif isinstance(node, ast.JoinedStr):
         parts = [one.value for one in node.values if isinstance(one, ast.FormattedValue)]
     elif isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp):

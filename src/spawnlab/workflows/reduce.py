@@ -14,6 +14,7 @@ from spawnlab.errors import ExitStatus, HarnessError, UsageError
 from spawnlab.execution.interrupts import ignore_interrupts, one_interrupt
 from spawnlab.execution.session import Session
 from spawnlab.model import Job, Results
+from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.program import Program, count_lines
 from spawnlab.reduction.search import shrink
 from spawnlab.reduction.shortcut import start_the_reader_directly
@@ -142,7 +143,12 @@ class _Progress:
 def _shrink(start: Program, failure: Failure, variants: Variants, tell: Callable[[str], None]) -> None:
     """First with few repeats. If that has let noise in, again with all, from before it came."""
     variants.be_quick(start)
-    shortcut = partial(start_the_reader_directly, failure.finding, failure.outcome)
+
+    def shortcut(draft: Draft) -> None:
+        start_the_reader_directly(failure.finding, failure.outcome, draft)
+        if variants.repeats:  # a plain print may need none
+            variants.be_quick(draft.program)
+
     shrink(start, variants.still_fails, tell, shortcut, variants.error_output, failure.names)
     hasty = list(variants.accepted)
     if not variants.is_confirmed(hasty[-1]):
