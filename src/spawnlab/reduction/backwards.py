@@ -73,10 +73,21 @@ class _Walk:
         if statement in self._seen:
             return
         self._seen.add(statement)
+        if isinstance(statement, ast.ClassDef):
+            # What a library calls, such as `run`, comes before the `__init__` that sets it up.
+            for method_file, method in self._methods(file, statement, frozenset()):
+                if not is_special(method.name):
+                    yield from self._inside(method_file, method)
         for block in reversed(blocks_of(file, statement)):
-            if isinstance(statement, ast.ClassDef):
-                # Its other methods come where they are called, or else now.
-                for method in (one for one in reversed(block.value) if isinstance(one, FUNCTIONS)):
-                    if not is_special(method.name):
-                        yield from self._inside(file, method)
             yield from self._block(block)
+
+    def _methods(
+        self, file: str, owner: ast.ClassDef, heirs: frozenset[ast.AST]
+    ) -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef]]:
+        """Those of its own bases too."""
+        for base_file, base in (
+            one for name in map(spelling, owner.bases) for one in self._definitions.get(name, ())
+        ):
+            if isinstance(base, ast.ClassDef) and base not in heirs | {owner}:
+                yield from self._methods(base_file, base, heirs | {owner})
+        yield from ((file, one) for one in reversed(owner.body) if isinstance(one, FUNCTIONS))

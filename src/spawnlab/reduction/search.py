@@ -14,6 +14,7 @@ from spawnlab.reduction.program import Program, count_lines
 
 _Step = tuple[str, Callable[[Draft], None]]
 _BETWEEN_TRACES = 25  # variants
+_A_SCREENFUL = 24  # lines
 _WORTH_A_TRACE = 60  # lines
 
 
@@ -93,6 +94,10 @@ def shrink(
             ("statements", partial(backwards.shrink, sweep)),
         ]
     )
-    while take(_RESHAPING) | take([("statements", partial(backwards.shrink, _tidy))]):
-        pass
+    for is_the_last in (False, True):
+        while take(_RESHAPING) | take([("statements", partial(backwards.shrink, _tidy))]):
+            pass
+        if is_the_last or count_lines(draft.program) <= _A_SCREENFUL:
+            break
+        draft.refused.clear()  # some were tried while more depended on them
     merging.imports(draft)

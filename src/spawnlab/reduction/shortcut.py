@@ -9,7 +9,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from spawnlab.model import Finding, Outcome
+from spawnlab.model import Finding, Location, Outcome
 from spawnlab.reduction.draft import Draft, Edit, Slot
 from spawnlab.reduction.names import FUNCTIONS, defined_by, statements_in
 from spawnlab.reduction.program import ENTRY, count_lines, is_main_guard
@@ -20,17 +20,17 @@ _ATTRIBUTE = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*|\[(\d+|'[\w -]*')\])*\.[^\W\d]
 
 
 def start_the_reader_directly(finding: Finding, outcome: Outcome, draft: Draft) -> None:
-    """Where a process is started, one that only reads the variables is started instead, and the program ends."""
+    """Once the variables are set, a process that only reads them is started, and the program ends."""
     tree = draft.tree(ENTRY)
     variables = ", ".join(_as_merged(name, tree) for name in finding.globals)
-    # A variable may be a class, which always equals itself, and lack only an attribute.
-    parts = ", ".join(_as_merged(one.name.partition(" (")[0], tree) for one in finding.inherited[:1])
     if count_lines(draft.program) <= _SMALL or not finding.globals or not all(variables.split(", ")):
         return
+    # A variable may be a class, which always equals itself, and lack only an attribute.
+    part = _as_merged(finding.inherited[0].name.partition(" (")[0], tree) if len(finding.globals) == 1 else ""
     function = (finding.place and finding.place.function) or ""
     reader = function if function.isidentifier() else "read"
     at = next((n for n, one in enumerate(tree.body) if is_main_guard(one)), len(tree.body))
-    for reading, compared in _readings(outcome, variables, parts if len(finding.globals) == 1 else ""):
+    for reading, compared in _readings(outcome, variables, part):
         parameter, arguments = ("expected", f", args=(({compared}),)") if compared else ("", "")
         added = ast.parse(f"import multiprocessing\ndef {reader}({parameter}):\n    {reading}").body
         start = ast.parse(
@@ -41,7 +41,9 @@ def start_the_reader_directly(finding: Finding, outcome: Outcome, draft: Draft) 
             (Slot(ENTRY, tree, "body"), [*tree.body[:at], *added, *tree.body[at:]]),
         ]
         for block in _starting_blocks(tree, finding):
-            for position in range(len(block.value))[::-1][:_MAX_PLACES]:
+            for position in range(len(block.value) + (not isinstance(block.value[-1], ast.Return)))[::-1][
+                :_MAX_PLACES
+            ]:
                 if draft.attempt(*edits, (block, [*block.value[:position], *start])):
                     return
 
@@ -78,13 +80,18 @@ def _readings(outcome: Outcome, variables: str, part: str) -> Iterator[tuple[str
 
 
 def _starting_blocks(tree: ast.Module, finding: Finding) -> Iterator[Slot]:
-    """The main guard, where the least has to stay. Then the function that starts the process."""
-    function = finding.started_at.function if finding.started_at else None
-    yield from (
-        Slot(ENTRY, node, "body")
-        for node in tree.body
-        if is_main_guard(node) and len(getattr(node, "body", ())) > 1
-    )
-    for node in statements_in(tree):
-        if isinstance(node, FUNCTIONS) and node.name == function:
-            yield Slot(ENTRY, node, "body")
+    """Those where the least has to stay come first: the main guard, what sets the variable, what starts the process."""
+    guards = (node for node in tree.body if isinstance(node, ast.If) and is_main_guard(node))
+    yield from (Slot(ENTRY, node, "body") for node in guards if len(node.body) > 1)
+    functions = [node for node in statements_in(tree) if isinstance(node, FUNCTIONS)]
+    places = filter(None, [*(one.set_at for one in finding.inherited[:1]), finding.started_at])
+    for function in dict.fromkeys(one for place in places for one in functions if _is_in(one, place)):
+        yield Slot(ENTRY, function, "body")
+
+
+def _is_in(function: ast.FunctionDef | ast.AsyncFunctionDef, place: Location) -> bool:
+    """A comprehension has no name, so it is known by the words of its line."""
+    if (place.function or "").isidentifier():
+        return function.name == place.function
+    words = re.findall(r"\w+", place.source or "")
+    return bool(words) and " ".join(words) in " ".join(re.findall(r"\w+", ast.unparse(function)))

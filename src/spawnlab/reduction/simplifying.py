@@ -7,7 +7,16 @@ import builtins
 from collections.abc import Sequence
 from functools import partial
 
-from spawnlab.reduction.draft import Draft, Edit, Slot, first_line, parents_in, remove_what_can_go, slots_in
+from spawnlab.reduction.draft import (
+    Draft,
+    Edit,
+    Slot,
+    first_line,
+    own_nodes,
+    parents_in,
+    remove_what_can_go,
+    slots_in,
+)
 from spawnlab.reduction.names import FUNCTIONS, IMPORTS, calls, defined_by, reads, spelling, statements_in
 from spawnlab.reduction.program import MAIN_GUARD
 
@@ -16,15 +25,23 @@ _NO_VALUES = ("func", "annotation", "context_expr", "bases", "decorator_list")
 _STAND_IN_FOR_KIND = {ast.Dict: "{}", ast.DictComp: "{}", ast.JoinedStr: "'x'", ast.Constant: "'x'"}
 _STAND_IN_FOR_FIELD = {"test": "True", "slice": "0", "keys": "1", "key": "1", "left": "1", "right": "1"}
 _ANY_STAND_IN = "[1]"  # it has a length and an item, and is true
+_MOST_INNER_CALLS = 2
 _WORTH_A_STAND_IN = 16  # characters
 
 
 def result(draft: Draft, block: Slot, statement: ast.stmt) -> None:
-    """A call is made, and its result is dropped."""
-    if isinstance(statement, ast.Assign | ast.AnnAssign | ast.Return) and isinstance(
-        statement.value, ast.Call
-    ):
-        draft.attempt(block.replacing(statement, [ast.Expr(statement.value)]))
+    """A call is made, and its result is dropped. It may be deep inside, as the wait in a comprehension is."""
+    if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.Return | ast.Assert | ast.Expr):
+        return
+    made = [node for node in own_nodes(statement) if isinstance(node, ast.Call)]
+    worth_it = [
+        one
+        for one in made
+        if spelling(one.func) not in vars(builtins) or one is getattr(statement, "value", None)
+    ]
+    for call in worth_it[:_MOST_INNER_CALLS]:
+        if draft.attempt(block.replacing(statement, [ast.Expr(call)])):
+            return
 
 
 def stand_in(draft: Draft, block: Slot, statement: ast.stmt, call: ast.Call) -> None:
@@ -63,7 +80,7 @@ class _Expressions:
             remove_what_can_go(
                 list(slot.node.values), partial(_remove_items, self._draft, slot.file, slot.node)
             )
-        elif slot.field in _LISTS:
+        elif slot.field in _LISTS and first_line(slot.node) != _ANY_STAND_IN:
             remove_what_can_go(list(slot.value), remove)
         elif slot.field == "args" and isinstance(slot.node, ast.Call) and not self._is_own_call(slot.node):
             while slot.value and not self._is_built_in(slot.node) and remove(slot.value[-1:]):
