@@ -7,13 +7,18 @@ whole, with no variant spent on its inside.
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from spawnlab.reduction import removing, simplifying
 from spawnlab.reduction.draft import Draft, Slot, blocks_of, first_line, own_nodes
 from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, is_special, spelling, statements_in
+
+_REMOVALS = (removing.all_statements, removing.statements_up_to, simplifying.result)
+_HANDS_OVER = re.compile(r"(Process|\bpartial|\.submit|\.(i|star)?map(_unordered|_async)?|\.apply(_async)?)$")
 
 
 @dataclass(frozen=True)
@@ -27,12 +32,29 @@ class _Visit:
         return self.step, first_line(self.block.node), self.block.field, *map(first_line, self.nodes)
 
 
+def after_the_workers(tidy: Callable[[Draft], None], draft: Draft) -> None:
+    """Only removes statements, and only until it comes to a worker. What reads the workers' results is then gone."""
+
+    def visits() -> Iterator[_Visit]:
+        walk = _Walk(draft)
+        workers = {worker for _, worker in walk.workers()}
+        early = takewhile(lambda visit: visit.block.node not in workers, walk.visits())
+        return (visit for visit in early if workers and visit.step in _REMOVALS)
+
+    _make(visits, tidy, draft)
+
+
 def shrink(tidy: Callable[[Draft], None], draft: Draft) -> None:
+    """The workers come first: they read what the parent sends, whether it does so before their start or after."""
+    _make(lambda: _Walk(draft).visits(workers_first=True), tidy, draft)
+
+
+def _make(visits: Callable[[], Iterator[_Visit]], tidy: Callable[[Draft], None], draft: Draft) -> None:
     done: set[tuple[object, ...]] = set()
     before = None
     while draft.program is not before:
         before = draft.program
-        for visit in _Walk(draft).visits():
+        for visit in visits():
             if (key := visit.key()) not in done:
                 visit.step(draft, visit.block, *visit.nodes)
                 done |= {key, visit.key()}
@@ -50,7 +72,24 @@ class _Walk:
             for statement in (one for one in statements_in(tree) if isinstance(one, DEFINITIONS)):
                 self._definitions[statement.name].append((file, statement))
 
-    def visits(self) -> Iterator[_Visit]:
+    def workers(self) -> Iterator[tuple[str, ast.stmt]]:
+        """The functions that are handed to processes, and the `run` of a subclass."""
+        nodes = [node for tree in self._draft.trees().values() for node in ast.walk(tree)]
+        for call in (
+            node
+            for node in nodes
+            if isinstance(node, ast.Call) and _HANDS_OVER.search(ast.unparse(node.func))
+        ):
+            for given in [*call.args[:1], *(one.value for one in call.keywords if one.arg == "target")]:
+                yield from self._definitions.get(spelling(given), ())
+        members = {
+            one for node in nodes if isinstance(node, ast.ClassDef) and node.bases for one in node.body
+        }
+        yield from ((file, one) for file, one in self._definitions.get("run", ()) if one in members)
+
+    def visits(self, workers_first: bool = False) -> Iterator[_Visit]:
+        for file, worker in self.workers() if workers_first else ():
+            yield from self._inside(file, worker)
         for file, tree in self._draft.trees().items():
             yield from self._block(Slot(file, tree, "body"))
 
@@ -60,6 +99,7 @@ class _Walk:
         for statement in reversed(block.value):
             yield _Visit(removing.statements_up_to, block, (statement,))
             yield _Visit(simplifying.result, block, (statement,))
+            yield _Visit(removing.repetition, block, (statement,))
             yield from self._inside(block.file, statement)
             for node in own_nodes(statement):
                 if isinstance(node, ast.Call) and spelling(node.func) in self._definitions:

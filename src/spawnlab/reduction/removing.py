@@ -72,6 +72,12 @@ def idle_statements(draft: Draft) -> None:
             draft.attempt((block, kept))
 
 
+def repetition(draft: Draft, block: Slot, statement: ast.stmt) -> None:
+    """A `while` or a `try` is worth unwrapping before any variant is spent on its inside."""
+    if isinstance(statement, ast.While | ast.Try):
+        draft.attempt(next(_unwrapped(block, statement), block.without([statement])))
+
+
 def nesting(draft: Draft, block: Slot, statement: ast.stmt) -> None:
     """Puts a block in the place of the statement that it is in. The main guard stays: the lack of it is a fault."""
     if not (isinstance(statement, DEFINITIONS) or is_main_guard(statement)):

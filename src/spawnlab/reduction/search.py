@@ -85,13 +85,14 @@ def shrink(
         return draft.program is not before
 
     sweep = _Sweep(error_output)
+    passes = [("statements", partial(one, sweep)) for one in (backwards.after_the_workers, backwards.shrink)]
     # Inlining waits until there is little left to inline.
     take(
         [
             *_FILES,
             ("statements", shortcut),
             ("definitions", sweep),
-            ("statements", partial(backwards.shrink, sweep)),
+            *passes,
         ]
     )
     for is_the_last in (False, True):

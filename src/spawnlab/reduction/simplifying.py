@@ -21,9 +21,9 @@ from spawnlab.reduction.names import FUNCTIONS, IMPORTS, calls, defined_by, read
 from spawnlab.reduction.program import MAIN_GUARD
 
 _LISTS = ("keywords", "elts", "bases", "decorator_list", "ifs", "handlers")
-_NO_VALUES = ("func", "annotation", "context_expr", "bases", "decorator_list")
+_NO_VALUES = ("func", "test", "annotation", "context_expr", "bases", "decorator_list")
 _STAND_IN_FOR_KIND = {ast.Dict: "{}", ast.DictComp: "{}", ast.JoinedStr: "'x'", ast.Constant: "'x'"}
-_STAND_IN_FOR_FIELD = {"test": "True", "slice": "0", "keys": "1", "key": "1", "left": "1", "right": "1"}
+_STAND_IN_FOR_FIELD = {"slice": "0", "keys": "1", "key": "1", "left": "1", "right": "1"}
 _ANY_STAND_IN = "[1]"  # it has a length and an item, and is true
 _MOST_INNER_CALLS = 2
 _WORTH_A_STAND_IN = 16  # characters
@@ -56,7 +56,10 @@ def expressions(draft: Draft, block: Slot, statement: ast.stmt) -> None:
     simplifier = _Expressions(draft, block.file)
     for slot in slots_in(block.file, statement, with_blocks=False):
         is_assigned_to = isinstance(getattr(slot.node, "ctx", None), ast.Store)
-        if not (is_assigned_to or isinstance(slot.node, ast.arguments | ast.JoinedStr | ast.FormattedValue)):
+        if not (
+            is_assigned_to
+            or isinstance(slot.node, ast.arguments | ast.JoinedStr | ast.FormattedValue | ast.Compare)
+        ):
             simplifier.remove_elements(slot)
             for node in list(slot.value) if isinstance(slot.value, list) else [slot.value]:
                 simplifier.simplify(slot, node)
@@ -76,18 +79,23 @@ class _Expressions:
 
     def remove_elements(self, slot: Slot) -> None:
         remove = partial(_remove_elements, self._draft, slot)
-        if isinstance(slot.node, ast.Dict) and slot.field == "keys":
+        if isinstance(slot.node, ast.Dict) and slot.field == "keys" and not _is_a_stand_in(slot.node):
             remove_what_can_go(
                 list(slot.node.values), partial(_remove_items, self._draft, slot.file, slot.node)
             )
-        elif slot.field in _LISTS and first_line(slot.node) != _ANY_STAND_IN:
+        elif slot.field in _LISTS and not _is_a_stand_in(slot.node):
             remove_what_can_go(list(slot.value), remove)
         elif slot.field == "args" and isinstance(slot.node, ast.Call) and not self._is_own_call(slot.node):
-            while slot.value and not self._is_built_in(slot.node) and remove(slot.value[-1:]):
+            while slot.value and not _needs_its_argument(slot.node) and remove(slot.value[-1:]):
                 pass
 
     def simplify(self, slot: Slot, node: object) -> None:
-        while isinstance(node, ast.expr) and _is_a_value(slot, node) and not self.put_a_stand_in(slot, node):
+        while (
+            isinstance(node, ast.expr)
+            and _is_a_value(slot, node)
+            and not _is_a_stand_in(node)
+            and not self.put_a_stand_in(slot, node)
+        ):
             parts = [] if self._is_own_call(node) else sorted(_parts(node), key=lambda part: len(_text(part)))
             parts = [one for one in parts if calls(one) or not isinstance(slot.node, ast.Expr)]
             node = next((one for one in parts if _swap(self._draft, slot, node, one)), None)
@@ -97,11 +105,10 @@ class _Expressions:
         is_worth_it = reads(node).keys() - self._foreign or len(_text(node)) > _WORTH_A_STAND_IN
         if not (is_worth_it and _is_a_value(slot, node)) or self._is_only_passed_on(slot, node):
             return False
-        text = _STAND_IN_FOR_FIELD.get(slot.field) or _STAND_IN_FOR_KIND.get(type(node), _ANY_STAND_IN)
-        return _swap(self._draft, slot, node, ast.parse(text, mode="eval").body)
+        return _swap(self._draft, slot, node, ast.parse(_stand_in_for(slot, node), mode="eval").body)
 
     def _is_only_passed_on(self, slot: Slot, node: ast.expr) -> bool:
-        if isinstance(slot.node, ast.Attribute | ast.Expr):
+        if isinstance(slot.node, ast.Attribute | ast.Expr | ast.Subscript) and slot.field == "value":
             return True
         is_a_name = isinstance(node, ast.Name | ast.Attribute)
         return is_a_name and (isinstance(slot.node, ast.Return) or self._is_own_call(slot.node))
@@ -109,9 +116,22 @@ class _Expressions:
     def _is_own_call(self, node: ast.AST) -> bool:
         return isinstance(node, ast.Call) and spelling(node.func) in self._own
 
-    def _is_built_in(self, call: ast.Call) -> bool:
-        """Its only argument, if it has just one, is then what it is all about."""
-        return len(call.args) == 1 and getattr(call.func, "id", None) in vars(builtins).keys() - {"print"}
+
+def _is_a_stand_in(node: ast.AST) -> bool:
+    return first_line(node) in (_ANY_STAND_IN, "[(1, 1)]", "(1, 1)", "{1: 1}")
+
+
+def _stand_in_for(slot: Slot, node: ast.expr) -> str:
+    if isinstance(node, ast.Call) and spelling(node.func) in ("items", "enumerate", "zip"):
+        return "[(1, 1)]"
+    if isinstance(slot.node, ast.Call) and spelling(slot.node.func) in ("update", "dict"):
+        return "{1: 1}"
+    return _STAND_IN_FOR_FIELD.get(slot.field) or _STAND_IN_FOR_KIND.get(type(node), _ANY_STAND_IN)
+
+
+def _needs_its_argument(call: ast.Call) -> bool:
+    """A function's only one is what it is all about. A class can often do without."""
+    return len(call.args) == 1 and spelling(call.func).islower() and spelling(call.func) != "print"
 
 
 def _takes_own_parameters(statement: ast.stmt) -> bool:
@@ -167,7 +187,7 @@ def _parts(node: ast.expr) -> list[ast.expr]:
         parts = [one.value for one in node.values if isinstance(one, ast.FormattedValue)]
     elif isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp):
         parts = [node.elt, node.generators[0].iter]
-    elif isinstance(node, ast.Attribute | ast.Lambda):
+    elif isinstance(node, ast.Attribute | ast.Lambda | ast.Subscript | ast.Compare):
         parts = []
     else:
         parts = [one for one in ast.iter_child_nodes(node) if isinstance(one, ast.expr)]
