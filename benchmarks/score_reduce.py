@@ -1,5 +1,10 @@
-"""Reduces benchmarks/project with each of three faults. The target is 25 lines in two minutes."""
+"""Reduces projects with one planted fault at a time. The target is 25 lines in two minutes.
 
+A project is a folder with a faults.json: its command, and for each fault the replacements that plant it.
+"""
+
+import argparse
+import json
 import shutil
 import subprocess
 import sys
@@ -7,46 +12,49 @@ import tempfile
 import time
 from pathlib import Path
 
-FAULTS = {
-    "pickling": [
-        ("tollgate/pricing.py", "from dataclasses", "import threading\nfrom dataclasses"),
-        ("tollgate/pricing.py", "self.hits = 0", "self.hits = 0\n        self.lock = threading.Lock()"),
-    ],
-    "lost-global": [
-        (
-            "tollgate/settings.py",
-            "config = Config(season)",
-            "config = Config(season)\n    RATES.update(SEASONS[season])",
-        ),
-    ],
-    "hang": [
-        ("tollgate/engine.py", "\n\nclass Meter", "READY = multiprocessing.Event()\n\n\nclass Meter"),
-        ("tollgate/engine.py", "    while True:", "    READY.wait()\n    while True:"),
-        ("tollgate/engine.py", "        self.start()", "        self.start()\n        READY.set()"),
-    ],
-}
 SPAWNLAB = [sys.executable, "-m", "spawnlab"]
 
 
-def is_on_target(fault: str, root: Path) -> bool:
-    shutil.copytree(Path(__file__).with_name("project"), root, ignore=shutil.ignore_patterns("__pycache__"))
-    for name, old, new in FAULTS[fault]:
-        (root / name).write_text((root / name).read_text().replace(old, new, 1))
+def is_on_target(
+    project: Path, command: list[str], fault: str, replacements: list[list[str]], root: Path
+) -> bool:
+    shutil.copytree(project, root, ignore=shutil.ignore_patterns("__pycache__", "faults.json"))
+    for name, old, new in replacements:
+        (root / name).write_text((root / name).read_text("utf-8").replace(old, new, 1), "utf-8")
     began = time.perf_counter()
-    command = [*SPAWNLAB, "reduce", "--out", "out", "--", sys.executable, "main.py", "--season", "winter"]
-    reduced = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL)
+    words = [*SPAWNLAB, "reduce", "--out", "out", "--", sys.executable, *command[1:]]
+    reduced = subprocess.run(words, cwd=root, stdin=subprocess.DEVNULL)
     seconds = time.perf_counter() - began
-    lines = sum(
-        len(file.read_text().splitlines())
-        for file in root.glob("out/reduced/**/*.py")
-        if file.name != "fixed.py"
-    )
+    files = [file for file in root.glob("out/reduced/**/*.py") if file.name != "fixed.py"]
+    lines = sum(len(file.read_bytes().splitlines()) for file in files)
     rerun = subprocess.run([*SPAWNLAB, "run", "--scenarios", "out/reduced"], cwd=root, capture_output=True)
-    print(f"== {fault}: {lines} lines in {seconds:.0f} s; `run` exits with {rerun.returncode}\n", flush=True)
+    print(
+        f"== {project.name}, {fault}: {lines} lines in {seconds:.0f} s; `run` exits with {rerun.returncode}\n",
+        flush=True,
+    )
     return not reduced.returncode and not rerun.returncode and lines <= 25 and seconds < 120
 
 
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "projects", nargs="*", type=Path, default=sorted(Path(__file__).with_name("faulty").iterdir())
+    )
+    parser.add_argument("--fault", help="only this one")
+    arguments, results = parser.parse_args(), []
+    for project in arguments.projects:
+        sample = json.loads((project / "faults.json").read_bytes())
+        for fault, replacements in sample["faults"].items():
+            if arguments.fault in (None, fault):
+                with tempfile.TemporaryDirectory() as scratch:
+                    results.append(
+                        is_on_target(
+                            project, sample["command"], fault, replacements, Path(scratch, "project")
+                        )
+                    )
+    print(f"{sum(results)} of {len(results)} on target")
+    return not all(results)
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        results = [is_on_target(fault, Path(scratch, fault)) for fault in sys.argv[1:] or FAULTS]
-    sys.exit(not all(results))
+    sys.exit(main())

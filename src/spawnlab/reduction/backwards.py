@@ -32,6 +32,9 @@ class _Visit:
         return self.step, first_line(self.block.node), self.block.field, *map(first_line, self.nodes)
 
 
+_Route = Iterator["_Visit | _Route"]
+
+
 def after_the_workers(tidy: Callable[[Draft], None], draft: Draft) -> None:
     """Only removes statements, and only until it comes to a worker. What reads the workers' results is then gone."""
 
@@ -88,28 +91,34 @@ class _Walk:
         yield from ((file, one) for file, one in self._definitions.get("run", ()) if one in members)
 
     def visits(self, workers_first: bool = False) -> Iterator[_Visit]:
-        for file, worker in self.workers() if workers_first else ():
-            yield from self._inside(file, worker)
-        for file, tree in self._draft.trees().items():
-            yield from self._block(Slot(file, tree, "body"))
+        """With a stack of its own, since a chain of calls can be longer than Python's."""
+        starts = [self._inside(file, worker) for file, worker in (self.workers() if workers_first else ())]
+        starts += [self._block(Slot(file, tree, "body")) for file, tree in self._draft.trees().items()]
+        stack: list[_Route] = [iter(starts)]
+        while stack:
+            match next(stack[-1], None):
+                case None:
+                    stack.pop()
+                case _Visit() as visit:
+                    yield visit
+                case detour:
+                    stack.append(detour)
 
-    def _block(self, block: Slot) -> Iterator[_Visit]:
+    def _block(self, block: Slot) -> _Route:
         if isinstance(block.node, FUNCTIONS):
             yield _Visit(removing.all_statements, block, ())
         for statement in reversed(block.value):
-            yield _Visit(removing.statements_up_to, block, (statement,))
-            yield _Visit(simplifying.result, block, (statement,))
-            yield _Visit(removing.repetition, block, (statement,))
-            yield from self._inside(block.file, statement)
+            for step in (removing.statements_up_to, simplifying.result, removing.repetition):
+                yield _Visit(step, block, (statement,))
+            yield self._inside(block.file, statement)
             for node in own_nodes(statement):
                 if isinstance(node, ast.Call) and spelling(node.func) in self._definitions:
                     yield _Visit(simplifying.stand_in, block, (statement, node))
-                for file, definition in self._definitions.get(spelling(node), ()):
-                    yield from self._inside(file, definition)
+                yield from (self._inside(*found) for found in self._definitions.get(spelling(node), ()))
             yield _Visit(removing.nesting, block, (statement,))
             yield _Visit(simplifying.expressions, block, (statement,))
 
-    def _inside(self, file: str, statement: ast.stmt) -> Iterator[_Visit]:
+    def _inside(self, file: str, statement: ast.stmt) -> _Route:
         if statement in self._seen:
             return
         self._seen.add(statement)
@@ -117,9 +126,8 @@ class _Walk:
             # What a library calls, such as `run`, comes before the `__init__` that sets it up.
             for method_file, method in self._methods(file, statement, frozenset()):
                 if not is_special(method.name):
-                    yield from self._inside(method_file, method)
-        for block in reversed(blocks_of(file, statement)):
-            yield from self._block(block)
+                    yield self._inside(method_file, method)
+        yield from map(self._block, reversed(blocks_of(file, statement)))
 
     def _methods(
         self, file: str, owner: ast.ClassDef, heirs: frozenset[ast.AST]

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import count, dropwhile
+from itertools import count, dropwhile, islice
 from typing import TypeVar
 
-from spawnlab.reduction.draft import Draft, Edit, Slot, remove_what_can_go, replacements
+from spawnlab.reduction.draft import Draft, Edit, Slot, own_nodes, remove_what_can_go, replacements
 from spawnlab.reduction.names import FUNCTIONS, calls, defined_by, is_special, reads, spelling, unused_in
 from spawnlab.reduction.program import MAIN_GUARD, Program
 from spawnlab.reduction.tracing import Trace, traces
 
 T = TypeVar("T")
 _TRIES = 10  # for each leap. A misleading trace must not cost more than it could save.
+_MOST_WAITS = 2
+_JOIN_THE_CHILDREN = (
+    "import multiprocessing\nfor child in multiprocessing.active_children():\n    child.join()"
+)
 
 
 def shrink(error_output: Callable[[Program], Sequence[str]], draft: Draft) -> None:
@@ -28,14 +32,39 @@ def shrink(error_output: Callable[[Program], Sequence[str]], draft: Draft) -> No
         for one in unused_in(draft.trees(), draft.needed)
         if isinstance(one, FUNCTIONS) and one.body[0] in reached
     }
-    if not _cut(draft, found[0].reached, tries=1):
-        _cut(draft, reached, _TRIES)
+    if not _end_at_the_failure(draft, found[0]):
+        _by_halves(draft, _cuts(draft, reached), list, _TRIES)
     draft.needed.update(one.name for one in called if not isinstance(one.body[0], ast.Pass))
     _fold(draft, found)
 
 
-def _cut(draft: Draft, reached: Collection[ast.AST], tries: int) -> bool:
-    """Whether every block now ends where the runs left it."""
+def _end_at_the_failure(draft: Draft, failing: Trace) -> bool:
+    """Where the parent then waits for what its workers no longer send, it waits for the workers instead."""
+    cuts = dict(_cuts(draft, failing.reached))
+    if not cuts or draft.attempt(*cuts.items()):
+        return True
+    for block, wait in islice(_unfinished_reads(draft, failing), _MOST_WAITS):
+        kept = cuts.get(block, block.value)
+        joining = [*kept[: kept.index(wait)], *ast.parse(_JOIN_THE_CHILDREN).body]
+        if draft.attempt(*{**cuts, block: joining}.items()):
+            return True
+    return False
+
+
+def _unfinished_reads(draft: Draft, failing: Trace) -> Iterator[tuple[Slot, ast.stmt]]:
+    for block in draft.blocks():
+        for statement in (one for one in block.value if one in failing.reached):
+            begun = [
+                node
+                for node in own_nodes(statement)
+                if isinstance(node, ast.Call) and node not in failing.reached
+            ]
+            if any(spelling(call.func) in ("get", "recv") and not call.args for call in begun):
+                yield block, statement
+
+
+def _cuts(draft: Draft, reached: Collection[ast.AST]) -> list[Edit]:
+    """With these, every block ends where the runs left it."""
     # A function that is only handed to something may have to exist all the same.
     nodes = [node for tree in draft.trees().values() for node in ast.walk(tree)]
     callees = {
@@ -51,13 +80,12 @@ def _cut(draft: Draft, reached: Collection[ast.AST], tries: int) -> bool:
         never_ran = isinstance(one, FUNCTIONS) and one.body[0] not in reached
         return never_ran and not any(name in named or is_special(name) for name in defined_by(one))
 
-    cuts = [
-        (slot, gone)
+    return [
+        slot.without(gone)
         for slot in draft.blocks()
         if slot.node in reached or not isinstance(slot.node, ast.stmt)
         if (gone := [*filter(is_dead, slot.value), *_tail(slot.value, reached)])
     ]
-    return not _by_halves(draft, cuts, lambda some: [slot.without(gone) for slot, gone in some], tries)
 
 
 def _tail(block: Sequence[ast.stmt], reached: Collection[ast.AST]) -> list[ast.stmt]:

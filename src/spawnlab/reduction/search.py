@@ -14,6 +14,7 @@ from spawnlab.reduction.program import Program, count_lines
 
 _Step = tuple[str, Callable[[Draft], None]]
 _BETWEEN_TRACES = 25  # variants
+_MOST_TO_REWRITE = 500  # lines. Each rewrite prints the whole program.
 _A_SCREENFUL = 24  # lines
 _WORTH_A_TRACE = 60  # lines
 
@@ -29,9 +30,16 @@ def _until_stuck(*steps: Callable[[Draft], None]) -> Callable[[Draft], None]:
     return repeat
 
 
-def _at_once(*steps: Callable[[Draft], None]) -> Callable[[Draft], None]:
-    """For rewrites that keep a program's meaning, as a rule."""
-    return lambda draft: draft.at_once(_until_stuck(*steps), if_it_fails=removing.unused)
+def _at_once(*rewrites: Callable[[Draft], None]) -> Callable[[Draft], None]:
+    """For those that keep a program's meaning, as a rule."""
+
+    def tidy(draft: Draft) -> None:
+        is_small = count_lines(draft.program) <= _MOST_TO_REWRITE
+        draft.at_once(
+            _until_stuck(removing.unused, *(rewrites if is_small else ())), if_it_fails=removing.unused
+        )
+
+    return tidy
 
 
 def _gather(draft: Draft) -> None:
@@ -39,7 +47,7 @@ def _gather(draft: Draft) -> None:
         step(draft)
 
 
-_SWEEPING = (removing.unused, removing.idle_statements, parameters.unread)
+_SWEEPING = (removing.idle_statements, parameters.unread)
 _sweep, _tidy = _at_once(*_SWEEPING), _at_once(*_SWEEPING, inlining.calls, inlining.variables)
 _FILES: list[_Step] = [("files", removing.files), ("files", lambda draft: draft.at_once(_gather))]
 _RESHAPING: list[_Step] = [

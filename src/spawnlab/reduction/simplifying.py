@@ -54,7 +54,10 @@ def stand_in(draft: Draft, block: Slot, statement: ast.stmt, call: ast.Call) -> 
 def expressions(draft: Draft, block: Slot, statement: ast.stmt) -> None:
     """The elements of its calls, displays, bases and the like go, and the others become simpler."""
     simplifier = _Expressions(draft, block.file)
-    for slot in slots_in(block.file, statement, with_blocks=False):
+    handed_on = simplifier.handed_on(statement)
+    for slot in (
+        one for one in slots_in(block.file, statement, with_blocks=False) if one.node not in handed_on
+    ):
         is_assigned_to = isinstance(getattr(slot.node, "ctx", None), ast.Store)
         if not (
             is_assigned_to
@@ -76,6 +79,15 @@ class _Expressions:
             *(name for one in statements if isinstance(one, IMPORTS) for name in defined_by(one)),
         }
         self._own = {name for one in statements for name in defined_by(one) if _takes_own_parameters(one)}
+
+    def handed_on(self, statement: ast.stmt) -> set[ast.AST]:
+        """An own `target` and its `args`, for which nothing can stand in."""
+        found: set[ast.AST] = set()
+        for call in (node for node in own_nodes(statement) if isinstance(node, ast.Call)):
+            given = {one.arg: one for one in call.keywords}
+            if "target" in given and spelling(given["target"].value) in self._own:
+                found |= {given["target"], *([given["args"]] if "args" in given else ())}
+        return found
 
     def remove_elements(self, slot: Slot) -> None:
         remove = partial(_remove_elements, self._draft, slot)

@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from spawnlab.debug import log
 from spawnlab.reduction.program import Program, text_of
 
 _VARIES = "?"
@@ -56,7 +57,11 @@ def traces(
 ) -> list[Trace]:
     """One for each run. There are none if a run's reports are missing or incomplete."""
     nodes: list[ast.AST] = []
-    reporting = {file: _reporting(tree, nodes) for file, tree in trees.items()}
+    try:
+        reporting = {file: _reporting(tree, nodes) for file, tree in trees.items()}
+    except RecursionError:
+        log.debug("the program is nested too deeply to be traced")
+        return []
     outputs = error_output({**program, **reporting})
     if any(_CUT_SHORT.search(text) or not _REPORT.search(text) for text in outputs):
         return []
