@@ -2,7 +2,9 @@
 
 import signal
 import sys
+import time
 
+import pytest
 import yaml
 from support import STARTS_A_CHILD, needs_fork
 
@@ -62,18 +64,61 @@ def test_a_failing_test_becomes_a_scenario_and_the_project_stays_as_it_was(lab):
     assert (refused.status, (folder / "broken.py").read_text()) == (2, "mine")
 
 
-def test_an_interrupt_keeps_the_best_so_far(lab):
+@pytest.mark.parametrize("signals", [1, 20])
+def test_an_interrupt_keeps_the_best_so_far(lab, signals):
     padding = "".join(f"    print({number})\n" for number in range(40))
     lab.write("program.py", STARTS_A_CHILD.replace("abs", "lambda n: n") + padding)
     process = lab.start("reduce", *METHODS, "--", sys.executable, "program.py")
     while "after 1 variant" not in (line := process.stdout.readline()):
         assert line
-    process.send_signal(signal.SIGINT)
+    for _ in range(signals):
+        process.send_signal(signal.SIGINT)
+        time.sleep(0.002)
     run = lab.finish(process)
-    assert (run.status, "The best so far" in run.stdout) == (130, True)
+    assert (run.status, "The best so far" in run.stdout, run.stderr) == (130, True, "")
     lab.assert_nothing_left()
     again = lab("run", *METHODS, "--scenarios", lab.out / "reduced")
     assert (again.status, again.cell()["cause"]) == (0, "lambda")
+
+
+def test_a_path_into_the_folder_leads_into_the_copies(lab):
+    lab.write(
+        "program.py",
+        "import sys\nopen(sys.argv[1].partition('=')[2], 'w')\n"
+        + STARTS_A_CHILD.replace("abs", "lambda n: n"),
+    )
+    run = lab(
+        "reduce", *METHODS, "--", sys.executable, lab.folder / "program.py", f"--log={lab.folder}/log.txt"
+    )
+    assert (run.status, (lab.folder / "log.txt").exists()) == (0, False), run.stdout
+
+
+def test_a_hang_loses_the_messages_that_only_keep_each_other_in(lab):
+    rows = "".join(f"        {number},\n" for number in range(60))
+    steps = "".join(f"    rows = [row + {number} for row in rows]\n" for number in range(60))
+    lab.write("rows.py", f"def load():\n    rows = [\n{rows}    ]\n{steps}    return rows\n")
+    lab.write(
+        "program.py",
+        """
+        import multiprocessing as mp, rows
+        READY = mp.Event()
+        def work(inbox, outbox):
+            READY.wait()
+            outbox.put(sum(iter(inbox.get, None)))
+        if __name__ == "__main__":
+            inbox, outbox = mp.Queue(), mp.Queue()
+            mp.Process(target=work, args=(inbox, outbox)).start()
+            READY.set()
+            for row in [*rows.load(), None]:
+                inbox.put(row)
+            print(outbox.get())
+        """,
+    )
+    run = lab("reduce", *METHODS, "--", sys.executable, "program.py")
+    text = (lab.out / "reduced/broken.py").read_text()
+    assert (run.status, "Queue" in text, len(text.splitlines()) <= 10) == (0, False, True), text
+    again = lab("run", *METHODS, "--scenarios", lab.out / "reduced")
+    assert (again.status, again.cell(variant="broken")["outcome"]) == (0, "hang")
 
 
 def test_a_program_that_works_has_nothing_to_reduce(lab):

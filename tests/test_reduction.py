@@ -2,13 +2,17 @@
 
 import contextlib
 import io
+import random
+import subprocess
 import sys
 import textwrap
 import types
+from pathlib import Path
 
 import pytest
 
-from spawnlab.reduction.draft import remove_what_can_go
+from spawnlab.reduction import backwards, observed, removing
+from spawnlab.reduction.draft import Draft, Slot, remove_what_can_go
 from spawnlab.reduction.merging import merged
 from spawnlab.reduction.program import ENTRY, foreign_imports, python_files
 from spawnlab.reduction.search import shrink
@@ -102,6 +106,146 @@ def test_what_nothing_names_stays_if_it_is_needed():
     assert ("def wanted" in text, "spare" in text) == (True, False)
 
 
+def reports_of(program):
+    """As if two methods had run it."""
+    return [subprocess.run([sys.executable, "-c", program[ENTRY]], capture_output=True, text=True).stderr] * 2
+
+
+def after_a_trace(source, word, reports=reports_of):
+    draft = Draft({ENTRY: textwrap.dedent(source)}, lambda one: word in printed_by(one[ENTRY]).split(), set())
+    observed.shrink(reports, draft)
+    return draft.program[ENTRY]
+
+
+TRACED = """
+    from __future__ import annotations
+    import os
+    SIZES = {"small": 2, "large": 9}
+    seen = []
+    def note(word: Missing):
+        seen.append(word)
+        return len(seen)
+    class Box:
+        def spare(self):
+            return "never"
+    def show(size, kind):
+        if size > 5:
+            print("too large")
+        for turn in range(size):
+            print(f"{kind}", turn, os.environ["HIDDEN"], *seen)
+    first = note("noted")
+    show(SIZES["small"], "box".upper().lower())
+"""
+
+
+def test_a_trace_removes_what_never_ran_and_puts_in_what_never_varied(monkeypatch):
+    monkeypatch.setenv("HIDDEN", "swordfish")
+    text = after_a_trace(TRACED, "noted")
+    assert [part for part in ("too large", "spare", "swordfish") if part in text] == []
+    assert "range(2)" in text and "show(2," in text and ", turn," in text
+    assert "first = note(" in text  # its value is always 1, but it has an effect
+
+
+@pytest.mark.parametrize("reports", ["", "@seen 0 ?\n[... 70000 bytes left out ...]\n"], ids=["none", "cut"])
+def test_missing_reports_do_not_pass_for_code_that_never_ran(reports):
+    source = "print('hello')\nprint('more')"
+    assert after_a_trace(source, "hello", lambda program: [reports]) == source
+
+
+def test_what_makes_an_unneeded_value_goes_with_no_variant_spent_on_its_inside():
+    def variants(steps):
+        body = "".join(f"    rows = [row + {step} for row in rows]\n" for step in range(steps))
+        source = (
+            f"def load():\n    rows = [0]\n{body}    return rows\nfor row in load():\n    print('hello', row)"
+        )
+        tried = []
+        shrink(
+            {ENTRY: source},
+            lambda one: tried.append(one) or "hello" in printed_by(one[ENTRY]),
+            lambda step: None,
+        )
+        return len(tried)
+
+    assert variants(100) == variants(1)
+
+
+def test_one_harmful_edit_does_not_cost_a_run_for_each_of_the_others():
+    tried = []
+    source = "".join(f"print({number})\n" for number in range(64))
+    draft = Draft({ENTRY: source}, lambda one: tried.append(one) or "print(40)" in one[ENTRY], set())
+
+    def remove_each(hopeful):
+        block = Slot(ENTRY, hopeful.tree(ENTRY), "body")
+        for statement in list(block.value):
+            hopeful.attempt(block.without([statement]))
+
+    draft.at_once(remove_each)
+    assert (draft.program[ENTRY], len(tried) < 10) == ("print(40)\n", True)
+
+
+def test_an_attribute_that_nothing_reads_stays_if_it_is_needed_however_deep():
+    source = """
+        class Inner:
+            def __init__(self):
+                self.spare, self.other = 1, 2
+                self.wanted = 1
+                self.unwanted = 1
+        class Outer:
+            def __init__(self):
+                self.inner = Inner()
+        def unused(): pass
+        print(*(name for one in vars(Outer()).values() for name in vars(one)))
+    """
+    draft = Draft(
+        {ENTRY: textwrap.dedent(source)}, lambda one: "wanted" in printed_by(one[ENTRY]).split(), set()
+    )
+    removing.unused(draft)
+    assert (draft.needed, "unused" in draft.program[ENTRY]) == ({"inner", "wanted"}, False)
+
+
+def test_classes_that_only_carry_a_value_go():
+    source = """
+        class Base:
+            def __init__(self, word):
+                self.word = word
+        class Room(Base):
+            def __init__(self, word):
+                super().__init__(word)
+            def __enter__(self):
+                self.shown = self.word
+                return self
+            def __exit__(self, *error):
+                pass
+        class Hall(Room):
+            pass
+        with Hall("hello") as hall:
+            print(hall.shown)
+    """
+    assert smallest(source, "hello") == {ENTRY: "print('hello')\n"}
+
+
+def test_a_chain_of_calls_may_be_longer_than_pythons_stack():
+    chain = "".join(f"def f{n}():\n    f{n + 1}()\n" for n in range(sys.getrecursionlimit() // 2))
+    draft = Draft({ENTRY: chain + "f0()"}, None, set())
+    last = [
+        visit.block.node for visit in backwards._Walk(draft).visits() if visit.step is removing.all_statements
+    ]
+    assert [function.name for function in last] == [f"f{n}" for n in range(sys.getrecursionlimit() // 2)]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_whatever_is_accepted_every_variant_compiles_and_the_search_ends(seed):
+    source = Path(contextlib.__file__).with_name(["sched.py", "filecmp.py"][seed % 2]).read_text("utf-8")
+    tried = []
+
+    def still_fails(program):
+        tried.append(compile(program[ENTRY], ENTRY, "exec"))
+        return random.Random(f"{seed} {program[ENTRY]}").random() < 0.4
+
+    shrink({ENTRY: source}, still_fails, lambda step: None)
+    assert 0 < len(tried) < 1000
+
+
 MODULES = {
     "set through the module": {
         ENTRY: "import conf\ndef load():\n    conf.LEVEL = 'set'\nload()\nprint(conf.show())",
@@ -132,6 +276,12 @@ def test_modules_become_one_file_that_does_the_same(program):
     assert (list(one), printed_by(one[ENTRY])) == ([ENTRY], "set")
 
 
+def test_merging_keeps_the_name_that_the_failure_is_known_by():
+    program = MODULES["the same name twice"]
+    text = merged(program, ["a.py", "b.py"], ["src.b.run"])[ENTRY]
+    assert ("def run():\n    return 'et'" in text, printed_by(text)) == (True, "set")
+
+
 SUITE = dedented(
     {
         "tests/conftest.py": """
@@ -139,6 +289,12 @@ SUITE = dedented(
             @pytest.fixture
             def base():
                 yield 10
+            @pytest.fixture(scope="session")
+            def opened(base):
+                try:
+                    yield base * 2
+                finally:
+                    print("closed")
         """,
         "tests/test_a.py": """
             import pytest, unittest
@@ -149,6 +305,13 @@ SUITE = dedented(
                 @pytest.mark.parametrize("a, b", [(1, 2), (3, 4)])
                 def test_sum(self, base, a, b):
                     print(base + a + b)
+            ROWS = [(5, 6)]
+            @pytest.mark.parametrize(("a", "b"), [pytest.param(1, 2, id="low")])
+            def test_named(opened, a, b):
+                print(opened + a + b)
+            @pytest.mark.parametrize(["a", "b"], ROWS)
+            def test_rows(a, b):
+                print(a + b)
             class Old(unittest.TestCase):
                 @classmethod
                 def setUpClass(cls):
@@ -166,6 +329,8 @@ SUITE = dedented(
     ("command", "test", "said"),
     [
         ("pytest", "tests/test_a.py::TestIt::test_sum[3-4]", "first\n17"),
+        ("pytest", "tests/test_a.py::test_named[low]", "first\n23\nclosed"),
+        ("pytest", "tests/test_a.py::test_rows[5-6]", "first\n11"),
         ("python -m unittest", "test_a.Old.test_word", "old"),
         ("python3 -m tool --fast now", None, "--fast now"),
         ("python -u ./bin/job.py a b", None, "3"),

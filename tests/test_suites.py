@@ -130,6 +130,43 @@ def test_what_was_done_outside_a_test_keeps_it_in(check, source):
     assert outcomes(run.cell())["test_it"] == "fail"
 
 
+def test_what_a_fixtures_child_lacks_explains_a_later_test(check):
+    source = """
+        import pytest
+        LIMITS = {"rows": 1}
+        def serve(pipe):
+            for name in iter(pipe.recv, None):
+                pipe.send(LIMITS[name])
+        @pytest.fixture(scope="session")
+        def server():
+            LIMITS["rows"] = 5
+            near, far = mp.Pipe()
+            child = mp.Process(target=serve, args=(far,))
+            child.start()
+            yield near
+            near.send(None)
+            child.join()
+        def test_starts_it(server): server.send("rows"), server.recv()
+        def test_later(server):
+            server.send("rows")
+            assert server.recv() == 5
+    """
+    (finding,) = check(source).cell()["findings"]
+    assert (finding["test"], finding["globals"]) == ("test_it.py::test_later", ["test_it.LIMITS"])
+
+
+def test_what_a_child_lacked_does_not_explain_a_test_after_its_end(check):
+    source = """
+        LIMITS = {"rows": 1}
+        def read(): return LIMITS["rows"]
+        def test_starts_it():
+            LIMITS["rows"] = 5
+            run(read)
+        def test_later(): assert mp.get_start_method() == "fork"
+    """
+    assert [finding["globals"] for finding in check(source).cell()["findings"]] == [[]]
+
+
 @pytest.mark.parametrize("failing_run", [1, 2], ids=["under fork", "under spawn"])
 def test_a_test_that_fails_once_is_flaky(check, failing_run):
     source = f"def test_starts(): run(abs, 1)\ndef test_once(): assert times_run('once') != {failing_run}"

@@ -21,15 +21,15 @@ from spawnlab.reduction.program import (
 )
 
 
-def modules(draft: Draft) -> None:
+def modules(key_names: Collection[str], draft: Draft) -> None:
     """All at once, or else each that only the entry imports."""
     imported = draft.imported()[1:]
-    if not imported or draft.become(merged(draft.program, imported)):
+    if not imported or draft.become(merged(draft.program, imported, key_names)):
         return
     for file in imported:
         others = [name for name in draft.imported()[1:] if name != file]
         if not any(file in imported_files(draft.program, draft.tree(name)) for name in others):
-            draft.become(merged(draft.program, [file]))
+            draft.become(merged(draft.program, [file], key_names))
 
 
 def imports(draft: Draft) -> None:
@@ -49,26 +49,36 @@ def imports(draft: Draft) -> None:
         draft.attempt((Slot(file, tree, "body"), [*gathered, *rest]))
 
 
-def merged(program: Program, files: Collection[str]) -> Program:
-    """With these files' statements in the entry, each where it is first imported."""
-    body = _Merger(program, files).statements_of(ENTRY)
+def merged(program: Program, files: Collection[str], key_names: Collection[str] = ()) -> Program:
+    """With these files' statements in the entry, each where it is first imported.
+
+    Of two alike names one is changed, but not one of `key_names`, which are written with their modules.
+    """
+    body = _Merger(program, files, key_names).statements_of(ENTRY)
     body.sort(key=lambda one: getattr(one, "module", None) != "__future__")
     kept = {name: content for name, content in program.items() if name not in files}
     return {**kept, ENTRY: text_of(ast.Module(body, []))}
 
 
 class _Merger:
-    def __init__(self, program: Program, files: Collection[str]) -> None:
+    def __init__(self, program: Program, files: Collection[str], key_names: Collection[str]) -> None:
         self._program, self._files = program, files
         self._spaces: dict[str, dict[str, str]] = {}  # by module, what each of its names stands for
-        self._taken: set[str] = set()
+        self._kept = {
+            (module, name)
+            for home, _, name in (one.rpartition(".") for one in key_names)
+            for module in map(module_name, files)
+            if f".{home}".endswith(f".{module}")
+        }
+        self._taken = {name for _, name in self._kept}
 
     def statements_of(self, file: str) -> list[ast.stmt]:
         tree, module = tree_of(self._program, file), module_name(file)
         space = self._spaces[module] = {}
         for name in (name for one in tree.body if not isinstance(one, IMPORTS) for name in defined_by(one)):
             if name not in space:
-                space[name] = f"{module.rpartition('.')[2]}_{name}" if name in self._taken else name
+                is_free = name not in self._taken or (module, name) in self._kept
+                space[name] = name if is_free else f"{module.rpartition('.')[2]}_{name}"
                 self._taken.add(name)
         earlier = {statement: list(self._imported_by(statement, space)) for statement in tree.body}
         body: list[ast.stmt] = []

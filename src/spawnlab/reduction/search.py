@@ -5,7 +5,8 @@ picire offers only the halving of a list, and shrinkray reduces a single file an
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from spawnlab.reduction import backwards, classes, inlining, merging, observed, parameters, removing
@@ -17,6 +18,21 @@ _BETWEEN_TRACES = 25  # variants
 _MOST_TO_REWRITE = 500  # lines. Each rewrite prints the whole program.
 _A_SCREENFUL = 24  # lines
 _WORTH_A_TRACE = 60  # lines
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What is known of the failure. They save variants, and decide nothing."""
+
+    needed: Sequence[str] = ()  # names that matter even if no code reads them
+    key_names: Sequence[str] = ()  # with their modules; the failure is known by them
+    shortcut: Callable[[Draft], None] = lambda draft: None
+    error_output: Callable[[Program], Sequence[str]] = (
+        lambda program: ()
+    )  # of the failing run, then the others
+
+
+_NO_HINTS = Hints()
 
 
 def _until_stuck(*steps: Callable[[Draft], None]) -> Callable[[Draft], None]:
@@ -42,16 +58,9 @@ def _at_once(*rewrites: Callable[[Draft], None]) -> Callable[[Draft], None]:
     return tidy
 
 
-def _gather(draft: Draft) -> None:
-    for step in (removing.remarks, merging.modules):
-        step(draft)
-
-
 _SWEEPING = (removing.idle_statements, parameters.unread)
 _sweep, _tidy = _at_once(*_SWEEPING), _at_once(*_SWEEPING, inlining.calls, inlining.variables)
-_FILES: list[_Step] = [("files", removing.files), ("files", lambda draft: draft.at_once(_gather))]
 _RESHAPING: list[_Step] = [
-    *_FILES,
     ("definitions", classes.entering),
     ("definitions", _tidy),
     ("definitions", classes.only_heirs),
@@ -78,12 +87,10 @@ def shrink(
     program: Program,
     still_fails: Callable[[Program], bool],
     working_on: Callable[[str], None],
-    shortcut: Callable[[Draft], None] = lambda draft: None,
-    error_output: Callable[[Program], Sequence[str]] = lambda program: (),
-    needed: Iterable[str] = (),
+    hints: Hints = _NO_HINTS,
 ) -> None:
     """Each program that `still_fails` accepts replaces the one before."""
-    draft = Draft(program, still_fails, set(needed))
+    draft = Draft(program, still_fails, set(hints.needed))
 
     def take(steps: list[_Step]) -> bool:
         before = draft.program
@@ -92,19 +99,17 @@ def shrink(
             step(draft)
         return draft.program is not before
 
-    sweep = _Sweep(error_output)
-    passes = [("statements", partial(one, sweep)) for one in (backwards.after_the_workers, backwards.shrink)]
+    def gather(hopeful: Draft) -> None:
+        removing.remarks(hopeful)
+        merging.modules(hints.key_names, hopeful)
+
+    files: list[_Step] = [("files", removing.files), ("files", lambda draft: draft.at_once(gather))]
+    sweep = _Sweep(hints.error_output)
+    take([*files, ("statements", hints.shortcut), ("definitions", sweep)])
     # Inlining waits until there is little left to inline.
-    take(
-        [
-            *_FILES,
-            ("statements", shortcut),
-            ("definitions", sweep),
-            *passes,
-        ]
-    )
+    take([("statements", partial(one, sweep)) for one in (backwards.after_the_workers, backwards.shrink)])
     for is_the_last in (False, True):
-        while take(_RESHAPING) | take([("statements", partial(backwards.shrink, _tidy))]):
+        while take([*files, *_RESHAPING, ("statements", partial(backwards.shrink, _tidy))]):
             pass
         if is_the_last or count_lines(draft.program) <= _A_SCREENFUL:
             break

@@ -9,29 +9,30 @@ import ast
 import re
 from collections.abc import Iterator
 
-from spawnlab.model import Finding, Location, Outcome
+from spawnlab.guest import protocol
+from spawnlab.model import Finding, Inherited, Location, Outcome
 from spawnlab.reduction.draft import Draft, Edit, Slot
 from spawnlab.reduction.names import FUNCTIONS, defined_by, statements_in
 from spawnlab.reduction.program import ENTRY, count_lines, is_main_guard
 
 _SMALL = 60  # lines. Such a program is quickly reduced as it is, and then has only the user's own statements.
 _MAX_PLACES = 8
-_ATTRIBUTE = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*|\[(\d+|'[\w -]*')\])*\.[^\W\d]\w*")
+_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*|\[(\d+|'[\w -]*')\])*")
+_FALSE = (protocol.MISSING, "None", "False", "0", "0.0", "''", "[]", "{}", "()", "set()")
+_EQUAL_TO_ITS_COPY = re.compile(r"[-\d'\"\[{(]|b'|True|False|None|(frozen)?set\b")
 
 
 def start_the_reader_directly(finding: Finding, outcome: Outcome, draft: Draft) -> None:
     """Once the variables are set, a process that only reads them is started, and the program ends."""
     tree = draft.tree(ENTRY)
-    variables = ", ".join(_as_merged(name, tree) for name in finding.globals)
-    if count_lines(draft.program) <= _SMALL or not finding.globals or not all(variables.split(", ")):
+    variables = [_as_merged(name, tree) for name in finding.globals]
+    if count_lines(draft.program) <= _SMALL or not (variables and all(variables)):
         return
-    # A variable may be a class, which always equals itself, and lack only an attribute.
-    part = _as_merged(finding.inherited[0].name.partition(" (")[0], tree) if len(finding.globals) == 1 else ""
     function = (finding.place and finding.place.function) or ""
     reader = function if function.isidentifier() else "read"
     at = next((n for n, one in enumerate(tree.body) if is_main_guard(one)), len(tree.body))
-    for reading, compared in _readings(outcome, variables, part):
-        parameter, arguments = ("expected", f", args=(({compared}),)") if compared else ("", "")
+    for reading, compared in _readings(outcome, variables, finding.inherited[0], tree):
+        parameter, arguments = ("expected", f", args=({compared},)") if compared else ("", "")
         added = ast.parse(f"import multiprocessing\ndef {reader}({parameter}):\n    {reading}").body
         start = ast.parse(
             f"multiprocessing.Process(target={reader}{arguments}).start()\nraise SystemExit"
@@ -40,12 +41,13 @@ def start_the_reader_directly(finding: Finding, outcome: Outcome, draft: Draft) 
             *_renaming(tree, reader),
             (Slot(ENTRY, tree, "body"), [*tree.body[:at], *added, *tree.body[at:]]),
         ]
-        for block in _starting_blocks(tree, finding):
-            for position in range(len(block.value) + (not isinstance(block.value[-1], ast.Return)))[::-1][
-                :_MAX_PLACES
-            ]:
-                if draft.attempt(*edits, (block, [*block.value[:position], *start])):
-                    return
+        for block, end in _places(tree, finding):
+            before = block.value[:end]
+            if draft.attempt(*edits, (block, [*before, *start])):
+                # While the program's own workers still run, the failure could be theirs.
+                while before and draft.attempt((block, [*before[:-1], *start])):
+                    before.pop()
+                return
 
 
 def _renaming(tree: ast.Module, name: str) -> Iterator[Edit]:
@@ -67,31 +69,48 @@ def _as_merged(path: str, tree: ast.Module) -> str:
     return ""
 
 
-def _readings(outcome: Outcome, variables: str, part: str) -> Iterator[tuple[str, str]]:
-    """A statement, and what the parent is to pass it."""
-    is_an_attribute = _ATTRIBUTE.fullmatch(part)
-    for read in dict.fromkeys([part, variables] if is_an_attribute else [variables]):
-        if outcome is Outcome.DIVERGED:
+def _readings(
+    outcome: Outcome, variables: list[str], lost: Inherited, tree: ast.Module
+) -> Iterator[tuple[str, str]]:
+    """A statement, and what the parent is to pass it. It must fail for want of the value, and for no other reason."""
+    # A variable may be a class or another object, and lack only an attribute.
+    part = _as_merged(lost.name.partition(" (")[0], tree)
+    parts = [part, *variables[1:]] if _PATH.fullmatch(part) else []
+    if outcome is Outcome.DIVERGED:
+        for read in dict.fromkeys(", ".join(one) for one in (variables, parts) if one):
             yield f"print({read})", ""
-        elif outcome is Outcome.FAIL:
-            yield f"assert ({read}) == expected", read
-    if outcome is Outcome.FAIL:
-        yield f"assert {variables.replace(', ', ' and ')}", ""
+    elif outcome is Outcome.FAIL:
+        if parts and lost.child in _FALSE and lost.parent not in _FALSE:
+            yield f"assert {' and '.join(parts)}", ""
+        if parts and _EQUAL_TO_ITS_COPY.match(lost.parent):
+            yield f"assert {' and '.join([f'{part} == expected', *parts[1:]])}", part
+        yield f"assert {' and '.join(variables)}", ""
 
 
-def _starting_blocks(tree: ast.Module, finding: Finding) -> Iterator[Slot]:
-    """Those where the least has to stay come first: the main guard, what sets the variable, what starts the process."""
-    guards = (node for node in tree.body if isinstance(node, ast.If) and is_main_guard(node))
-    yield from (Slot(ENTRY, node, "body") for node in guards if len(node.body) > 1)
+def _places(tree: ast.Module, finding: Finding) -> Iterator[tuple[Slot, int]]:
+    """A block, and how much of it stays: up to where the variable is set, or the process is started, or else all."""
+    guards = [node for node in tree.body if is_main_guard(node)]
     functions = [node for node in statements_in(tree) if isinstance(node, FUNCTIONS)]
-    places = filter(None, [*(one.set_at for one in finding.inherited[:1]), finding.started_at])
-    for function in dict.fromkeys(one for place in places for one in functions if _is_in(one, place)):
-        yield Slot(ENTRY, function, "body")
+    for place, is_kept in ((finding.inherited[0].set_at, True), (finding.started_at, False)):
+        for holder in (one for one in (*functions, *guards) if place and _is_in(one, place)):
+            block = Slot(ENTRY, holder, "body")
+            found = [n for n, one in enumerate(block.value) if place and _has_the_line(one, place)]
+            yield (
+                block,
+                found[0] + is_kept if found else len(block.value) - isinstance(block.value[-1], ast.Return),
+            )
+    for block in (Slot(ENTRY, guard, "body") for guard in guards):
+        yield from ((block, end) for end in range(len(block.value), 0, -1)[:_MAX_PLACES])
 
 
-def _is_in(function: ast.FunctionDef | ast.AsyncFunctionDef, place: Location) -> bool:
-    """A comprehension has no name, so it is known by the words of its line."""
+def _is_in(holder: ast.stmt, place: Location) -> bool:
+    """A comprehension has no name, so it is known by its line."""
     if (place.function or "").isidentifier():
-        return function.name == place.function
-    words = re.findall(r"\w+", place.source or "")
-    return bool(words) and " ".join(words) in " ".join(re.findall(r"\w+", ast.unparse(function)))
+        return getattr(holder, "name", None) == place.function
+    return _has_the_line(holder, place)
+
+
+def _has_the_line(statement: ast.stmt, place: Location) -> bool:
+    """By its words, less those of modules, which merging has taken away."""
+    words = set(re.findall(r"\w+\b(?!\.)", (place.source or "").partition("#")[0]))
+    return bool(words) and words <= set(re.findall(r"\w+", ast.unparse(statement)))

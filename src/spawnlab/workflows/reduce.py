@@ -16,7 +16,7 @@ from spawnlab.execution.session import Session
 from spawnlab.model import Job, Results
 from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.program import Program, count_lines
-from spawnlab.reduction.search import shrink
+from spawnlab.reduction.search import Hints, shrink
 from spawnlab.reduction.shortcut import start_the_reader_directly
 from spawnlab.reduction.starts import starts
 from spawnlab.results.masking import masker
@@ -149,14 +149,15 @@ def _shrink(start: Program, failure: Failure, variants: Variants, tell: Callable
         if variants.repeats:  # a plain print may need none
             variants.be_quick(draft.program)
 
-    shrink(start, variants.still_fails, tell, shortcut, variants.error_output, failure.names)
+    hints = Hints(failure.needed_names, failure.key_names, shortcut, variants.error_output)
+    shrink(start, variants.still_fails, tell, hints)
     hasty = list(variants.accepted)
     if not variants.is_confirmed(hasty[-1]):
         first_bad = bisect_left(
             hasty, True, 1, len(hasty) - 1, key=lambda one: not variants.is_confirmed(one)
         )
         variants.accepted[:] = hasty[:first_bad]
-        shrink(hasty[first_bad - 1], variants.still_fails, tell, needed=failure.names)
+        shrink(hasty[first_bad - 1], variants.still_fails, tell, replace(hints, shortcut=lambda draft: None))
 
 
 def _program(plan: Plan, copies: Copies, unwanted: Path) -> Program:

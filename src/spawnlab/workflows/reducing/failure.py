@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from spawnlab.model import ORDINARY, Cell, Finding, FindingKey, Outcome, Role
+from spawnlab.reduction.program import module_name
 
 _ANONYMOUS = ("<lambda>", "<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 
@@ -47,7 +48,14 @@ class Failure:
         return any(own == (replace(key, place=own.place) if is_anonymous else key) for key in keys)
 
     @property
-    def names(self) -> list[str]:
+    def key_names(self) -> list[str]:
+        """The lost variables, or their classes, and the function that it is in, each with its module."""
+        place = self.finding.place
+        function = [f"{module_name(place.file)}.{place.function}"] if place else []
+        return [*(name for one in self.finding.globals for name in (one, one.rpartition(".")[0])), *function]
+
+    @property
+    def needed_names(self) -> list[str]:
         """Those on the way to a culprit, which matter even if no code reads them."""
         return [name for culprit in self.finding.culprits for name in re.findall(r"\.(\w+)", culprit.path)]
 
