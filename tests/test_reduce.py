@@ -1,5 +1,6 @@
 """`spawnlab reduce`, as a user runs it."""
 
+import shutil
 import signal
 import sys
 import time
@@ -57,6 +58,7 @@ def test_a_failing_test_becomes_a_scenario_and_the_project_stays_as_it_was(lab):
     again = lab("run", "--scenarios", folder)
     assert (again.status, again.cell(variant="broken")["cause"]) == (0, "local-object")
     assert again.cell("fork", variant="broken")["outcome"] == again.cell(variant="fixed")["outcome"] == "pass"
+    shutil.rmtree(next(lab.temporary.glob("pytest-of-*")))  # the command's own, as under check
     lab.assert_nothing_left()
 
     (folder / "broken.py").write_text("mine")
@@ -75,7 +77,8 @@ def test_an_interrupt_keeps_the_best_so_far(lab, signals):
         process.send_signal(signal.SIGINT)
         time.sleep(0.002)
     run = lab.finish(process)
-    assert (run.status, "The best so far" in run.stdout, run.stderr) == (130, True, "")
+    assert ("The best so far" in run.stdout, run.stderr) == (True, "")
+    assert run.status in (130, *[-signal.SIGINT] * (signals > 1))  # one may come as Python itself ends
     lab.assert_nothing_left()
     again = lab("run", *METHODS, "--scenarios", lab.out / "reduced")
     assert (again.status, again.cell()["cause"]) == (0, "lambda")

@@ -14,6 +14,7 @@ from spawnlab.cli import check_command
 from spawnlab.cli.check_progress import Steps
 from spawnlab.cli.console import is_interactive, say, warn
 from spawnlab.errors import ExitStatus
+from spawnlab.execution.interrupts import allow_one_interrupt
 from spawnlab.reduction.program import ENTRY
 from spawnlab.reporting import terminal, wording
 from spawnlab.reporting.escaping import one_line
@@ -57,6 +58,7 @@ class _Shrinking(Steps, ReductionObserver):
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
     start_logging()
+    allow_one_interrupt()  # a second would cut short the account of what was kept
     steps, here = _Shrinking(check_command.what_runs(arguments)), inputs.folder(None)
     options = {
         name: value

@@ -6,6 +6,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from types import FrameType
 
 _STOPS = [one for one in signal.Signals if one.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
@@ -20,28 +21,32 @@ def no_interrupts() -> Iterator[None]:
 
 @contextmanager
 def one_interrupt() -> Iterator[None]:
-    """The first signal is handled as usual, and those after it are ignored."""
     previous = {number: signal.getsignal(number) for number in _STOPS if _is_main_thread()}
-
-    def once(number: int, frame: FrameType | None) -> None:
-        ignore_interrupts()
-        if callable(handler := previous[signal.Signals(number)]):
-            handler(number, frame)
-
     try:
-        for number in (number for number, handler in previous.items() if callable(handler)):
-            signal.signal(number, once)
+        allow_one_interrupt()
         yield
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
 
 
+def allow_one_interrupt() -> None:
+    """The first signal is handled as usual, and those after it are ignored."""
+    usual = {int(number): handler for number in _STOPS if callable(handler := signal.getsignal(number))}
+    heard = count()
+
+    def once(number: int, frame: FrameType | None) -> None:
+        if not next(heard):
+            usual[number](number, frame)
+
+    for number in usual if _is_main_thread() else ():
+        signal.signal(number, once)
+
+
 def ignore_interrupts() -> None:
     """Until the end of the enclosing `one_interrupt`."""
     for number in _STOPS if _is_main_thread() else ():
-        # Unlike SIG_IGN, this is not inherited, and takes a signal that is already pending without a warning.
-        signal.signal(number, lambda *_: None)
+        signal.signal(number, signal.SIG_IGN)  # the tools that clean up inherit it
 
 
 def _is_main_thread() -> bool:
