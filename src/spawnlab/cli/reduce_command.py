@@ -86,7 +86,7 @@ def _show(done: Reduction, made: Reproduction, arguments: argparse.Namespace) ->
     if len(lines) <= _MAX_SHOWN:
         say(["", *(f"    {line}".rstrip() for line in lines)])
     lead = "Interrupted. The best so far went" if done.exit_status is ExitStatus.INTERRUPTED else "Reduced"
-    sizes = f"from {_size(done.before)} to {_size(Size.of(made.program))}"
+    sizes = f"from {_size(done.before)} to {_size(done.after)}"
     say(["", f"{lead} {sizes}, in {wording.count(done.variants, 'variant')}."])
     outcomes = {
         f"{cell.start_method}{' under Wine' * (cell.environment.runner == 'wine')}: {cell.outcome}"

@@ -115,6 +115,8 @@ class _Expressions:
     def put_a_stand_in(self, slot: Slot, node: ast.expr) -> bool:
         """For what is long, or keeps a definition in use."""
         is_worth_it = reads(node).keys() - self._foreign or len(_text(node)) > _WORTH_A_STAND_IN
+        if isinstance(node, ast.Constant) and "%" in str(node.value):
+            return False  # logging would only print a traceback for the arguments that are left over
         if not (is_worth_it and _is_a_value(slot, node)) or self._is_only_passed_on(slot, node):
             return False
         return _swap(self._draft, slot, node, ast.parse(_stand_in_for(slot, node), mode="eval").body)

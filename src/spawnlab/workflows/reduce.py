@@ -60,6 +60,7 @@ class Reduction:
     before: Size
     why_not: str | None = None
     reproduction: Reproduction | None = None
+    after: Size = Size(0, 0)
     variants: int = 0
 
 
@@ -86,14 +87,15 @@ def _reduced(
 ) -> Reduction:
     copies = stack.enter_context(closing(Copies(plan)))
     project = _program(plan, copies, folder)
+    before = Size.of(project)
     results, failure = _checked(plan, copies, observer)
-    nothing = partial(Reduction, results, ExitStatus.PROBLEM, Size.of(project))
+    nothing = partial(Reduction, results, ExitStatus.PROBLEM, before)
     if failure is None:
         status = ExitStatus.HARNESS if results.exit_status is ExitStatus.HARNESS else ExitStatus.PROBLEM
         return replace(nothing("no failure was seen that has to do with processes"), exit_status=status)
     observer.keeping(failure)
     jobs = _opened(plan, stack, observer)
-    progress = _Progress(observer, project)
+    progress = _Progress(observer, before)
     variants = Variants(failure, jobs, copies.scratch, progress.tried)
     installed = _installed(*jobs[failure.cell.environment.name])
     finisher = Finisher(plan, failure, results.cells, variants, installed, here, matrix, copies.scratch)
@@ -112,7 +114,9 @@ def _reduced(
         reproduction, status = finisher.best_so_far(), ExitStatus.INTERRUPTED
     if reproduction is None:
         return nothing("no smaller program failed alike every time that it ran as a scenario")
-    return replace(nothing(), exit_status=status, reproduction=reproduction, variants=variants.count)
+    return Reduction(
+        results, status, before, None, reproduction, Size.of(reproduction.program), variants.count
+    )
 
 
 def _checked(plan: Plan, copies: Copies, observer: Observer) -> tuple[Results, Failure | None]:
@@ -127,9 +131,9 @@ def _checked(plan: Plan, copies: Copies, observer: Observer) -> tuple[Results, F
 
 
 class _Progress:
-    def __init__(self, observer: ReductionObserver, project: Program) -> None:
+    def __init__(self, observer: ReductionObserver, size: Size) -> None:
         self._observer = observer
-        self._step, self._variants, self._best = "files", 0, Size.of(project)
+        self._step, self._variants, self._best = "files", 0, size
 
     def working_on(self, step: str) -> None:
         self._step = step
@@ -164,12 +168,16 @@ def _program(plan: Plan, copies: Copies, unwanted: Path) -> Program:
     """Without an earlier reduction, unless the command runs that."""
     root, earlier = plan.root.resolve(), unwanted.resolve()
     named = {(root / word).as_posix() for job in plan.jobs.values() for word in job.command}
-    return {
-        name: copies.first_state / name
+    wanted = (
+        name
         for name in copies.names
-        if (copies.first_state / name).is_file()
-        and ((root / name).as_posix() in named or not (root / name).is_relative_to(earlier))
+        if (root / name).as_posix() in named or not (root / name).is_relative_to(earlier)
+    )
+    # A relative link that leads out of the folder leads nowhere in the copy.
+    files = {
+        name: next(filter(Path.is_file, [copies.first_state / name, root / name]), None) for name in wanted
     }
+    return {name: file for name, file in files.items() if file}
 
 
 def _opened(plan: Plan, stack: ExitStack, observer: Observer) -> Mapping[str, tuple[Session, Job]]:
