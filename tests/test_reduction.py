@@ -11,11 +11,13 @@ from pathlib import Path
 
 import pytest
 
+from spawnlab.model import Finding, Inherited, Location, Outcome, Role
 from spawnlab.reduction import backwards, observed, removing
 from spawnlab.reduction.draft import Draft, Slot, remove_what_can_go
 from spawnlab.reduction.merging import merged
 from spawnlab.reduction.program import ENTRY, foreign_imports, python_files
 from spawnlab.reduction.search import shrink
+from spawnlab.reduction.shortcut import start_the_reader_directly
 from spawnlab.reduction.starts import starts
 
 
@@ -244,6 +246,37 @@ def test_whatever_is_accepted_every_variant_compiles_and_the_search_ends(seed):
 
     shrink({ENTRY: source}, still_fails, lambda step: None)
     assert 0 < len(tried) < 1000
+
+
+@pytest.mark.parametrize(
+    ("setting", "line", "next_to_it"),
+    [
+        ("LIMITS.update(rows=5)\n    work()", "LIMITS.update(rows=5)", "LIMITS.update(rows=5)\n    START"),
+        (
+            "with limited(5):\n        done = work()\n    print(done)",
+            "with conf.limited(5):",
+            "with limited(5):\n        START",
+        ),
+        (
+            "try:\n        LIMITS.update(rows=5)\n        work()\n    finally:\n        LIMITS.clear()",
+            "LIMITS.update(rows=5)",
+            "LIMITS.update(rows=5)\n        START",
+        ),
+    ],
+    ids=["for good", "by a with", "until a finally"],
+)
+def test_the_reader_of_a_lost_variable_starts_as_soon_as_it_is_set(setting, line, next_to_it):
+    source = (
+        "LIMITS = {}\n"
+        + "print()\n" * 60
+        + f"def main():\n    {setting}\nif __name__ == '__main__':\n    main()"
+    )
+    lost = Inherited("conf.LIMITS['rows']", "5", "not set", Location("conf.py", function="main", source=line))
+    finding = Finding("state-not-inherited", Role.CAUSE, globals=("conf.LIMITS",), inherited=(lost,))
+    draft = Draft({ENTRY: source}, lambda one: line.replace("conf.", "") in one[ENTRY], set())
+    start_the_reader_directly(finding, Outcome.FAIL, draft)
+    text = draft.program[ENTRY].replace("multiprocessing.Process(target=read).start()", "START")
+    assert (next_to_it in text, "assert LIMITS['rows']" in text, "work()" in text) == (True, True, False)
 
 
 MODULES = {

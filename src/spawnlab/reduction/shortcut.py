@@ -11,8 +11,8 @@ from collections.abc import Iterator
 
 from spawnlab.guest import protocol
 from spawnlab.model import Finding, Inherited, Location, Outcome
-from spawnlab.reduction.draft import Draft, Edit, Slot
-from spawnlab.reduction.names import FUNCTIONS, defined_by, statements_in
+from spawnlab.reduction.draft import Draft, Edit, Slot, blocks_of, parents_in
+from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, defined_by, statements_in
 from spawnlab.reduction.program import ENTRY, count_lines, is_main_guard
 
 _SMALL = 60  # lines. Such a program is quickly reduced as it is, and then has only the user's own statements.
@@ -43,11 +43,21 @@ def start_the_reader_directly(finding: Finding, outcome: Outcome, draft: Draft) 
         ]
         for block, end in _places(tree, finding):
             before = block.value[:end]
-            if draft.attempt(*edits, (block, [*before, *start])):
+            if draft.attempt(*edits, *_outer_ends(tree, block), (block, [*before, *start])):
                 # While the program's own workers still run, the failure could be theirs.
                 while before and draft.attempt((block, [*before[:-1], *start])):
                     before.pop()
                 return
+
+
+def _outer_ends(tree: ast.Module, block: Slot) -> Iterator[Edit]:
+    """What follows in the same function is not reached any more, and may use names that have gone."""
+    parents, node = parents_in(ENTRY, tree), block.node
+    while not (isinstance(node, FUNCTIONS) or is_main_guard(node)):
+        outer = parents[node]
+        if isinstance(node, ast.stmt):
+            yield outer, outer.value[: outer.value.index(node) + 1]
+        node = outer.node
 
 
 def _renaming(tree: ast.Module, name: str) -> Iterator[Edit]:
@@ -92,15 +102,25 @@ def _places(tree: ast.Module, finding: Finding) -> Iterator[tuple[Slot, int]]:
     guards = [node for node in tree.body if is_main_guard(node)]
     functions = [node for node in statements_in(tree) if isinstance(node, FUNCTIONS)]
     for place, is_kept in ((finding.inherited[0].set_at, True), (finding.started_at, False)):
-        for holder in (one for one in (*functions, *guards) if place and _is_in(one, place)):
-            block = Slot(ENTRY, holder, "body")
-            found = [n for n, one in enumerate(block.value) if place and _has_the_line(one, place)]
-            yield (
-                block,
-                found[0] + is_kept if found else len(block.value) - isinstance(block.value[-1], ast.Return),
-            )
+        for holder in (*functions, *guards):
+            if place and _is_in(holder, place):
+                yield from _beside(Slot(ENTRY, holder, "body"), place, is_kept)
     for block in (Slot(ENTRY, guard, "body") for guard in guards):
         yield from ((block, end) for end in range(len(block.value), 0, -1)[:_MAX_PLACES])
+
+
+def _beside(block: Slot, place: Location, is_kept: bool) -> Iterator[tuple[Slot, int]]:
+    """The innermost first, since a `with` or a `finally` may put the old value back."""
+    found = next((one for one in block.value if _has_the_line(one, place)), None)
+    if found is None:
+        yield block, len(block.value) - isinstance(block.value[-1], ast.Return)
+        return
+    for inner in blocks_of(ENTRY, found) if not isinstance(found, DEFINITIONS) else ():
+        if any(_has_the_line(one, place) for one in inner.value):
+            yield from _beside(inner, place, is_kept)
+        elif is_kept and isinstance(found, ast.With):
+            yield inner, 0
+    yield block, block.value.index(found) + is_kept
 
 
 def _is_in(holder: ast.stmt, place: Location) -> bool:
