@@ -13,11 +13,12 @@ import pytest
 
 from spawnlab.model import Finding, Inherited, Location, Outcome, Role
 from spawnlab.reduction import backwards, observed, removing
-from spawnlab.reduction.draft import Draft, Slot, remove_what_can_go
+from spawnlab.reduction.draft import Draft, remove_what_can_go
 from spawnlab.reduction.merging import merged
 from spawnlab.reduction.program import ENTRY, foreign_imports, python_files
 from spawnlab.reduction.search import shrink
 from spawnlab.reduction.shortcut import start_the_reader_directly
+from spawnlab.reduction.slots import Slot
 from spawnlab.reduction.starts import starts
 
 

@@ -14,8 +14,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from spawnlab.reduction import removing, simplifying
-from spawnlab.reduction.draft import Draft, Slot, blocks_of, first_line, own_nodes
+from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, is_special, spelling, statements_in
+from spawnlab.reduction.slots import Slot, blocks_of, first_line, own_nodes
 
 _REMOVALS = (removing.all_statements, removing.statements_up_to, simplifying.result)
 _HANDS_OVER = re.compile(r"(Process|\bpartial|\.submit|\.(i|star)?map(_unordered|_async)?|\.apply(_async)?)$")

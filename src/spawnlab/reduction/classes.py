@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import copy
 
-from spawnlab.reduction.draft import Draft, Edit, Slot, parents_in, replacements, statement_around
+from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.inlining import bindings
+from spawnlab.reduction.slots import Edit, Slot, parents_in, replacements, statement_around
 
 
 def entering(draft: Draft) -> None:

@@ -7,8 +7,9 @@ import copy
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from spawnlab.reduction.draft import Draft, Edit, Slot, parents_in, replacements, statement_around
+from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.names import DEFINITIONS, is_special, reads, statements_in
+from spawnlab.reduction.slots import Edit, Slot, parents_in, replacements, statement_around
 
 _WIDEST = 80
 

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from spawnlab.reduction.draft import Draft, Slot
+from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, IMPORTS, bound_by, defined_by
 from spawnlab.reduction.program import (
     ENTRY,
@@ -19,6 +19,7 @@ from spawnlab.reduction.program import (
     text_of,
     tree_of,
 )
+from spawnlab.reduction.slots import Slot
 
 
 def modules(key_names: Collection[str], draft: Draft) -> None:

@@ -7,9 +7,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import count, dropwhile, islice
 from typing import TypeVar
 
-from spawnlab.reduction.draft import Draft, Edit, Slot, own_nodes, remove_what_can_go, replacements
+from spawnlab.reduction.draft import Draft, remove_what_can_go
 from spawnlab.reduction.names import FUNCTIONS, calls, defined_by, is_special, reads, spelling, unused_in
 from spawnlab.reduction.program import MAIN_GUARD, Program
+from spawnlab.reduction.slots import Edit, Slot, own_nodes, replacements
 from spawnlab.reduction.tracing import Trace, traces
 
 T = TypeVar("T")

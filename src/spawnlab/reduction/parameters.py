@@ -6,8 +6,9 @@ import ast
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from spawnlab.reduction.draft import Draft, Edit, Slot, parents_in, statement_around
+from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.names import FUNCTIONS, is_special, reads, spelling
+from spawnlab.reduction.slots import Edit, Slot, parents_in, statement_around
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _PASS_THE_REST_ON = ("submit", "partial")

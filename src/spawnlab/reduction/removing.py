@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 
-from spawnlab.reduction.draft import Draft, Edit, Slot, remove_what_can_go
+from spawnlab.reduction.draft import Draft, remove_what_can_go
 from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, defined_by, unused_in
 from spawnlab.reduction.program import is_main_guard
+from spawnlab.reduction.slots import Edit, Slot
 
 
 def files(draft: Draft) -> None:

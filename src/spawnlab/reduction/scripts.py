@@ -7,9 +7,9 @@ import copy
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from spawnlab.reduction.draft import parents_in
 from spawnlab.reduction.names import DEFINITIONS, spelling
 from spawnlab.reduction.program import MAIN_GUARD, Program, is_main_guard, text_of, tree_of
+from spawnlab.reduction.slots import parents_in
 
 _BUILT_IN_FIXTURES = {
     "tmp_path": "import pathlib\nimport tempfile\ntmp_path = pathlib.Path(tempfile.mkdtemp())",

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 
 from spawnlab.guest import protocol
 from spawnlab.model import Finding, Inherited, Location, Outcome
-from spawnlab.reduction.draft import Draft, Edit, Slot, blocks_of, parents_in
+from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.names import DEFINITIONS, FUNCTIONS, defined_by, statements_in
 from spawnlab.reduction.program import ENTRY, count_lines, is_main_guard
+from spawnlab.reduction.slots import Edit, Slot, blocks_of, parents_in
 
 _SMALL = 60  # lines. Such a program is quickly reduced as it is, and then has only the user's own statements.
 _MAX_PLACES = 8
@@ -26,7 +27,7 @@ def start_the_reader_directly(finding: Finding, outcome: Outcome, draft: Draft) 
     """Once the variables are set, a process that only reads them is started, and the program ends."""
     tree = draft.tree(ENTRY)
     variables = [_as_merged(name, tree) for name in finding.globals]
-    if count_lines(draft.program) <= _SMALL or not (variables and all(variables)):
+    if count_lines(draft.program) <= _SMALL or not (finding.inherited and variables and all(variables)):
         return
     function = (finding.place and finding.place.function) or ""
     reader = function if function.isidentifier() else "read"

@@ -7,18 +7,10 @@ import builtins
 from collections.abc import Sequence
 from functools import partial
 
-from spawnlab.reduction.draft import (
-    Draft,
-    Edit,
-    Slot,
-    first_line,
-    own_nodes,
-    parents_in,
-    remove_what_can_go,
-    slots_in,
-)
+from spawnlab.reduction.draft import Draft, remove_what_can_go
 from spawnlab.reduction.names import FUNCTIONS, IMPORTS, calls, defined_by, reads, spelling, statements_in
 from spawnlab.reduction.program import MAIN_GUARD
+from spawnlab.reduction.slots import Edit, Slot, first_line, own_nodes, parents_in, slots_in
 
 _LISTS = ("keywords", "elts", "bases", "decorator_list", "ifs", "handlers")
 _NO_VALUES = ("func", "test", "annotation", "context_expr", "bases", "decorator_list")
