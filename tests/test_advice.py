@@ -14,7 +14,7 @@ from spawnlab.config.document import Document
 from spawnlab.config.scenarios import load_scenarios
 from spawnlab.diagnosis.advice import advised
 from spawnlab.diagnosis.signatures import signatures
-from spawnlab.model import CHECK, Culprit, Finding, Holder, Location, Outcome, Results, Role, Stack
+from spawnlab.model import CHECK, Culprit, Finding, Holder, Inherited, Location, Outcome, Results, Role, Stack
 from spawnlab.reporting import logs, terminal
 
 ENTRIES = {entry.scenario: entry for entry in shipped_advice()}
@@ -103,6 +103,16 @@ def test_a_damaged_log_gets_advice_that_claims_no_version():
     diagnosis = spawnlab.explain(DPU_LOG)
     assert "0.2.21 does not. If yours is older" in " ".join(" ".join(logs.for_terminal(diagnosis)).split())
     assert "**Fix:** dpu-utils 0.2.17 has this bug" in logs.as_reply(diagnosis)
+
+
+def test_what_cannot_be_passed_has_advice_of_its_own():
+    def lacking(*names):
+        lost = tuple(Inherited(name, "one", "another", None) for name in names)
+        return texts(Finding("state-not-inherited", Role.CAUSE, "it differs", inherited=lost))
+
+    assert ["zlib.crc32" in text for text in lacking("the hash seed")] == [True]
+    assert lacking("the identity of UNSET", "RATE")[1:] == [signatures()["state-not-inherited"].fix]
+    assert lacking("RATE") == []
 
 
 def test_an_unknown_dependencys_object_is_built_in_the_child():

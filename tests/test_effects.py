@@ -29,6 +29,12 @@ DIFFERING = {
         "stdout",
         "x",
     ),
+    "random only in a fresh child": (losing("print(random.Random(N == 2 or None).random())"), "stdout", "0."),
+    "hash of text": (
+        program(work="print(hash('key') - given[0], 'apart')", main="run(work, hash('key'))"),
+        "stdout",
+        " apart",
+    ),
     "beside noise": (losing("print(os.getpid(), random.random(), 'scale', N)"), "stdout", "scale 1"),
 }
 NOISY = {
@@ -39,6 +45,7 @@ NOISY = {
         main="with mp.Pool(3) as pool: print(len(list(pool.imap_unordered(work, range(9)))))",
     ),
     "hash order": program(work="print({'ant', 'bee', 'cat', 'dog', 'elk'})"),
+    "hash of a number": program(work="print(hash(7))"),
     "cache": program("CACHE = {}", "print(CACHE.setdefault('k', 1))", "CACHE['k'] = 1\nrun(work)"),
     "pool left open": program(main="pool = mp.Pool(1)\npool.apply(work)\npool.close()"),
     "falls back": program(main="try: mp.Pool(1).apply(lambda: 1)\nexcept Exception: print('here')"),
@@ -65,6 +72,17 @@ def test_each_effect_shows_its_difference(lab):
 def test_noise_is_no_difference(lab):
     cells = run_table(lab, NOISY)
     assert {key: cell["findings"] for key, cell in cells.items() if cell["outcome"] != "pass"} == {}
+
+
+def test_what_varies_only_in_fresh_children_differs_unless_it_may_be_a_measurement(lab):
+    in_order = "print(sum(abs(int(word) - int(own)) for word, own in zip(given[0], WORDS)))"
+    programs = {
+        "set order": program("WORDS = set(map(str, range(200)))", in_order, "run(work, list(WORDS))"),
+        "fraction": program(work="print(random.random() if 'mp_main' in __name__ else 0.0)"),
+    }
+    cells = run_table(lab, programs, *FORK, *SPAWN)
+    assert [verdict(cells[name, "spawn"]) for name in programs] == ["diverged unexplained-difference", "pass"]
+    assert "only in fractions" in cells["fraction", "spawn"]["hazards"][0]["message"]
 
 
 def test_a_lone_childs_order_is_a_result_but_its_race_with_the_parent_is_not(lab):

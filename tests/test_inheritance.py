@@ -48,6 +48,23 @@ LOST = {
         "a mock",
         "built-in",
     ),
+    "setting assigned through a call": (
+        "import decimal",
+        "decimal.Decimal(1) / 3",
+        "decimal.getcontext().prec = 5",
+        "the decimal context",
+        "precision 5",
+        "the default",
+    ),
+    "behind a library's bound method": (
+        "import calendar",
+        "calendar.monthcalendar(2000, 1)",
+        "calendar.setfirstweekday(6)",
+        "calendar.monthcalendar.__self__._firstweekday",
+        "6",
+        "0",
+    ),
+    "hash seed": ("", "hash('key')", "pass", "the hash seed", "hash('a') is", "hash('a') is"),
     "shared value": ("SEEN = mp.Value('i')", "SEEN.value += 1", "pass", "SEEN", "its ", "of its own"),
 }
 KEPT = {
@@ -63,6 +80,8 @@ KEPT = {
         "import functools\n@functools.lru_cache()\ndef one(): return 1", "one()", "one()\nrun(work)"
     ),
     "a shared value that no child uses": program("SEEN = mp.Value('i')", "pass"),
+    "hashed for a set": program("class Key:\n    def __hash__(self): return hash('k')", "{Key()}"),
+    "a sentinel that stays at home": program("UNSET = object()", "given is UNSET", "run(work, object())"),
     "passed": program("N = 1", "given", "N = 2\nrun(work, N)"),
 }
 
@@ -212,6 +231,11 @@ def test_what_crosses_in_part_is_named(lab):
             "print(given[0].unit)",
             "run(work, Depth('ft'))",
         ),
+        "sentinel": program(
+            "UNSET = object()\ndef keep(row):\n    global ROW\n    ROW = row",
+            "return ROW[0] is UNSET",
+            "with mp.Pool(1, keep, ([UNSET],)) as pool: pool.apply(work)",
+        ),
         "descriptor": program(
             "def size(log_fd): os.fstat(log_fd)", main="os.dup2(os.open(__file__, 0), 90)\nrun(size, 90)"
         ),
@@ -221,6 +245,7 @@ def test_what_crosses_in_part_is_named(lab):
         (cells[name, "spawn"]["cause"], *inherited(cells[name, "spawn"]["findings"])) for name in programs
     ] == [
         ("attribute-lost-in-pickle", "Depth().unit"),
+        ("state-not-inherited", "the identity of UNSET"),
         ("descriptor-not-inherited", "descriptor 90 (log_fd)"),
     ]
 

@@ -9,10 +9,21 @@ from dataclasses import replace
 from spawnlab.config.advice import LibraryAdvice, shipped_advice
 from spawnlab.diagnosis.refinement import names_of
 from spawnlab.diagnosis.signatures import signatures, squeeze, squeezed_pattern
+from spawnlab.guest import protocol
 from spawnlab.model import ORDINARY, Advice, Culprit, Finding, Location, Role, Stack
 from spawnlab.project.requirements import normalised
 
 _MAX_HOLDERS = 2
+_BY_LOST_NAME = {
+    protocol.HASH_SEED: (
+        "hash() of text differs between fresh processes. For a number that they must agree on, use "
+        "zlib.crc32 or hashlib."
+    ),
+    protocol.IDENTITY_OF: (
+        "Pickle copies a plain object(). Make the sentinel a member of an Enum, or give it a class whose "
+        "__reduce__ returns its name."
+    ),
+}
 
 
 def advised(finding: Finding, installed: Mapping[str, str], stacks: Sequence[Stack] = ()) -> Finding:
@@ -35,7 +46,9 @@ def advised(finding: Finding, installed: Mapping[str, str], stacks: Sequence[Sta
     if fitting and 0 < len(rest) < len(finding.culprits):
         more = _for_any_dependency(replace(finding, culprits=rest)) or [_general(finding)]
         fitting = more + fitting if rest[0] is finding.culprits[0] else fitting + more
-    return replace(finding, advice=tuple(fitting or _for_any_dependency(finding)))
+    return replace(
+        finding, advice=tuple(fitting or _for_any_dependency(finding) or _for_what_cannot_be_passed(finding))
+    )
 
 
 def _is_covered(culprit: Culprit, entries: Sequence[LibraryAdvice]) -> bool:
@@ -106,6 +119,15 @@ def _for_any_dependency(finding: Finding) -> list[Advice]:
     fitted = [Advice(text) for text in dict.fromkeys(texts) if text][:_MAX_HOLDERS]
     general = [_general(finding)] if fitted and None in texts else []
     return general + fitted if texts and texts[0] is None else fitted + general
+
+
+def _for_what_cannot_be_passed(finding: Finding) -> list[Advice]:
+    texts = [
+        next((text for name, text in _BY_LOST_NAME.items() if one.name.startswith(name)), None)
+        for one in finding.inherited
+    ]
+    fitted = [Advice(text) for text in dict.fromkeys(texts) if text]
+    return fitted + ([_general(finding)] if fitted and None in texts else [])
 
 
 def _about_culprit(culprit: Culprit, finding: Finding) -> str | None:

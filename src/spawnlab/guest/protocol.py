@@ -27,7 +27,15 @@ if TYPE_CHECKING or ON_HOST:
     # When a process looked at its state: for a start, for a task, after either, or after an exception.
     Moment = Literal["start", "task", "after", "failure"]
     StateKind = Literal[
-        "variable", "primitive", "generator", "setting", "environment", "descriptor", "attribute", "module"
+        "variable",
+        "primitive",
+        "generator",
+        "setting",
+        "environment",
+        "descriptor",
+        "attribute",
+        "module",
+        "identity",
     ]
     ShareKind = Literal["socket", "offset", "buffer", "generator", "thread", "lock", "native-threads"]
 else:
@@ -117,6 +125,7 @@ class Variable(Record):
     read_at: "Optional[Place]" = None
     setters: "Sequence[str]" = ()  # the functions that would set it
     known_as: "Optional[str]" = None  # the program's own name for a descriptor
+    is_handed_over: bool = False  # the hand-off holds its value, and has code that assigns to it
 
 
 # Events: from the probe to the supervisor, which passes most of them on
@@ -541,6 +550,7 @@ STACKS_WANTED = "send-stacks-%d"
 
 INPUT, INPUT_ENDED, INPUT_CUT = "input", "ended", "cut"
 MISSING = "not set"  # the text of a value that is not there
+HASH_SEED, IDENTITY_OF = "the hash seed", "the identity of "  # names of what a child can lack
 
 
 def probe_variables(settings: ProbeSettings, journal: str) -> "Dict[str, str]":

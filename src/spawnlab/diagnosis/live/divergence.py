@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from spawnlab.diagnosis.live import start_up
-from spawnlab.diagnosis.live.effects.comparing import Comparer, EffectDifference, vary
+from spawnlab.diagnosis.live.effects.comparing import Comparer, EffectDifference, has_effects, vary
 from spawnlab.diagnosis.live.evidence import Run
 from spawnlab.diagnosis.live.explanation import UNEXPLAINED, caught_only_here
 from spawnlab.diagnosis.live.fork_faults import ForkFault, fork_faults
@@ -16,6 +18,8 @@ from spawnlab.guest import protocol
 from spawnlab.model import Delays, Finding, Role
 
 _QUICK = 4.0  # seconds. Two runs can agree by chance, so a quick program is repeated more often.
+_FORK, _FRESH = 0, 1
+_FRACTION = re.compile(r"\d+\.\d+")
 _WHAT = {
     "tasks": "the tasks' results",
     "files": "the files",
@@ -76,8 +80,10 @@ class Pair:
             )
             return Divergence(blamed, tuple(self._showing(one, found) for one in also))
         found = found or self._hidden_by_lost_seed()
+        if not found and (slow := self._by_slow_start()):
+            return Divergence(of_fresh=slow)
         if not found:
-            return Divergence(of_fresh=self._by_slow_start())
+            return self._by_fresh_variation()
         if all(one.effect == "stderr" and one.lines.kind == "repeats" for one in found):
             return Divergence(hazards=(self._showing(_printed_again(found), found),))
         return Divergence(of_fresh=tuple(self._showing(one, found) for one in self._causes(found)))
@@ -99,13 +105,21 @@ class Pair:
         """What is still there after each method has been repeated, also with its children held back."""
         found = find()
         for number in range(3):
-            for side, repeat in zip((self._forks, self._others), self._repeats, strict=True):
-                if found and len(side) <= self._rounds:
-                    run = repeat(number, start_up.other_timing(number, self._fresh.run))
-                    if run and run not in side:
-                        side.append(run)
-                        found = find()
+            for side in (_FORK, _FRESH):
+                if found and len(self._runs(side)) <= self._rounds and self._repeat(side, number):
+                    found = find()
         return found
+
+    def _runs(self, side: int) -> list[Run]:
+        return (self._forks, self._others)[side]
+
+    def _repeat(self, side: int, number: int) -> bool:
+        """Whether that gave one more run. Numbers 1, 4 and 7 hold no child back."""
+        run = self._repeats[side](number, start_up.other_timing(number, self._fresh.run))
+        if run is None or run in self._runs(side):
+            return False
+        self._runs(side).append(run)
+        return True
 
     def _forks_faults(self, found: Sequence[EffectDifference]) -> list[ForkFault]:
         faults = [fault for fault in self._faults if self._has_an_effect(fault, found)]
@@ -139,8 +153,7 @@ class Pair:
         if not any(fault.is_race for fault in self._faults):
             return []
         for number in (1, 4, 7)[: self._rounds]:
-            if (run := self._repeats[0](number, Delays())) and run not in self._forks:
-                self._forks.append(run)
+            self._repeat(_FORK, number)
         forks = list(self._forks)
         return self._steady(lambda: next(filter(None, (self._differences([fork]) for fork in forks)), []))
 
@@ -149,6 +162,39 @@ class Pair:
         if not any(one.kind == "generator" for one in self._certain):
             return []
         return self._steady(lambda: self._differences(others=[self._fresh.run]))
+
+    def _by_fresh_variation(self) -> Divergence:
+        """What fork gives every time is no noise because fresh children give something else each time."""
+        found = self._always_under_fork()
+        if not found:
+            return Divergence()
+        if not self._lost.possible() and all(map(_may_be_a_measurement, found)):
+            unsure = self._finding(UNEXPLAINED, found, "but only in fractions that vary, as measurements do")
+            return Divergence(hazards=(unsure,))
+        return Divergence(of_fresh=tuple(self._showing(one, found) for one in self._causes(found)))
+
+    def _always_under_fork(self) -> list[EffectDifference]:
+        # A few keys hash alike by chance, so there one run that differs counts, and one that agrees does not.
+        is_hashed = bool(self._lost.hash_seeds()) and has_effects([self._fresh.run])
+
+        def find() -> list[EffectDifference]:
+            each = [
+                [one for one in self._differences(others=[run]) if one.lines.kind == "content"]
+                for run in self._others
+            ]
+            if is_hashed:
+                return next(filter(None, each), [])
+            return [one for one in each[0] if all(one.effect in (o.effect for o in own) for own in each)]
+
+        for number in (1, 4, 7)[: self._rounds] if is_hashed else ():
+            if not find():
+                self._repeat(_FRESH, number)
+        # Noise can hold still for a few runs, so this takes more of them than a steady difference does.
+        for side, number in [*product((_FORK, _FRESH), range(3)), (_FORK, 4), (_FORK, 7)]:
+            if not find():
+                return []
+            self._repeat(side, number)
+        return find() if self._forks[3:] and self._others[1:] else []
 
     def _by_slow_start(self) -> tuple[Finding, ...]:
         """Timing is noise, unless a wait ran out and the program gave up or left out what it does under fork."""
@@ -159,7 +205,7 @@ class Pair:
             or _waits_in_vain(self._fork.run) >= _waits_in_vain(self._fresh.run) > set()
         ):
             return ()
-        again = self._repeats[0](1, Delays())
+        again = self._repeats[_FORK](1, Delays())
         found = self._differences([self._fork.run, again]) if again else []
         gave_up = start_up.gave_up(self._fresh.run, slow)
         left_out = [
@@ -219,6 +265,14 @@ def _printed_again(found: Sequence[EffectDifference]) -> Finding:
         f"written again by a child: {found[0].lines.right[0][:2000]}",
         process="child",
     )
+
+
+def _may_be_a_measurement(difference: EffectDifference) -> bool:
+    """A fresh child has used more processor time and memory than a forked one."""
+    left, right = (
+        {_FRACTION.sub("", line) for line in side} for side in (difference.lines.left, difference.lines.right)
+    )
+    return left == right
 
 
 def _waits_in_vain(run: Run) -> set[int | None]:

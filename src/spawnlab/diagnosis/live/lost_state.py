@@ -33,7 +33,7 @@ class LostState:
                 one.set_later
                 or (one.kind == "primitive" and one.in_own_code)
                 or one.kind in _SIGNATURES
-                or one.kind == "environment"
+                or one.kind in ("environment", "identity")
             )
         ]
 
@@ -47,10 +47,16 @@ class LostState:
                 for one in own
                 if one.read_at and (one.in_own_code or one.on_failing_path or one.set_later)
             ]
+            or self.hash_seeds(test)
             or self._of_earlier_children(test)
             or [one for one in own if one.set_later or one.kind in ("environment", "attribute")]
+            or [one for one in own if one.kind == "setting" and one.read_at]
             or [one for one in own if one.kind == "module"]
         )
+
+    def hash_seeds(self, test: str | None = None) -> list[protocol.Differed]:
+        """Those of the children whose own code calls hash()."""
+        return [one for one in self._of(test) if one.name == protocol.HASH_SEED]
 
     def behind(self, finding: Finding, only_the_parents: bool) -> list[protocol.Differed]:
         """What the failing code of a child read, or what its error names.
@@ -80,7 +86,7 @@ class LostState:
 
     def hazards(self) -> list[Finding]:
         by_variable: dict[str, list[protocol.Differed]] = {}
-        for one in self.certain():
+        for one in (*self.certain(), *self.hash_seeds()):
             by_variable.setdefault(one.variable, []).append(one)
         return [
             self.finding(own, "the child has another value than its parent") for own in by_variable.values()

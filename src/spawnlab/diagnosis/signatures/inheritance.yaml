@@ -253,8 +253,9 @@ unexplained-difference:
   stage: run
   scenario: depends-on-the-parent-process
   refines: [state-not-inherited]
-  why: The difference is steady over repeats, but no difference in what the child inherited was seen.
+  why: The difference is there in every repeat, but no difference in what the child inherited was seen.
   hidden: The cause is unknown.
   fix: >-
     Start from the difference. Look for what the parent sets up that the child does not, above all inside
-    extension modules, where spawnlab cannot see.
+    extension modules, where spawnlab cannot see. If it goes with PYTHONHASHSEED=0, the processes rely on
+    one order of a set.

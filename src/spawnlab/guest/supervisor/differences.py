@@ -132,6 +132,7 @@ class Differences:
                     child_value=own.text if own else protocol.MISSING,
                     test=seen[1].test,
                     in_own_code=variable.home is not None and variable.home.origin == "own",
+                    rewritten=seen[0].is_handed_over,  # a daemon does not live to show it
                 )
                 if variable.kind != "attribute" or _is_lost_in_pickle(event, variable, own, parents, look):
                     child.found[variable.name, label] = _Difference(event, seen, part)
@@ -156,7 +157,7 @@ class Differences:
     def _add_setter(self, difference: _Difference) -> None:
         event = difference.event
         parents, own = self._modules.get(difference.look.pid, {}), self._modules.get(event.pid, {})
-        if event.set_at is None and event.kind not in ("descriptor", "attribute"):
+        if event.set_at is None and event.kind not in ("descriptor", "attribute", "identity"):
             event.set_at, event.set_later = self._setters.find(
                 difference.variable,
                 difference.part.label,

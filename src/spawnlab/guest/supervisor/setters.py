@@ -27,6 +27,10 @@ class _Statement:
         self.runs_at_import = function is None and not is_guarded
         calls = [one for one in _calls(node) if isinstance(one, ast.Call)]
         self.called = {word for call in calls for word in _words(call.func)[-1:]}
+        # `getcontext().prec = 5` sets something through a call, as does `context = getcontext()` before it.
+        beside = [*_targets(node), node.value] if isinstance(node, ast.Assign) else _targets(node)
+        inner = [one for part in beside for one in ast.walk(part) if isinstance(one, ast.Call)]
+        self.also_called = {word for call in inner for word in _words(call.func)[-1:]}
         targets = _targets(node) + [call.func.value for call in calls if isinstance(call.func, ast.Attribute)]
         targets += [part for call in _patches(node) for part in call.args[:2]]
         is_global = _globals_of(function) if function else None
@@ -89,9 +93,9 @@ class SetterFinder:
                 by_name = name in statement.changed and variable.kind != "environment"
                 by_member = not statement.changed.isdisjoint(members) and not variable.setters
                 by_call = not statement.called.isdisjoint(calls)
-                if statement.function == "__init__" and not by_name:
+                if statement.function == "__init__" and not (by_name or by_call):
                     continue
-                if by_name or by_member or by_call:
+                if by_name or by_member or by_call or not statement.also_called.isdisjoint(variable.setters):
                     is_later = not statement.runs_at_import or file not in imported_by_child
                     callers = [one for one in stack if (one.file, one.function) == (file, statement.function)]
                     has_run = any(statement.line <= (caller.line or 0) for caller in callers)
@@ -108,8 +112,14 @@ class SetterFinder:
             return set()
         tree = self._parse(variable.home.file)
         functions = [node for node in tree.body if isinstance(node, _FUNCTIONS)] if tree else []
+        # `monthcalendar = c.monthdayscalendar` keeps its state in `c`.
+        names = {name} | {
+            _words(node.value)[0]
+            for node in (tree.body if tree else ())
+            if isinstance(node, ast.Assign) and _is_method(node.value) and _words(node.targets[0]) == [name]
+        }
         users = {
-            one.name for one in functions if any(getattr(node, "id", None) == name for node in ast.walk(one))
+            one.name for one in functions if any(getattr(node, "id", None) in names for node in ast.walk(one))
         }
         # A helper often stands between the two.
         return users | {
@@ -144,6 +154,10 @@ def _walk(node: "Any", function: "Optional[Any]", is_guarded: bool) -> "Iterator
             getattr(one, "id", "") == "__name__" for one in ast.walk(child.test)
         )
         yield from _walk(child, child if isinstance(child, _FUNCTIONS) else function, is_guarded or is_guard)
+
+
+def _is_method(node: "Any") -> bool:
+    return isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
 
 
 def _targets(node: "Any") -> "List[Any]":

@@ -61,9 +61,13 @@ def vary(runs: Sequence[Run]) -> bool:
     return not all(_are_alike(effect, runs, noise) for effect in _compared(runs))
 
 
-def _compared(runs: Sequence[Run]) -> Sequence[str]:
+def has_effects(runs: Sequence[Run]) -> bool:
     """A test suite judges itself, and its output counts warnings that only fork gives."""
-    return () if any(run.evidence.all(protocol.TestsBegan) for run in runs) else EFFECTS
+    return not any(run.evidence.all(protocol.TestsBegan) for run in runs)
+
+
+def _compared(runs: Sequence[Run]) -> Sequence[str]:
+    return EFFECTS if has_effects(runs) else ()
 
 
 def _difference(

@@ -8,7 +8,7 @@ import sys
 
 from ... import protocol
 from .. import frames, hooks, journal, testing
-from . import bytecode, rendering, state
+from . import bytecode, rendering, sentinels, state
 from .reach import Reach
 
 TYPE_CHECKING = False
@@ -35,7 +35,8 @@ def in_parent(
     found = Reach().of_hand_off(*hand_off)
     variables = state.variables(found, in_parent=True)
     if moment == "start":
-        variables += [*state.process_wide(found), state.environment(found, environ)]
+        variables += [*state.process_wide(found, in_parent=True), state.environment(found, environ)]
+        variables += sentinels.in_parent(found)
     _record(moment, None, process, variables, None, began)
 
 
@@ -43,7 +44,8 @@ def in_child(
     moment: "protocol.Moment", hand_off: "Sequence[Any]", parent: int, process: str, from_server: bool
 ) -> None:
     began, found = journal.now(), Reach().of_hand_off(*hand_off)
-    variables = [*state.variables(found, in_parent=False), *state.process_wide(found)]
+    variables = [*state.variables(found, in_parent=False), *state.process_wide(found, in_parent=False)]
+    variables += sentinels.in_child(moment, found)
     variables += [state.environment(found, None)] if from_server else []
     _record(moment, parent, process, variables, found, began)
 

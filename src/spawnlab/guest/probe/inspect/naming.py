@@ -121,7 +121,8 @@ def _type_name(value: "Any") -> str:
 
 def _definition(value: "Any") -> "Optional[protocol.Place]":
     if issubclass(type(value), type):  # a class keeps no line of its own; its first method is close
-        value = next((item for item in vars(value).values() if type(item) is _Function), None)
+        methods = [item for item in vars(value).values() if type(item) is _Function]
+        value = next((one for one in methods if one.__module__ == value.__module__), None)
     if type(value) not in (_Function, _Generator):
         return None
     code = value.__code__ if type(value) is _Function else value.gi_code

@@ -103,6 +103,7 @@ class Reach:
         self.stored: "Set[str]" = set()  # the roots that the code assigns to
         self.handed: "List[Any]" = []  # the objects of the hand-off itself
         self.entry: "Optional[CodeType]" = None  # the first function, of own code if there is any
+        self.hashes_at: "Optional[bytecode.Use]" = None  # where own code calls hash() for a number to keep
         self.packages: "Set[str]" = set()  # the dependencies whose objects own code holds
         self._own_queue: "List[Tuple[CodeType, Namespace, int]]" = []
         self._other_queue: "List[Tuple[CodeType, Namespace, int]]" = []
@@ -183,6 +184,8 @@ class Reach:
             holder, name = namespace, use.name
             if name not in namespace and name in vars(sys.modules["builtins"]):
                 holder = vars(sys.modules["builtins"])
+                if name == "hash" and code.co_name != "__hash__" and frames.origin(code.co_filename) == "own":
+                    self.hashes_at = self.hashes_at or use
             for attribute in use.attributes:
                 if not issubclass(type(holder.get(name)), Module):
                     break

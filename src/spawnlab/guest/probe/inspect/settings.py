@@ -32,6 +32,11 @@ def variables(names: "Set[str]") -> "Iterator[Tuple[protocol.Variable, bool]]":
     yield loggers, not names.isdisjoint(_LOGGING_CALLS.split())
 
 
+def hash_seed() -> protocol.Variable:
+    whole = protocol.Part(label="", within=None, text="hash('a') is %d" % hash("a"))
+    return protocol.Variable(name=protocol.HASH_SEED, kind="setting", parts=[whole])
+
+
 def environment(at_start: "Optional[Dict[str, str]]") -> protocol.Variable:
     """Only the variables that some parent has changed. A parent passes those that it began with."""
     if at_start is not None:

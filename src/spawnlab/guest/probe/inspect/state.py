@@ -37,16 +37,21 @@ _CUSTOM_PICKLING = ("__getstate__", "__reduce__", "__reduce_ex__")
 
 def variables(found: reach.Reach, in_parent: bool) -> "List[protocol.Variable]":
     return [
-        *(_variable(root, in_parent) for root in found.roots.values()),
+        *(_variable(root, found, in_parent) for root in found.roots.values()),
         *_descriptors(found, in_parent),
         *_pickled_attributes(found),
     ]
 
 
-def process_wide(found: reach.Reach) -> "Iterator[protocol.Variable]":
+def process_wide(found: reach.Reach, in_parent: bool) -> "Iterator[protocol.Variable]":
     for variable, is_felt in settings.variables(found.names):
         variable.read_at = _somewhere_in(found) if is_felt else None
         yield variable
+    # Nearly every fresh child has another seed, and few programs depend on it.
+    if in_parent or found.hashes_at:
+        seed, use = settings.hash_seed(), found.hashes_at
+        seed.read_at = frames.place_in(use.code, use.line) if use else None
+        yield seed
 
 
 def environment(found: reach.Reach, at_start: "Optional[Dict[str, str]]") -> protocol.Variable:
@@ -62,7 +67,7 @@ def own_modules() -> "Dict[str, str]":
     return {name: file for name, file in files.items() if type(file) is str and frames.origin(file) == "own"}
 
 
-def _variable(root: reach.Root, in_parent: bool) -> protocol.Variable:
+def _variable(root: reach.Root, found: reach.Reach, in_parent: bool) -> protocol.Variable:
     values = [node.value for node in root.nodes]
     kind: "protocol.StateKind" = "variable"
     if any(map(reach.is_primitive, values)):
@@ -73,9 +78,12 @@ def _variable(root: reach.Root, in_parent: bool) -> protocol.Variable:
         file=root.file, line=None, function=None, origin=frames.origin(root.file)
     )
     parts = [_part(node, in_parent) for node in root.nodes]
-    return protocol.Variable(
+    variable = protocol.Variable(
         name=root.name, kind=kind, parts=parts, home=home or None, read_at=root.read_at()
     )
+    if kind == "primitive" and root.name in found.stored:
+        variable.is_handed_over = any(value is values[0] for value in found.handed)
+    return variable
 
 
 def _part(node: reach.Node, in_parent: bool) -> protocol.Part:
