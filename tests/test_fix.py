@@ -61,6 +61,30 @@ def test_a_verified_patch_mends_one_problem_after_another_and_leaves_the_folder_
     assert subprocess.check_output([sys.executable, "-c", spawning], cwd=lab.folder, text=True) == "6 14\n"
 
 
+def test_a_daemon_gets_its_queue_and_the_queue_keeps_its_attribute(lab):
+    source = """\
+        import multiprocessing as mp, multiprocessing.queues
+        class Jobs(mp.queues.JoinableQueue):
+            def __init__(self):
+                super().__init__(ctx=mp.get_context())
+                self.topic = "news"
+        jobs = Jobs()
+        def handle():
+            print(jobs.get(), getattr(jobs, "topic", None), flush=True)
+            jobs.task_done()
+        def serve():
+            while True:
+                handle()
+        if __name__ == "__main__":
+            mp.Process(target=serve, daemon=True).start()
+            jobs.put(1)
+            jobs.join()
+        """
+    run = lab("fix", *SPAWN, "--", sys.executable, lab.write("app.py", source))
+    assert run.status == 0, run.stdout
+    assert "args=(jobs,)" in run.stdout and "return super().__getstate__(), self.topic" in run.stdout
+
+
 def test_a_patch_that_passes_under_every_method_but_does_something_else_is_turned_down(lab):
     """The child's line is overwritten by the parent's once they no longer share a position."""
     source = """\

@@ -68,6 +68,83 @@ LAMBDA = closure("lambda", "<lambda>")
 GUARD = {"signature": "missing-main-guard"}
 
 MENDED = {
+    "a decorator's wrapper takes the name of what it wraps": (
+        closure("def wrapper"),
+        """
+        + import functools
+          import time
+          def retry(times):
+              def decorate(function):
+        +         @functools.wraps(function)
+                  def wrapper():
+                      return [function() for _ in range(times)]
+                  return wrapper
+              return decorate
+          @retry(3)
+          def work(): pass
+        """,
+    ),
+    "a sentinel is pickled by name": (
+        lost("the identity of NOT_SET"),
+        """
+          import os
+        - NOT_SET = object()
+        + class _NotSet:
+        +     def __reduce__(self):
+        +         return "NOT_SET"  # pickled by name, so it is never copied
+        + NOT_SET = _NotSet()
+        """,
+    ),
+    "an object whose making has an effect goes under the guard": (
+        {"signature": "import-side-effect", "at": "open("},
+        """
+          def empty(path):
+              open(path, "w").close()
+          class Log:
+              def __init__(self): empty("log")
+        - log = Log()
+          def main(): print(log)
+          if __name__ == "__main__":
+        +     log = Log()
+              main()
+        """,
+    ),
+    "a context variable gets its value": (
+        lost("unit"),
+        """
+          from contextvars import ContextVar
+          unit = ContextVar("unit", default="m")
+        + def init_worker(unit_value):
+        +     unit.set(unit_value)
+          if __name__ == "__main__":
+              unit.set("ft")
+        -     Pool(2)
+        +     Pool(2, initializer=init_worker, initargs=(unit.get(),))
+        """,
+    ),
+    "a library is set up by the parent's calls, not through its private state": (
+        lost("mimetypes._db.types_map", set_at="suffix)  # last"),
+        """
+          import mimetypes
+        + def _init_worker(suffix):
+        +     mimetypes.add_type("a/a", ".a")
+        +     mimetypes.add_type("b/b", suffix)  # last
+          def main(suffix):
+              mimetypes.add_type("a/a", ".a")
+              mimetypes.add_type("b/b", suffix)  # last
+        -     Pool(2)
+        +     Pool(2, initializer=_init_worker, initargs=(suffix,))
+        """,
+    ),
+    "__reduce__ gets the attribute that it left out": (
+        {"signature": "attribute-lost-in-pickle", "lost": ["Depth().unit"]},
+        """
+          class Depth(list):
+              def __reduce__(self):
+        -         return Depth, (list(self),)
+        +         return Depth, (list(self),), {"unit": self.unit}
+        """,
+    ),
     "a guard takes the work, and leaves what workers need": (
         GUARD,
         """
@@ -538,6 +615,18 @@ MENDED = {
 }
 
 REFUSED = {
+    "logging is set up only for some inputs": (
+        lost("logging of the root logger", set_at="basicConfig"),
+        "import logging\ndef main(loud):\n if loud:\n  logging.basicConfig(level=10)\n Pool(2)\n",
+    ),
+    "a library is set up only for some inputs": (
+        lost("sklearn._config._global_config", set_at="set_config(x"),
+        "from sklearn import set_config\ndef main(fast):\n if fast:\n  set_config(x=1)\n Pool(2)\n",
+    ),
+    "a class leaves an attribute out on purpose": (
+        {"signature": "attribute-lost-in-pickle", "lost": ["Job().cache"]},
+        "class Job:\n def __getstate__(self): return {}\n def __reduce__(self): return Job, ()\n",
+    ),
     "a closure sees an assignment that an argument would not": (
         closure("def work"),
         "def main():\n def work(): print(n)\n n = 1\n p = Process(target=work)\n n = 2\n p.start()\n",

@@ -12,9 +12,12 @@ import libcst as cst
 from spawnlab.debug import log
 from spawnlab.repairs import (
     arguments,
+    by_name,
     closures,
     forked_state,
     hoisting,
+    library_state,
+    lost_attributes,
     lost_state,
     main_guard,
     object_state,
@@ -28,6 +31,7 @@ from spawnlab.repairs.sources import Sources
 Codemod = Callable[[Problem, Sources], Iterator[Repair]]
 
 _FOR_A_CULPRIT: tuple[Codemod, ...] = (
+    by_name.wrap_properly,
     closures.lift_function,
     hoisting.hoist_local_class,
     object_state.leave_out,
@@ -39,9 +43,12 @@ _BY_SIGNATURE: dict[str, tuple[Codemod, ...]] = {
     "main-not-importable": (hoisting.hoist_missing,),
     "state-not-inherited": (
         hoisting.hoist_missing,
+        library_state.repeat_setters,
         lost_state.hand_over,
         process_settings.hand_settings_over,
+        by_name.keep_identity,
     ),
+    "attribute-lost-in-pickle": (lost_attributes.send_along,),
     "stale-forkserver": (process_settings.hand_settings_over,),
     "unpickle-failed": (private_methods.unmangle, object_state.stop_recursion),
     "duplicated-random-state": (forked_state.seed_anew,),

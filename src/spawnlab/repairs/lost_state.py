@@ -118,6 +118,12 @@ def _write(
             if not _make_again(one, sources, setup):
                 return False
             continue
+        if _is_a_context_variable(one):
+            setup.lines.append(
+                f"{spelt}.set({setup.parameter(f'{one.name.lower()}_value', f'{spelt}.get()')})"
+            )
+            names.append(f"the value of {spelt}")
+            continue
         is_by_parts = one.attributes and (by_parts or _is_pickled_by_name(one, sources))
         for target in [f"{spelt}.{attribute}" for attribute in one.attributes] if is_by_parts else [spelt]:
             setup.hand(target)
@@ -126,6 +132,17 @@ def _write(
     own = [f"let each child make its own {', '.join(one.name for one in made_again)}"] if made_again else []
     setup.summary = " and ".join([*handed, *own])
     return True
+
+
+def _is_a_context_variable(one: Global) -> bool:
+    """With a default, so that it has a value whatever the parent has done."""
+    made = [one.home.assigned(binding) for binding in one.home.bindings_of(one.name)]
+    return all(
+        isinstance(call, cst.Call)
+        and one.home.dotted(call.func) == "contextvars.ContextVar"
+        and syntax.argument(call, "default", -1)
+        for call in made
+    )
 
 
 def _makers(one: Global, sources: Sources) -> list[cst.BaseExpression]:

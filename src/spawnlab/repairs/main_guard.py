@@ -56,6 +56,8 @@ def add_guard(problem: Problem, sources: Sources) -> Iterator[Repair]:
     numbers = [one.line for one in places if one and sources.at(one) is source]
     actions = [one for one in lines if not (one.is_definition or syntax.is_guard(one.node))]
     culprits = [one for one in actions if any(source.covers(one.node, number) for number in numbers)]
+    if not culprits and not starts_processes:
+        culprits = [one for one in actions if any(_leads_to(source, one.node, number) for number in numbers)]
     culprits = culprits or [one for one in actions if one.prints and not starts_processes]
     least = set(culprits)
     if culprits and starts_processes and not source.is_script:
@@ -64,6 +66,15 @@ def add_guard(problem: Problem, sources: Sources) -> Iterator[Repair]:
         for moved in (_with_all_that_children_can_spare(source, lines, least), least):
             if moved:
                 yield _guarded(source, lines, _with_dependants(lines, moved))
+
+
+def _leads_to(source: Source, statement: Statement, line: int | None) -> bool:
+    """Whether it calls a definition that has the line, itself or through others."""
+    reached: list[cst.CSTNode] = [statement]
+    for node in reached:
+        called = (source.definition(one.func) for one in syntax.walk(node) if isinstance(one, cst.Call))
+        reached.extend(one for one in dict.fromkeys(called) if one and one not in reached)
+    return any(source.covers(one, line) for one in reached)
 
 
 def _describe(source: Source, node: Statement) -> _Line:

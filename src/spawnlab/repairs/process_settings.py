@@ -37,6 +37,7 @@ _LOGGING_CALL = re.compile(
     r"|(Stream|\w*File)Handler"
 )
 _REPEATED = ("logging", "the warning filters", "the signal handlers")
+PROCESS_SETTINGS = (*_SETTINGS, *_REPEATED)
 
 
 def hand_settings_over(problem: Problem, sources: Sources) -> Iterator[Repair]:
@@ -47,6 +48,11 @@ def hand_settings_over(problem: Problem, sources: Sources) -> Iterator[Repair]:
     repeated = [one for one in inherited if one.name.startswith(_REPEATED)]
     for lost in sorted(repeated, key=lambda one: "Handler(" not in one.parent)[:1]:
         yield from set_up_workers(problem, sources, partial(_write_calls, lost, sources), ())
+
+
+def _is_conditional(source: Source, statement: Statement, site: cst.CSTNode) -> bool:
+    blocks = (one for one in source.ancestors(statement) if isinstance(one, cst.If | cst.For | cst.While))
+    return any(not (syntax.is_guard(one) or source.is_inside(site, one.body)) for one in blocks)
 
 
 def _write_values(names: list[str], setup: Setup) -> bool:
@@ -69,6 +75,8 @@ def _write_calls(lost: Inherited, sources: Sources, setup: Setup) -> bool:
     found = _setting_up(source, statement, setup.site) if is_direct else _call_of(source, helper, setup.site)
     if not found or (not is_direct and re.search(r"""['"]w['"]""", syntax.text(helper))):
         return False  # each child would empty the log
+    if any(_is_conditional(source, one, setup.site) for one in found):
+        return False  # a child would do always what its parent does only for some inputs
     lines = [_appending(one, setup) for one in found]
     if None in lines or not setup.add_from_parent(found, [one for one in lines if one]):
         return False
