@@ -101,9 +101,13 @@ def fault_in(patch: Path, original: Path, work: Path, kind: str) -> str | None:
         return f"it adds {', '.join(has - had)}"
     if subprocess.run(["git", "apply", patch], cwd=work, capture_output=True).returncode:
         return "git cannot apply it"
-    originals = [run_plainly(original, "fork" if kind == "fork alone" else "spawn") for _ in range(REPEATS)]
-    for method in METHODS:
-        if found := difference(originals, run_plainly(work / original.name, method)):
+    as_it_was = partial(run_plainly, original, "fork" if kind == "fork alone" else "spawn")
+    # Before and after, or a time of day could be steady in the originals and have moved on since.
+    originals = [as_it_was() for _ in range(REPEATS - 1)]
+    patched = {method: run_plainly(work / original.name, method) for method in METHODS}
+    originals.append(as_it_was())
+    for method, effects in patched.items():
+        if found := difference(originals, effects):
             return f"under {method} {found}"
     return None
 
