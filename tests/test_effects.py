@@ -35,6 +35,11 @@ DIFFERING = {
         "stdout",
         " apart",
     ),
+    "id drawn at import": (
+        program("ID = os.urandom(8).hex()", "open('out', 'w').write(ID)", "print(ID)\nrun(work)"),
+        "files",
+        "out: ",
+    ),
     "beside noise": (losing("print(os.getpid(), random.random(), 'scale', N)"), "stdout", "scale 1"),
 }
 NOISY = {
@@ -45,6 +50,12 @@ NOISY = {
         main="with mp.Pool(3) as pool: print(len(list(pool.imap_unordered(work, range(9)))))",
     ),
     "hash order": program(work="print({'ant', 'bee', 'cat', 'dog', 'elk'})"),
+    "an id that only the child shows": program("ID = os.urandom(8).hex()", "print(ID, ID)"),
+    "ids of their own": program(
+        "BEGAN = time.time()",
+        "print(os.urandom(8).hex(), '%.4f' % (time.time() - BEGAN))",
+        "print(os.urandom(8).hex())\nrun(work)\nrun(work)",
+    ),
     "hash of a number": program(work="print(hash(7))"),
     "cache": program("CACHE = {}", "print(CACHE.setdefault('k', 1))", "CACHE['k'] = 1\nrun(work)"),
     "pool left open": program(main="pool = mp.Pool(1)\npool.apply(work)\npool.close()"),
@@ -83,6 +94,36 @@ def test_what_varies_only_in_fresh_children_differs_unless_it_may_be_a_measureme
     cells = run_table(lab, programs, *FORK, *SPAWN)
     assert [verdict(cells[name, "spawn"]) for name in programs] == ["diverged unexplained-difference", "pass"]
     assert "only in fractions" in cells["fraction", "spawn"]["hazards"][0]["message"]
+
+
+def test_other_numbers_are_a_hazard_only_where_the_child_measures_itself_and_has_lost_nothing(lab):
+    measuring, by_kind = "time.process_time()\n", "print(%s if 'mp_main' in __name__ else 12)"
+    programs = {
+        "measures": program(work=measuring + by_kind % 16),
+        "does not": program(work=by_kind % 16),
+        "words differ": program(work=measuring + by_kind % "'none'"),
+        "has lost": losing(measuring + "print(N)"),
+    }
+    cells = run_table(lab, programs, *FORK, *SPAWN)
+    assert [cells[name, "spawn"]["outcome"] for name in programs] == ["pass", *3 * ["diverged"]]
+    assert "process_time()" in cells["measures", "spawn"]["hazards"][0]["message"]
+
+
+def test_a_timestamp_taken_at_import_is_not_shared_by_luck(lab):
+    # The folder is named at the start of a second, so a quick child would name the same one.
+    top = "__name__ == '__main__' and time.sleep(1 - time.time() % 1)\nOUT = Path(time.strftime('%d_%H%M%S'))"
+    top, main = f"from pathlib import Path\n{top}", "OUT.mkdir()\nrun(work)"
+    programs = {
+        "fails": program(top, "(OUT / 'part').touch()", main),
+        "differs": program(top, "print(OUT.exists())", main),
+        "no effect": program(top, "OUT.exists()", main),
+    }
+    cells = run_table(lab, programs, *FORK, *SPAWN)
+    for name, kind in zip(programs, ("findings", "findings", "hazards"), strict=True):
+        (found,) = cells[name, "spawn"][kind]
+        assert (name, found["signature"], found["globals"]) == (name, "state-not-inherited", ["OUT"])
+        assert found["inherited"][0]["set_at"]["source"].startswith("OUT = ")
+    assert cells["no effect", "spawn"]["outcome"] == "pass"
 
 
 def test_a_lone_childs_order_is_a_result_but_its_race_with_the_parent_is_not(lab):

@@ -64,6 +64,7 @@ LOST = {
         "6",
         "0",
     ),
+    "drawn at import": ("ID = os.urandom(8).hex()", "ID", "pass", "ID", "'", "'"),
     "hash seed": ("", "hash('key')", "pass", "the hash seed", "hash('a') is", "hash('a') is"),
     "shared value": ("SEEN = mp.Value('i')", "SEEN.value += 1", "pass", "SEEN", "its ", "of its own"),
 }

@@ -149,6 +149,7 @@ class Session:
                 own_packages=job.own_packages,
                 delays=job.delays.seconds,
                 delayed_children=job.delays.children,
+                delay_before_first=job.delays.before_first,
                 linked_files=_text(job.files.linked_files),
                 runs_every_test=job.runs_every_test,
                 survey=job.survey,

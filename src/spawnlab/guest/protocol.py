@@ -125,6 +125,7 @@ class Variable(Record):
     read_at: "Optional[Place]" = None
     setters: "Sequence[str]" = ()  # the functions that would set it
     known_as: "Optional[str]" = None  # the program's own name for a descriptor
+    is_immutable: bool = False  # calling its methods does not set it
     is_handed_over: bool = False  # the hand-off holds its value, and has code that assigns to it
 
 
@@ -286,6 +287,18 @@ class Differed(Event):
     set_later: bool = False  # by a line that importing does not run in the child
 
 
+class HoldsTheTime(Event):
+    """A fresh child reads an own global that has the run's time of day in it, to the second."""
+
+    variable: str
+
+
+class MeasuresItself(Event):
+    """A fresh child's own code asks how much memory or processor time it has used."""
+
+    by: str
+
+
 class Shared(Event):
     """A process used something that a fork had shared, copied or cut off."""
 
@@ -399,6 +412,7 @@ class ProbeSettings(Record):
     own_packages: "Sequence[str]" = ()  # top-level names that are own code even where they are installed
     delays: "Sequence[float]" = ()  # how long children wait before they run, in turn
     delayed_children: int = 0  # how many of each parent's children do
+    delay_before_first: float = 0.0
     # A file that lists the links to the user's large files, each as `DEVICE INODE PATH` and a NUL.
     linked_files: "Optional[str]" = None
     runs_every_test: bool = False  # even if the test runner is told to stop at a failure
@@ -559,7 +573,9 @@ def probe_variables(settings: ProbeSettings, journal: str) -> "Dict[str, str]":
         METHOD: settings.method,
         OVERRIDE_PINS: "1" if settings.override_pins else "",
         OWN_PACKAGES: ",".join(settings.own_packages),
-        DELAYS: " ".join(map(str, [settings.delayed_children, *settings.delays])),
+        DELAYS: " ".join(
+            map(str, [settings.delay_before_first, settings.delayed_children, *settings.delays])
+        ),
         LINKED_FILES: settings.linked_files or "",
         RUNS_EVERY_TEST: "1" if settings.runs_every_test else "",
         SURVEY: "1" if settings.survey else "",

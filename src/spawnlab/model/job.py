@@ -38,6 +38,7 @@ class Delays:
 
     seconds: tuple[float, ...] = ()  # for each in turn
     children: int = 0  # of each parent
+    before_first: float = 0.0  # how long the parent waits to start its first child
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Attempts:
         self, method: str, selection: Selection | None, delays: Delays = _ON_TIME, survey: bool = False
     ) -> Verdict | None:
         job = replace(self._job, method=method, selection=selection, delays=delays, survey=survey)
-        held_back = sum(delays.seconds) * min(delays.children, 16) / 4
+        held_back = delays.before_first + sum(delays.seconds) * min(delays.children, 16) / 4
         job = replace(job, timeout=job.timeout and job.timeout + held_back)
         return _unless_it_fails(self._whole, job)
 

@@ -13,6 +13,7 @@ from spawnlab.diagnosis.live.evidence import Run
 from spawnlab.diagnosis.live.explanation import UNEXPLAINED, explained
 from spawnlab.diagnosis.live.fork_faults import fork_faults, was_written_twice
 from spawnlab.diagnosis.live.intent import only_chose_its_status, without_handled_failures
+from spawnlab.diagnosis.live.late_start import by_late_start
 from spawnlab.diagnosis.live.lost_state import LostState
 from spawnlab.diagnosis.live.verdict import Verdict, without_failures
 from spawnlab.model import ORDINARY, Delays, Finding, Outcome
@@ -105,6 +106,9 @@ def _divergence(runs: Runs, home: Runs, fork: Verdict, fresh: Verdict, terms: Te
     found = Pair(
         fork, fresh, partial(home.alike_repeat, "fork"), partial(runs.alike_repeat, method), name
     ).divergence()
+    if not (found.of_fresh or found.of_fork):
+        late = by_late_start(fresh.run, partial(home.repeat, "fork"), partial(runs.repeat, method), name)
+        found = replace(late, hazards=found.hazards + late.hazards)
     if (
         home is not runs
         and method not in home.first

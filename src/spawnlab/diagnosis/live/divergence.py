@@ -8,7 +8,13 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from spawnlab.diagnosis.live import start_up
-from spawnlab.diagnosis.live.effects.comparing import Comparer, EffectDifference, has_effects, vary
+from spawnlab.diagnosis.live.effects.comparing import (
+    Comparer,
+    EffectDifference,
+    fallen_apart,
+    has_effects,
+    vary,
+)
 from spawnlab.diagnosis.live.evidence import Run
 from spawnlab.diagnosis.live.explanation import UNEXPLAINED, caught_only_here
 from spawnlab.diagnosis.live.fork_faults import ForkFault, fork_faults
@@ -20,6 +26,7 @@ from spawnlab.model import Delays, Finding, Role
 _QUICK = 4.0  # seconds. Two runs can agree by chance, so a quick program is repeated more often.
 _FORK, _FRESH = 0, 1
 _FRACTION = re.compile(r"\d+\.\d+")
+_NUMBER = re.compile(r" *\d[\d,.]*")
 _WHAT = {
     "tasks": "the tasks' results",
     "files": "the files",
@@ -83,7 +90,9 @@ class Pair:
         if not found and (slow := self._by_slow_start()):
             return Divergence(of_fresh=slow)
         if not found:
-            return self._by_fresh_variation()
+            return self._by_value_made_anew() or self._by_fresh_variation()
+        if measured := self._by_measuring(found):
+            return measured
         if all(one.effect == "stderr" and one.lines.kind == "repeats" for one in found):
             return Divergence(hazards=(self._showing(_printed_again(found), found),))
         return Divergence(of_fresh=tuple(self._showing(one, found) for one in self._causes(found)))
@@ -163,12 +172,38 @@ class Pair:
             return []
         return self._steady(lambda: self._differences(others=[self._fresh.run]))
 
+    def _by_value_made_anew(self) -> Divergence | None:
+        """What is drawn at import is noise under every method, but only under fork do all processes agree on it."""
+        anew = self._lost.made_anew()
+        if not (anew and vary([self._fork.run, self._fresh.run])):
+            return None
+        found = fallen_apart(self._forks, self._others)
+        for number, side in product(range(self._rounds), (_FORK, _FRESH)):
+            if found and self._repeat(side, number):
+                found = fallen_apart(self._forks, self._others)
+        if not (found and self._forks[1:] and self._others[1:]):
+            return None
+        message = (
+            f"each import makes another value, so where fork has one there are several, in {_listed(found)}"
+        )
+        return Divergence(of_fresh=(self._showing(self._lost.finding(anew, message), found),))
+
+    def _by_measuring(self, found: Sequence[EffectDifference]) -> Divergence | None:
+        """A fresh child has used more processor time and memory than a forked one."""
+        calls = self._fresh.run.evidence.all(protocol.MeasuresItself)
+        if self._lost.possible() or not (calls and all(_is_only_in(_NUMBER, one) for one in found)):
+            return None
+        remark = f"but only in numbers, and the child measures itself with {calls[0].by}()"
+        return Divergence(hazards=(self._finding(UNEXPLAINED, found, remark),))
+
     def _by_fresh_variation(self) -> Divergence:
         """What fork gives every time is no noise because fresh children give something else each time."""
         found = self._always_under_fork()
         if not found:
             return Divergence()
-        if not self._lost.possible() and all(map(_may_be_a_measurement, found)):
+        if measured := self._by_measuring(found):
+            return measured
+        if not self._lost.possible() and all(_is_only_in(_FRACTION, one) for one in found):
             unsure = self._finding(UNEXPLAINED, found, "but only in fractions that vary, as measurements do")
             return Divergence(hazards=(unsure,))
         return Divergence(of_fresh=tuple(self._showing(one, found) for one in self._causes(found)))
@@ -254,8 +289,12 @@ class Pair:
 
 
 def _message(found: Sequence[EffectDifference]) -> str:
+    return f"it differs from fork in {_listed(found)}"
+
+
+def _listed(found: Sequence[EffectDifference]) -> str:
     *others, last = (_WHAT[one.effect] for one in found)
-    return f"it differs from fork in {', '.join(others)}{' and ' if others else ''}{last}"
+    return f"{', '.join(others)}{' and ' if others else ''}{last}"
 
 
 def _printed_again(found: Sequence[EffectDifference]) -> Finding:
@@ -267,10 +306,9 @@ def _printed_again(found: Sequence[EffectDifference]) -> Finding:
     )
 
 
-def _may_be_a_measurement(difference: EffectDifference) -> bool:
-    """A fresh child has used more processor time and memory than a forked one."""
+def _is_only_in(pattern: re.Pattern[str], difference: EffectDifference) -> bool:
     left, right = (
-        {_FRACTION.sub("", line) for line in side} for side in (difference.lines.left, difference.lines.right)
+        {pattern.sub("", line) for line in side} for side in (difference.lines.left, difference.lines.right)
     )
     return left == right
 

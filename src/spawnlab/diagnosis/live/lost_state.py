@@ -58,6 +58,19 @@ class LostState:
         """Those of the children whose own code calls hash()."""
         return [one for one in self._of(test) if one.name == protocol.HASH_SEED]
 
+    def made_anew(self) -> list[protocol.Differed]:
+        """Own globals that the child reads, and to which its import gave another value, such as a new id."""
+        return [
+            one
+            for one in self._all
+            if one.kind == "variable"
+            and one.in_own_code
+            and one.read_at
+            and not (one.set_later or one.rewritten)
+            and protocol.MISSING not in (one.parent_value, one.child_value)
+            and one.child_value.replace("__mp_main__", "__main__") != one.parent_value
+        ]
+
     def behind(self, finding: Finding, only_the_parents: bool) -> list[protocol.Differed]:
         """What the failing code of a child read, or what its error names.
 
@@ -86,7 +99,7 @@ class LostState:
 
     def hazards(self) -> list[Finding]:
         by_variable: dict[str, list[protocol.Differed]] = {}
-        for one in (*self.certain(), *self.hash_seeds()):
+        for one in (*self.certain(), *self.hash_seeds(), *self.made_anew()):
             by_variable.setdefault(one.variable, []).append(one)
         return [
             self.finding(own, "the child has another value than its parent") for own in by_variable.values()

@@ -19,8 +19,10 @@ _MAX_DISTINCT = {
     protocol.WaitSucceeded: 500,
     protocol.AskedForMethod: 20,
     protocol.ActedAtImport: 50,
+    protocol.MeasuresItself: 10,
     protocol.Reached: 5000,
 }
+_OF_NO_PROCESS = (protocol.Reached, protocol.Pinned, protocol.MeasuresItself)
 _MAX_WITH_REPEATS = {protocol.Shared: 2000, protocol.WaitRanOut: 500}
 
 
@@ -66,7 +68,7 @@ class Ledger:
         if kept is None:
             return
         # What is said only once must outlive the process that said it.
-        subject = 0 if type(kept) in (protocol.Reached, protocol.Pinned) else getattr(kept, "child", kept.pid)
+        subject = 0 if type(kept) in _OF_NO_PROCESS else getattr(kept, "child", kept.pid)
         self._events.setdefault(subject, []).append(kept)
         if isinstance(kept, protocol.Started) and kept.purpose != "fork":
             self.starts[kept.method] = self.starts.get(kept.method, 0) + 1

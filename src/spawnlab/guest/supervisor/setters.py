@@ -31,8 +31,11 @@ class _Statement:
         beside = [*_targets(node), node.value] if isinstance(node, ast.Assign) else _targets(node)
         inner = [one for part in beside for one in ast.walk(part) if isinstance(one, ast.Call)]
         self.also_called = {word for call in inner for word in _words(call.func)[-1:]}
-        targets = _targets(node) + [call.func.value for call in calls if isinstance(call.func, ast.Attribute)]
-        targets += [part for call in _patches(node) for part in call.args[:2]]
+        targets = _targets(node) + [part for call in _patches(node) for part in call.args[:2]]
+        receivers = [call.func.value for call in calls if isinstance(call.func, ast.Attribute)]
+        self.only_called = {word for one in receivers for word in _words(one)}
+        self.only_called.difference_update(*map(_words, targets))
+        targets += receivers
         is_global = _globals_of(function) if function else None
         self.changed = {
             word
@@ -90,6 +93,8 @@ class SetterFinder:
         words = {name, *members, *calls}
         for file in files:
             for statement in self._statements(file, words):
+                if variable.is_immutable and name in statement.only_called:
+                    continue
                 by_name = name in statement.changed and variable.kind != "environment"
                 by_member = not statement.changed.isdisjoint(members) and not variable.setters
                 by_call = not statement.called.isdisjoint(calls)

@@ -5,6 +5,7 @@ from .differences import Differences
 from .ledger import Ledger
 from .places import Locator
 from .suite import TestBook
+from .timestamps import Timestamps
 from .unobserved import Unobserved
 
 TYPE_CHECKING = False
@@ -22,8 +23,9 @@ class JournalReader:
     ) -> None:
         """`work` is the folder that the program runs in. `listener` hears each event as it is read."""
         self._differences = Differences(work, journal)
+        self._timestamps = Timestamps()
         self.tests, self.unobserved = TestBook(), Unobserved()
-        listeners = [self._differences.hear, self.tests.hear, self.unobserved.hear]
+        listeners = [self._differences.hear, self._timestamps.hear, self.tests.hear, self.unobserved.hear]
         self.ledger = Ledger(journal, [*listeners, *([listener] if listener else [])])
         self._locator = Locator(work, command)
 
@@ -33,7 +35,8 @@ class JournalReader:
         """Without `alive`, every child that has not been seen to exit is taken to be."""
         self.ledger.read()
         events = sorted(
-            [*self.ledger.events(), *self._differences.events(), *more], key=lambda event: event.time
+            [*self.ledger.events(), *self._differences.events(), *self._timestamps.events(), *more],
+            key=lambda event: event.time,
         )
         if alive is None:
             exited = {event.child for event in events if isinstance(event, protocol.Exited)}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import tee
 
-from spawnlab.diagnosis.live.effects import known_noise
+from spawnlab.diagnosis.live.effects import known_noise, recurring
 from spawnlab.diagnosis.live.effects.known_noise import KnownNoise
 from spawnlab.diagnosis.live.effects.lines import LineDifference, Lines, are_alike, steady_difference
 from spawnlab.diagnosis.live.evidence import Run
@@ -59,6 +59,14 @@ def vary(runs: Sequence[Run]) -> bool:
     """Whether any two of them differ in more than order and known noise."""
     noise = KnownNoise(runs, masks_durations=True)
     return not all(_are_alike(effect, runs, noise) for effect in _compared(runs))
+
+
+def fallen_apart(forks: Sequence[Run], others: Sequence[Run]) -> list[EffectDifference]:
+    """The places that hold one and the same random word under fork, and several in the other runs."""
+    runs = [*forks, *others]
+    noise = KnownNoise(runs, masks_durations=True)
+    effects = {effect: [_lines(run, effect, noise) for run in runs] for effect in EFFECTS}
+    return [EffectDifference(*one) for one in recurring.fallen_apart(effects, len(forks)).items()]
 
 
 def has_effects(runs: Sequence[Run]) -> bool:

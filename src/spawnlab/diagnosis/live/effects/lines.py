@@ -24,7 +24,7 @@ _TOKEN = re.compile(
     r"(?P<number>-?\d[\w.]*(?:(?<=e)[-+]\d+)?(?<!\.))|(?P<word>\w+)|\s+|(?P<mark>[^\w\s])(?P=mark)*"
 )
 _SLOT = "\0"
-_SHOWN = 3
+SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class LineDifference:
 
 
 def steady_difference(left: Sequence[Lines], right: Sequence[Lines]) -> LineDifference | None:
-    runs = _without_common_lines([*left, *right])
+    runs = without_common_lines([*left, *right])
     if not any(runs):
         return _order_difference(left, right)
     vocabulary = set.intersection(
@@ -73,10 +73,10 @@ def steady_difference(left: Sequence[Lines], right: Sequence[Lines]) -> LineDiff
 
 def are_alike(runs: Sequence[Lines]) -> bool:
     """Whether they have the same lines, in any order."""
-    return not any(_without_common_lines(runs))
+    return not any(without_common_lines(runs))
 
 
-def _without_common_lines(runs: Sequence[Lines]) -> list[list[tuple[str, str]]]:
+def without_common_lines(runs: Sequence[Lines]) -> list[list[tuple[str, str]]]:
     """Two passes in bounded memory: the first adds up the lines' hashes, in buckets."""
     sums = []
     for lines in runs:
@@ -105,7 +105,7 @@ def _first_mismatch(one: Lines, other: Lines) -> tuple[tuple[str, ...], tuple[st
     pairs = zip_longest(one(), other(), fillvalue=("", ""))
     for ours, theirs in pairs:
         if ours[1] != theirs[1]:
-            following = [(ours, theirs), *islice(pairs, _SHOWN - 1)]
+            following = [(ours, theirs), *islice(pairs, SHOWN - 1)]
             return tuple(pair[0][0] for pair in following), tuple(pair[1][0] for pair in following)
     return None
 
@@ -196,4 +196,4 @@ def _agree(values: Iterator[object]) -> bool:
 
 
 def _few(lines: Sequence[tuple[str, object]]) -> tuple[str, ...]:
-    return tuple(written for written, _ in lines[:_SHOWN])
+    return tuple(written for written, _ in lines[:SHOWN])

@@ -141,6 +141,7 @@ def _start(original: "Any") -> "Any":
     def start(self: "Any") -> "Any":
         purpose, has_initializer = naming.purpose_of(self)  # start() deletes the target
         channel = self._args[0] if purpose == "pool" else None
+        delays.before_start()
         inheritance.before_start(self)
         following.restore()
         when = journal.now()

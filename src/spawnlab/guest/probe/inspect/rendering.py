@@ -149,6 +149,11 @@ def _has_twister(generator: "Any") -> bool:
     return "MT19937" in str(generator) or "(" not in str(generator)
 
 
+def is_immutable(value: "Any") -> bool:
+    package = module_of(type(value)).partition(".")[0]
+    return type(value) in ATOMS or package in ("datetime", "pathlib", "uuid")
+
+
 def is_leaf(value: "Any") -> bool:
     """Whether its text says all that is known of it."""
     is_plain = any(base in ATOMS for base in type(value).__mro__) or items_of(value) is not None

@@ -81,6 +81,7 @@ def _variable(root: reach.Root, found: reach.Reach, in_parent: bool) -> protocol
     variable = protocol.Variable(
         name=root.name, kind=kind, parts=parts, home=home or None, read_at=root.read_at()
     )
+    variable.is_immutable = rendering.is_immutable(values[0])
     if kind == "primitive" and root.name in found.stored:
         variable.is_handed_over = any(value is values[0] for value in found.handed)
     return variable

@@ -9,7 +9,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_count, *_seconds = map(float, os.environ.get(protocol.DELAYS, "0").split())
+_before_first, _count, *_seconds = map(float, os.environ.get(protocol.DELAYS, "0 0").split())
+
+
+def before_start() -> None:
+    global _before_first
+    seconds, _before_first = _before_first, 0
+    if seconds:
+        sleep(seconds)
 
 
 def hold_back(process: "Any") -> None:
