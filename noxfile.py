@@ -35,7 +35,16 @@ def matrix(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests. Those that need Docker, Wine or Chromium skip where it is missing."""
     install(session, "test")
-    session.run("pytest", *(session.posargs or ["-n", "2", "--dist", "loadfile"]))
+    # With no bytecode, each command that a test starts spends half a second compiling spawnlab.
+    variables = {"PYTHONDONTWRITEBYTECODE": None}
+    session.run("pytest", *(session.posargs or ["-n", "2", "--dist", "loadfile"]), env=variables)
+
+
+@nox.session
+def founding(session: nox.Session) -> None:
+    """Run the founding reports on their real libraries, which are slow to install. It needs Linux."""
+    install(session, "test")
+    session.run("pytest", "verification/test_founding_libraries.py", *session.posargs)
 
 
 @nox.session
