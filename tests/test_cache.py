@@ -1,6 +1,8 @@
 """Damage to the cache is mended, and never becomes a verdict about the program."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 from support import SPAWN, STARTS_A_CHILD, needs_linux
@@ -32,6 +34,25 @@ def test_a_damaged_cache_with_a_colon_in_its_path(lab):
         assert (run.status, run.cell()["outcome"]) == (0, "pass"), damage
         installs.append("installing" in run.stdout)
     assert installs == [True, True, True, False]
+
+
+SLOW_SYSCONFIG = """
+import runpy, sysconfig, time
+fill = sysconfig._init_posix
+sysconfig._init_posix = lambda table: (time.sleep(1), fill(table))
+runpy.run_module("spawnlab", run_name="__main__")
+"""
+
+
+@needs_linux
+def test_two_first_installations_at_once(lab):
+    """Each thread asks sysconfig where uv is, and the second does so while the first is filling its table."""
+    lab.env["SPAWNLAB_CACHE"] = str(lab.folder.with_name("cache"))
+    for name in ("iniconfig", "six"):
+        lab.scenario(f"import {name}" + STARTS_A_CHILD, f"uses-{name}", requires=[name])
+    command = [sys.executable, "-c", SLOW_SYSCONFIG, "run", "--jobs", "2", *SPAWN]
+    run = subprocess.run(command, cwd=lab.folder, env=lab.env, input=b"", capture_output=True, timeout=300)
+    assert (run.returncode, run.stderr) == (0, b"")
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import queue
+import sysconfig
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
@@ -79,6 +80,8 @@ class Pool(Generic[T]):
         return conclusions, interrupted
 
     def _drive(self, workers: Sequence[threading.Thread]) -> None:
+        # Python 3.11 shows other threads this table half filled (python/cpython#92452), and finding uv reads it.
+        sysconfig.get_config_vars()
         for worker in workers:
             worker.start()
         working = len(workers)
