@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import Future
 from pathlib import Path
 
 import psutil
@@ -15,7 +16,10 @@ import pytest
 from support import SPAWN, STARTS_A_CHILD, eventually, needs_linux
 
 from spawnlab.errors import HarnessError
+from spawnlab.execution.session import Session
 from spawnlab.files import write_atomically
+from spawnlab.model import EnvironmentSpec
+from spawnlab.runners.tools import Tools
 
 pytestmark = needs_linux
 HEALTHY = "import os, signal, subprocess, sys, time" + STARTS_A_CHILD
@@ -213,3 +217,16 @@ def test_home_folders_and_secrets_are_masked_in_everything_written(lab):
     lab("report", lab.write("copy.json", json.dumps({"format": 1, "cells": run.cells})))
     for text in [run.stdout, *(file.read_text() for file in lab.out.iterdir())]:
         assert not any(private in text for private in ("s3cr3t", "hunter22", "home of ours"))
+
+
+def test_an_interrupt_just_as_a_shared_result_is_set_stays_an_interrupt(monkeypatch):
+    class Interrupted(Future):
+        def set_result(self, result):
+            super().set_result(result)
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("spawnlab.execution.session.Future", Interrupted)
+    with contextlib.closing(Session(EnvironmentSpec("local", "local"), Tools())) as session:
+        with pytest.raises(KeyboardInterrupt):
+            session.environment()
+        assert session.environment().runner == "local"

@@ -222,6 +222,8 @@ class Session:
             try:
                 future.set_result(make())
             except BaseException as error:
+                if future.done():  # Ctrl-C came just as the result was set
+                    raise
                 future.set_exception(error)
         return future.result()
 
