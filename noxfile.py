@@ -34,17 +34,20 @@ def matrix(session: nox.Session) -> None:
 @nox.session
 def tests(session: nox.Session) -> None:
     """Run the tests. Those that need Docker, Wine or Chromium skip where it is missing."""
-    install(session, "test")
-    # With no bytecode, each command that a test starts spends half a second compiling spawnlab.
-    variables = {"PYTHONDONTWRITEBYTECODE": None}
-    session.run("pytest", *(session.posargs or ["-n", "2", "--dist", "loadfile"]), env=variables)
+    run_tests(session, "not slow")
 
 
 @nox.session
-def founding(session: nox.Session) -> None:
-    """Run the founding reports on their real libraries, which are slow to install. It needs Linux."""
+def slow(session: nox.Session) -> None:
+    """Run the other tests: the founding reports on their real libraries, and the catalogue under Wine."""
+    run_tests(session, "slow")
+
+
+def run_tests(session: nox.Session, marks: str) -> None:
     install(session, "test")
-    session.run("pytest", "verification/test_founding_libraries.py", *session.posargs)
+    # With no bytecode, each command that a test starts spends half a second compiling spawnlab.
+    variables = {"PYTHONDONTWRITEBYTECODE": None}
+    session.run("pytest", "-m", marks, *(session.posargs or ["-n", "2", "--dist", "loadfile"]), env=variables)
 
 
 @nox.session

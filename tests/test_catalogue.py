@@ -1,5 +1,6 @@
 """The shipped catalogue, run for real; then its own logs, damaged and read again."""
 
+import json
 import shlex
 
 import pytest
@@ -118,6 +119,24 @@ def test_every_reproduction_fails_with_its_signature(lab, request, name):
 
 def test_the_signature_reference_is_current():
     assert (REPOSITORY / "docs/signatures.md").read_text("utf-8") == signature_reference(), "run: nox -s docs"
+
+
+@pytest.mark.slow
+@needs_linux
+def test_the_founding_reports_on_their_real_libraries(lab):
+    run = lab(
+        "run",
+        "keras-enqueuer",
+        "keras-generator-pool",
+        "batchgenerators-pointer",
+        "--on",
+        "local:3.6",
+        "--on",
+        "local:3.8",
+    )
+    assert (run.surprises(), run.status) == ([], 0)
+    assert {cell["cause"] for cell in run.cells} == {None, "local-object", "generator", "ctypes-pointer"}
+    assert "Process._args[1]._data[0].handle" in json.dumps(run.cells)
 
 
 def test_a_single_frame_that_a_terminal_cut_is_joined():

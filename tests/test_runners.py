@@ -4,6 +4,7 @@ import json
 import os
 import socket
 
+import pytest
 from support import FOUNDING, SPAWN, STARTS_A_CHILD, with_time_to_start
 
 
@@ -108,6 +109,7 @@ def test_check_brings_the_project_along_and_installs_it(lab, environment):
     assert sorted(path for path in lab.folder.rglob("*") if "reports" not in path.parts) == before
 
 
+@pytest.mark.slow
 def test_the_real_dpu_utils_fails_before_its_fix_and_passes_after(lab, environment):
     run = lab("run", "dpu-utils-prefetch", "--on", "local:3.8" if environment == "local" else environment)
     assert (run.surprises(), run.status) == ([], 0)

@@ -23,6 +23,7 @@ def test_the_founding_scenarios_on_other_pythons(lab, wine, python):
         assert [finding["error_type"] for finding in cell["findings"]] == ["RuntimeError", "BrokenPipeError"]
 
 
+@pytest.mark.slow
 def test_the_catalogue_has_no_surprise(lab, wine):
     run = lab("run", "--on", wine)
     assert (run.surprises(), run.status) == ([], 0)

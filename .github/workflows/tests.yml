@@ -42,6 +42,6 @@ jobs:
           sudo apt-get install -y --no-install-recommends wine wine64
           docker pull python:3.11-slim
       - run: python -m pip install nox
-      - run: nox -s tests
+      - run: nox -s tests slow
         env:
           SPAWNLAB_TEST_IMAGE: python:3.11-slim
