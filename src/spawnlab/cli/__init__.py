@@ -23,7 +23,7 @@ _COMMANDS = {
     "plan": "print the job matrix for GitHub Actions",
     "init": "set a library's repository up for spawnlab",
     "list": "list the scenarios",
-    "doctor": "show which runners and Pythons this machine has",
+    "doctor": "show which runners, Pythons and sandbox this machine has",
 }
 
 
@@ -35,7 +35,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    from spawnlab.cli.console import prepare_streams, warn
+    from spawnlab.cli.console import prepare_streams
     from spawnlab.cli.signals import treat_as_interrupts
     from spawnlab.results import secrets
 
@@ -43,7 +43,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         treat_as_interrupts()
     words = list(sys.argv[1:] if argv is None else argv)
-    secrets.learn_from(words)
+    with secrets.forgotten_afterwards():
+        secrets.learn_from(words)
+        return _status_of(words)
+
+
+def _status_of(words: list[str]) -> int:
+    """Runs the command, and turns each kind of failure into one message."""
+    from spawnlab.cli.console import warn
+
     try:
         status = _dispatch(words)
         sys.stdout.flush()

@@ -1,6 +1,6 @@
 """Find the release of a package, or the Python, that broke or mended a command.
 
-Each version that is tried gets a `check`, in a copy of this folder.
+Each version that is tried gets a `check`, in the sandbox.
 """
 
 from __future__ import annotations
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
         say(["", *wording.answer(bisection)])
         if arguments.json:
             print(json.dumps(wording.as_json(bisection), indent=2), file=stdout)
-        if not bisection.interrupted and (failing := write(bisection, arguments.out)):
+        if not bisection.interrupted and (failing := write(bisection, arguments.out, arguments.show_values)):
             say(["", f"The check of {failing.version} is written.", options.where(arguments.out)])
     return exit_status(bisection)
 
@@ -69,6 +69,9 @@ class _Steps(Listener):
         module = subject.replace("-", "_")
         if Path(module, "__init__.py").is_file() or Path(f"{module}.py").is_file():
             say(f"This folder has its own {module}, which Python may import in place of each release.")
+
+    def note(self, message: str) -> None:
+        say(one_line(masker()(message)))
 
     def trying(self, version: str) -> None:
         if is_interactive():

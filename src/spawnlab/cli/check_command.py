@@ -21,7 +21,7 @@ from spawnlab.errors import ExitStatus
 from spawnlab.model import Outcome
 from spawnlab.reporting import terminal
 from spawnlab.results.masking import masker
-from spawnlab.workflows.output import NotWrittenError
+from spawnlab.workflows.output import DEFAULT, NotWrittenError
 
 _PIP_OPTIONS = ("-r", "-c", "-e", "--group")
 
@@ -49,7 +49,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--allow", type=Path, metavar="FILE", help="known findings, which do not fail the check"
     )
-    options.add_out(parser)
+    parser.add_argument(
+        "--show-values", action="store_true", help="write the program's values into the report files too"
+    )
+    options.add_out(parser, DEFAULT)
 
 
 def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
@@ -83,6 +86,9 @@ def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
         "allow": arguments.allow,
         "timeout": arguments.timeout,
         "network": arguments.network,
+        "writable": arguments.writable,
+        "no_sandbox": arguments.no_sandbox,
+        "show_values": arguments.show_values,
         "stdin": _piped_input(),
         "out": arguments.out,
     }

@@ -1,17 +1,22 @@
-"""Show which runners and Pythons this machine has, and the command that adds each missing one."""
+"""Show which runners, Pythons and sandbox this machine has, and the command that adds each missing one."""
 
 from __future__ import annotations
 
 import argparse
 import platform
+import textwrap
 from collections.abc import Iterator
+from contextlib import closing
 
 from spawnlab.cli import options
 from spawnlab.cli.console import say
 from spawnlab.errors import ExitStatus, UnavailableError
+from spawnlab.execution.session import Session
 from spawnlab.model import EnvironmentSpec, release
-from spawnlab.reporting.terminal import table
+from spawnlab.reporting import sandboxes
+from spawnlab.reporting.terminal import WIDTH, table
 from spawnlab.runners import cache, container, interpreters, wine
+from spawnlab.runners.tools import Tools
 from spawnlab.workflows import inputs
 
 _FIRST_USE = "spawnlab run generator-arg --on"
@@ -24,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> ExitStatus:
     specs = inputs.matrix(arguments.matrix)
     say(table([*_local(specs), *_docker(specs), *_wine(specs)]))
+    say(textwrap.wrap(_sandbox(), WIDTH, break_on_hyphens=False))
     elsewhere = sorted(
         {spec.os for spec in specs if spec.runner == "local" and spec.os} - {interpreters.host_os()}
     )
@@ -33,6 +39,13 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
         )
     say(f"Cache: {cache.root()}")
     return ExitStatus.OK
+
+
+def _sandbox() -> str:
+    with closing(Session(EnvironmentSpec("local", "local"), Tools())) as session:
+        level, why_no_stronger = session.sandbox()
+    obstacle = f" ({why_no_stronger})" if why_no_stronger else ""
+    return f"Sandbox {sandboxes.describe(level, interpreters.host_os() == 'linux')}{obstacle}."
 
 
 def _local(specs: list[EnvironmentSpec]) -> Iterator[list[str]]:

@@ -1,6 +1,6 @@
 """Find a patch for what `check` finds, and verify that with it every start method does what fork did before.
 
-It runs your command and variants of it many times, in copies of this folder. Only --apply changes your files.
+It runs your command and variants of it many times, in the sandbox. Only --apply changes your files.
 """
 
 from __future__ import annotations
@@ -40,8 +40,7 @@ class _Tries(Steps):
         if self._has_warned:
             return
         self._has_warned = True
-        say(f"Running {self._what} and variants of it many times, in copies of this folder.")
-        say("What it does outside the folder happens every time; --on docker:IMAGE contains that.")
+        say(f"Running {self._what} and variants of it many times.")
 
     def starting(self, cell: Cell) -> None:
         self.standing = None

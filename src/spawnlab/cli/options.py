@@ -43,16 +43,26 @@ def add_running(parser: argparse.ArgumentParser) -> None:
         help="default: all",
     )
     parser.add_argument("--timeout", type=_seconds, metavar="S", help="the deadline of each cell, in seconds")
-    parser.add_argument("--network", action="store_true", help="give containers a network")
+    parser.add_argument(
+        "--network", action="store_true", help="open the sandbox to the network and to sockets"
+    )
+    parser.add_argument(
+        "--writable",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="let every run change the real files there",
+    )
+    parser.add_argument("--no-sandbox", action="store_true", help="leave all but the folder itself in reach")
 
 
-def add_out(parser: argparse.ArgumentParser) -> None:
+def add_out(parser: argparse.ArgumentParser, default: Path = output.DEFAULT_FOR_REPORTS) -> None:
     parser.add_argument(
         "--out",
         type=Path,
-        default=output.DEFAULT,
+        default=default,
         metavar="DIR",
-        help=f"default: {output.DEFAULT.as_posix()}",
+        help=f"default: {default.as_posix()}",
     )
 
 

@@ -1,6 +1,6 @@
 """Shrink a failure that `check` finds to a small scenario, for a bug report or a regression test.
 
-It runs many variants of your program, each in a copy of the folder. With no command, find the project's tests.
+It runs many variants of your program, each in the sandbox. With no command, find the project's tests.
 """
 
 from __future__ import annotations
@@ -37,9 +37,6 @@ class _Shrinking(Steps, ReductionObserver):
 
     def planned(self, cells: int) -> None:
         say(f"Running {self._what}, and then many variants of it with parts taken out.")
-        say(
-            "Each runs in a copy of this folder, but can reach beyond it. To contain them, use --on docker:IMAGE."
-        )
 
     def keeping(self, failure: Failure) -> None:
         finding, others = failure.finding, [cell.start_method for cell in failure.witnesses]

@@ -45,6 +45,8 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
                 timeout=arguments.timeout,
                 shard=arguments.shard,
                 network=arguments.network,
+                writable=arguments.writable,
+                no_sandbox=arguments.no_sandbox,
                 newest=arguments.newest,
                 out=arguments.out,
                 observer=observer,

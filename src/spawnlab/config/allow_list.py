@@ -11,6 +11,7 @@ from spawnlab.config.schema import unknown
 from spawnlab.errors import InputError
 from spawnlab.files import read_text
 from spawnlab.model import Finding, FindingKey
+from spawnlab.text import printable
 
 _DETAIL = " @ "
 
@@ -23,7 +24,7 @@ class AllowList:
         """`signatures` are all that the finding answers to."""
         entries = [
             entry_for(finding.key),
-            *(f"{name} {place}" for name in signatures for place in _places(finding)),
+            *(_plain(f"{name} {place}") for name in signatures for place in _places(finding)),
         ]
         return any(pattern.fullmatch(entry) for pattern in self.patterns for entry in entries)
 
@@ -36,7 +37,7 @@ def read_allow_list(path: Path, signatures: Collection[str]) -> AllowList:
             continue
         if words[0].lower() not in signatures:
             raise InputError(path, number, unknown("signature", words[0], signatures))
-        entry = f"{words[0].lower()} {words[1].strip() if words[1:] else '*'}"
+        entry = _plain(f"{words[0].lower()} {words[1].strip() if words[1:] else '*'}")
         # Only `*` is a wildcard: test ids hold brackets.
         patterns.append(re.compile(".*".join(map(re.escape, entry.split("*")))))
     return AllowList(tuple(patterns))
@@ -45,7 +46,12 @@ def read_allow_list(path: Path, signatures: Collection[str]) -> AllowList:
 def entry_for(key: FindingKey) -> str:
     details = [key.place if key.test else None, key.subject, f"#{key.occurrence}"]
     entry = f"{key.signature} {key.test or key.place or '-'}{_DETAIL}{' '.join(filter(None, details))}"
-    return " ".join(entry.splitlines())
+    return _plain(entry)
+
+
+def _plain(entry: str) -> str:
+    """Returns it on one line, with no control character."""
+    return printable(" ".join(entry.splitlines())).replace("\t", "\\t")
 
 
 def text_of(findings: Iterable[Finding]) -> str:
@@ -54,7 +60,7 @@ def text_of(findings: Iterable[Finding]) -> str:
 
 def _places(finding: Finding) -> list[str]:
     """A line with no detail stands for every finding of its signature in that test or function."""
-    places = [" ".join(finding.test.splitlines())] if finding.test else []
+    places = [finding.test] if finding.test else []
     # spawnlab 0.1.0 knew only pytest's tests, and named the function for any other.
     if "::" not in (finding.test or ""):
         places += [

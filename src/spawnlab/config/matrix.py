@@ -10,7 +10,7 @@ from spawnlab.config.document import Document
 from spawnlab.config.schema import KeyPath, unknown
 from spawnlab.config.versions import is_version
 from spawnlab.errors import UsageError
-from spawnlab.model import EnvironmentSpec
+from spawnlab.model import Access, EnvironmentSpec
 
 _RUNNER_OS = {"local": None, "docker": "linux", "wine": "windows"}
 _SPEC_FORMS = "local, local:3.12, local:/path/to/python, docker:IMAGE, wine:3.12"
@@ -73,6 +73,6 @@ def _expand(document: Document, entry: dict[str, Any], path: KeyPath) -> Iterato
             python=version or None,
             os=os,
             image=image or None,
-            network=entry.get("network", False),
+            access=Access(network=entry.get("network", False)),
             runs_on=entry.get("runs-on"),
         )

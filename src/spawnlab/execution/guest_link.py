@@ -55,12 +55,14 @@ class GuestLink:
         self._lines: queue.Queue[bytes | None] = queue.Queue(_MAX_UNREAD)
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def greeting(self) -> protocol.Greeting:
+    def greeting(self, opening: protocol.Opening) -> protocol.Greeting:
         try:
-            self._channel.send(b"\n")
+            self._channel.send(wire.to_line(opening))
         except (OSError, ValueError) as error:
             log.debug("the guest is gone already, and its output will say why: %s", error)
         greeting = self._receive(_START_PATIENCE)
+        if isinstance(greeting, protocol.Refusal):
+            raise GuestLostError(greeting.reason)
         if not isinstance(greeting, protocol.Greeting):
             raise self._lost("did not greet")
         return greeting

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import io
 import os
-import shutil
-import tempfile
 import threading
 from functools import partial
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import BinaryIO
 
 from spawnlab.debug import log
 from spawnlab.guest import protocol
+from spawnlab.guest.scratch import Scratch
 
 MAX_BYTES = 256 * 1024 * 1024
 _CHUNK = 1024 * 1024
@@ -22,13 +21,15 @@ class PipedInput:
     """It is read in the background: a pipe that stays open and silent must not hold the runs up."""
 
     def __init__(self, source: bytes | BinaryIO) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="spawnlab-"))
+        self._scratch = Scratch()
+        self.folder = Path(self._scratch.path, "input")
+        self.folder.mkdir()
         file = io.BytesIO(source) if isinstance(source, bytes) else source
         spool = (self.folder / protocol.INPUT).open("wb", buffering=0)
         threading.Thread(target=self._keep, args=(file, spool), daemon=True).start()
 
     def close(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        self._scratch.close()
 
     def _keep(self, file: BinaryIO, spool: BinaryIO) -> None:
         # A buffered read would wait for a full chunk, and hold a lock that the interpreter needs at exit.

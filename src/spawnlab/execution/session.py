@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import tempfile
+import sys
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,13 +18,22 @@ from spawnlab.errors import HarnessError, UnavailableError
 from spawnlab.execution.guest_link import GuestLink, GuestLostError, Reply
 from spawnlab.files import is_executable
 from spawnlab.guest import protocol
-from spawnlab.guest.supervisor import workspace
-from spawnlab.model import Environment, EnvironmentSpec, Files, Job, Packages, Selection
-from spawnlab.project.files import project_files
+from spawnlab.model import (
+    Author,
+    Environment,
+    EnvironmentSpec,
+    Files,
+    Job,
+    Packages,
+    Selection,
+    default_start_method,
+    release,
+)
+from spawnlab.project.files import named_files, project_files
 from spawnlab.project.requirements import package_in
 from spawnlab.runners.base import Runner, Toolset
 from spawnlab.runners.packages import versions_in
-from spawnlab.runners.tools import Tools
+from spawnlab.runners.tools import Tools, last_words
 
 T = TypeVar("T")
 _MAX_ENCLOSED_FILES, _MAX_ENCLOSED_BYTES = 50, 128 * 1024
@@ -58,12 +67,18 @@ class Session:
         self._made: dict[Hashable, Future[Any]] = {}
         self._links: list[GuestLink] = []
         self._idle: list[GuestLink] = []
+        self._builders: list[Session] = []
         self._closed = False
 
     def environment(self) -> Environment:
         """Opens it on first use. Raises UnavailableError where this machine cannot provide it."""
         facts = self._facts()
         return Environment(self.spec.name, "wine" if facts.wine else self.spec.runner, facts.os, facts.python)
+
+    def sandbox(self) -> tuple[str, str | None]:
+        """Returns the level that holds the runs, and why the machine allows no stronger one."""
+        facts = self._facts()
+        return facts.sandbox, facts.why_no_stronger
 
     def resolved(self, wanted: Packages) -> dict[str, str]:
         """Installs them on first use, and gives the versions of those that are asked for by name."""
@@ -72,12 +87,11 @@ class Session:
         return {name: version for name, version in versions_in(site).items() if name in named} if site else {}
 
     def run(self, job: Job, listener: Callable[[protocol.Progress], None] | None = None) -> Reply:
-        self._facts()
+        _refuse_what_guard_cannot_hold(job, self._facts())
         link = self._idle_link() or self._new_link()[0]
         debug.log.debug("%s: running %s under %s", self.spec.name, list(job.command), job.method)
         try:
-            with self._prepared(self._request(job), job.files.root) as request:
-                reply = link.ask(replace(request, reports_progress=bool(listener)), listener)
+            reply = link.ask(replace(self._request(job), reports_progress=bool(listener)), listener)
         except GuestLostError:
             link.close()
             raise
@@ -95,6 +109,7 @@ class Session:
             with self._lock:
                 self._closed, links, self._links = True, self._links, []
             closers = [threading.Thread(target=link.close) for link in links]
+            closers += [threading.Thread(target=builder.close) for builder in self._builders]
             for closer in closers:
                 closer.start()
             for closer in closers:
@@ -129,63 +144,74 @@ class Session:
                 self._made = {"open": self._made["open"]}  # what was copied in is gone
             link = GuestLink(self._runner.launch())
             self._links.append(link)
-        return link, link.greeting()
+        return link, link.greeting(self._runner.opening())
 
     def _toolset(self, wanted: Packages) -> Toolset:
         facts = self._facts()
         return (
-            self._once(wanted, lambda: self._runner.install(wanted, facts))
+            self._once(wanted, lambda: self._runner.install(wanted, facts, self._build))
             if wanted.requirements
             else Toolset()
         )
+
+    def _build(self, command: Sequence[str], folder: Path, writable: Sequence[Path]) -> str | None:
+        """Runs an installer on this machine, in the sandbox but with the network. Returns its complaint, if any."""
+        opened = (*self.spec.access.writable, *(path.resolve() for path in writable))
+        access = replace(self.spec.access, network=True, writable=opened)
+        with closing(
+            Session(EnvironmentSpec("build", "local", access=access), self.tools, sys.executable)
+        ) as builder:
+            self._builders.append(builder)
+            if self._closed:
+                raise HarnessError("interrupted")
+            answer = builder.run(
+                Job(tuple(command), Files(folder), author=Author.SPAWNLAB, is_tool=True)
+            ).answer
+        if not answer.exit_code:
+            return None
+        refused = [one for one in answer.testimony.events if isinstance(one, protocol.Refused)]
+        hints = [
+            f"the sandbox refused a write to {one.target}; --writable opens its folder"
+            for one in refused[-1:]
+        ]
+        return "; ".join([last_words(answer.stderr) or f"it ended with status {answer.exit_code}", *hints])
 
     def _request(self, job: Job) -> protocol.Request:
         toolset = self._toolset(job.packages)
         request = protocol.Request(
             command=job.command,
-            probe=protocol.ProbeSettings(
+            probe=None
+            if job.is_tool
+            else protocol.ProbeSettings(
                 method=job.method,
                 override_pins=job.override_pins,
                 own_packages=job.own_packages,
                 delays=job.delays.seconds,
                 delayed_children=job.delays.children,
                 delay_before_first=job.delays.before_first,
-                linked_files=_text(job.files.linked_files),
                 runs_every_test=job.runs_every_test,
                 survey=job.survey,
             ),
             timeout=job.timeout,
             python=toolset.python,
-            overlay=toolset.overlay,
+            packages=toolset.packages,
+            root=str(job.files.root),
+            enclosed=[
+                protocol.EnclosedFile(name=name, data=data.decode("latin-1"))
+                for name, data in job.files.edits
+            ],
+            has_neighbours=job.files.has_neighbours,
+            network=self.spec.access.network,
+            writable=[str(path) for path in self.spec.access.writable if self._runner.shares_files],
             command_as_given=self._command_python is not None,
             keep_journal=debug.is_on(),
             patience=job.patience,
             is_brief=job.is_brief,
             selection=_selection(job.selection) if job.selection else None,
             test_timeout=job.test_timeout,
-            import_folders=job.files.import_folders,
             stdin=self._once(job.stdin, partial(self._input_there, job.stdin)) if job.stdin else None,
         )
-        if job.files.in_place and self.spec.runner == "local":
-            return replace(
-                request, in_place=str(job.files.root), original=_text(job.files.original), keep_temporary=True
-            )
         return self._with_files(request, job.files)
-
-    @contextmanager
-    def _prepared(self, request: protocol.Request, root: Path) -> Iterator[protocol.Request]:
-        if not (self._runner.copies_slowly and request.files):
-            yield request
-            return
-        folder = Path(tempfile.mkdtemp(prefix="spawnlab-")).resolve()
-        try:
-            try:
-                workspace.copy_files(str(root), request.files, str(folder))
-            except OSError as error:
-                raise HarnessError(f"cannot copy {root} for a cell: {error}") from None
-            yield replace(request, files=(), prepared=self._runner.put(folder, request.files))
-        finally:
-            workspace.remove(str(folder))
 
     def _input_there(self, folder: Path) -> str | None:
         """A container gets the input whole. If none has come in a second, it gets none."""
@@ -197,21 +223,19 @@ class Session:
         return self._runner.put(folder, [file.name for file in folder.iterdir()])
 
     def _with_files(self, request: protocol.Request, files: Files) -> protocol.Request:
-        root, inline = files.root, []
-        names = list(files.names or ())
-        if files.whole and files.names is None:
-            names = self._once(root, lambda: project_files(root))
-        if files.program and files.source:
-            inline = [protocol.EnclosedFile(name=files.program, data=files.source.encode().decode("latin-1"))]
-        elif files.program and files.program not in names:
-            names = [*names, files.program]
+        root, names = files.root, files.names
+        if names is None and (files.is_moved or not self._runner.shares_files):
+            listed = [*self._once(root, lambda: project_files(root)), *named_files(root, request.command)]
+            names = tuple((name, name) for name in dict.fromkeys(listed))
+        if self._runner.shares_files:
+            return replace(request, root=self._runner.put(root, ()), files=names)
+        sources = tuple(dict.fromkeys(source for _, source in names or ()))
         # Copying into a container takes longer than a short job does.
-        if not self._runner.shares_files and (
-            small := self._once((*names, root), lambda: _enclosed(root, names))
-        ):
-            return replace(request, enclosed=[*small, *inline])
-        there = self._once((root, *names, ""), lambda: self._runner.put(root, names)) if names else None
-        return replace(request, root=there, files=names, enclosed=inline)
+        small = self._once((root, names), lambda: _enclosed(root, names or ()))
+        if small is not None:
+            return replace(request, root="/", files=(), enclosed=[*small, *request.enclosed])
+        there = self._once((root, *sources, ""), lambda: self._runner.put(root, sources))
+        return replace(request, root=there, files=names)
 
     def _once(self, key: Hashable, make: Callable[[], T]) -> T:
         """The first thread to ask makes it; the others wait, and share its failure too."""
@@ -232,17 +256,31 @@ def _selection(chosen: Selection) -> protocol.Selection:
     return protocol.Selection(kind=chosen.kind, tests=(*chosen.tests, *chosen.files))
 
 
-def _text(path: Path | None) -> str | None:
-    return str(path) if path else None
+def _refuse_what_guard_cannot_hold(job: Job, facts: protocol.Greeting) -> None:
+    """`guard` cannot stop native code. So it runs only what does no more than the user's own runs do."""
+    if facts.sandbox != "guard" or job.author is Author.SPAWNLAB:
+        return
+    if release(facts.python) < (3, 8):
+        why = "needs Python 3.8"
+    elif job.author is Author.VARIANT or job.override_pins:
+        why = "cannot stop native code, so it runs only your own unchanged command"
+    elif job.method != (default := default_start_method(facts.os, facts.python)):
+        why = f"cannot stop native code, so it runs your command only under {default}"
+    else:
+        return
+    raise UnavailableError(
+        f"this machine's only sandbox is guard, which {why}; give --no-sandbox if the command can do no harm, "
+        "or use --on docker:IMAGE"
+    )
 
 
-def _enclosed(root: Path, names: list[str]) -> list[protocol.EnclosedFile]:
-    """The files whole, or none if they are too many or too large for a request."""
-    files = {name: root / name for name in names}
+def _enclosed(root: Path, names: Sequence[tuple[str, str]]) -> list[protocol.EnclosedFile] | None:
+    """The files whole, or None if they are too many or too large for a request."""
+    files = {name: root / source for name, source in names}
     if len(files) > _MAX_ENCLOSED_FILES or not all(file.is_file() for file in files.values()):
-        return []
+        return None
     if sum(file.stat().st_size for file in files.values()) > _MAX_ENCLOSED_BYTES:
-        return []
+        return None
     return [
         protocol.EnclosedFile(
             name=name, data=file.read_bytes().decode("latin-1"), executable=is_executable(file)

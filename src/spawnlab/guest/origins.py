@@ -9,22 +9,23 @@ if TYPE_CHECKING:
     from typing import Dict, Optional, Sequence, Tuple
 
 INSTALL_FOLDERS = ("site-packages", "dist-packages")
-# Folders that tools keep for themselves. They are neither copied for a run nor compared.
-TOOL_FOLDERS = frozenset(
+CACHE_FOLDERS = frozenset(
     [
-        ".git",
-        ".hg",
-        ".svn",
-        ".tox",
-        ".nox",
+        "__pycache__",
+        ".cache",
+        "Caches",
         ".hypothesis",
         ".mypy_cache",
         ".pytest_cache",
         ".ruff_cache",
-        "__pycache__",
-        "node_modules",
+        ".ipython",
+        ".nv",
+        ".triton",
     ]
 )
+_ENVIRONMENT_FOLDERS = (".tox", ".nox")
+# Folders that tools keep for themselves. What changes in them is no effect of the program.
+TOOL_FOLDERS = CACHE_FOLDERS.union(_ENVIRONMENT_FOLDERS, (".git", ".hg", ".svn", "node_modules"))
 COPIES_OF_MULTIPROCESSING = ("multiprocess", "billiard")
 GUEST = os.path.dirname(os.path.abspath(__file__))
 BOOT = os.path.join(GUEST, "boot")  # on PYTHONPATH, it loads the probe into every Python
@@ -42,9 +43,15 @@ def split_installed(file: str) -> "Optional[Tuple[str, str]]":
     return None
 
 
+def is_environment(path: str) -> bool:
+    """Returns whether a folder holds installed Pythons, which do not work from another place."""
+    has_sign = any(os.path.exists(os.path.join(path, sign)) for sign in ("pyvenv.cfg", "conda-meta"))
+    return has_sign or os.path.basename(path) in _ENVIRONMENT_FOLDERS
+
+
 def is_tool_folder(path: str) -> bool:
-    signs = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
-    return os.path.basename(path) in TOOL_FOLDERS or any(os.path.exists(os.path.join(path, s)) for s in signs)
+    is_known = os.path.basename(path) in TOOL_FOLDERS
+    return is_known or is_environment(path) or os.path.exists(os.path.join(path, "CACHEDIR.TAG"))
 
 
 def is_guest(file: str) -> bool:

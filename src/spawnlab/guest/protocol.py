@@ -38,6 +38,10 @@ if TYPE_CHECKING or ON_HOST:
         "identity",
     ]
     ShareKind = Literal["socket", "offset", "buffer", "generator", "thread", "lock", "native-threads"]
+    SandboxLevel = Literal["overlay", "fence", "guard", "container", "none"]
+    # What a sandbox has the witness or the probe see to. With `lookups` the probe names the hosts that cannot be
+    # found, and with `copy` it takes imports from the copy of the folder, and names what that lacks.
+    Duty = Literal["writes", "network", "signals", "lookups", "copy"]
 else:
 
     def dataclass_transform(**_):
@@ -321,6 +325,19 @@ class Crashed(Event):
     frames: "Sequence[Place]"
 
 
+class Refused(Event):
+    """The sandbox kept a process from something.
+
+    `cache` is a write to one, `lookup` a question to a name server, and `read` is of a file that a copy lacks.
+    """
+
+    kind: "Literal['write', 'cache', 'read', 'network', 'lookup', 'signal']"
+    target: str
+    test: "Optional[str]" = None  # the probe knows it
+    ancestors: "Sequence[int]" = ()  # and the supervisor knows these
+    is_withdrawn: bool = False  # the program's own server has come up at this address after all
+
+
 # Events for the supervisor alone
 
 
@@ -406,6 +423,20 @@ class Stacks(Event):
 # From the host to the supervisor
 
 
+class Wine(Record):
+    program: str
+    python: str
+    prefix: str  # each run gets a new one that is made from it
+
+
+class Opening(Record):
+    """The host's first line."""
+
+    # The strongest level that is wanted. `held` means that this supervisor is inside a sandbox already.
+    sandbox: "Literal['overlay', 'fence', 'guard', 'container', 'none', 'held']"
+    wine: "Optional[Wine]" = None  # the runs are made by a supervisor under Wine, inside this one's sandbox
+
+
 class ProbeSettings(Record):
     method: str
     override_pins: bool = False
@@ -413,8 +444,6 @@ class ProbeSettings(Record):
     delays: "Sequence[float]" = ()  # how long children wait before they run, in turn
     delayed_children: int = 0  # how many of each parent's children do
     delay_before_first: float = 0.0
-    # A file that lists the links to the user's large files, each as `DEVICE INODE PATH` and a NUL.
-    linked_files: "Optional[str]" = None
     runs_every_test: bool = False  # even if the test runner is told to stop at a failure
     survey: bool = False  # a process whose hand-off fails is forked instead
 
@@ -432,25 +461,23 @@ class EnclosedFile(Record):
 
 class Request(Record):
     command: "Sequence[str]"
-    probe: "ProbeSettings"
+    probe: "Optional[ProbeSettings]"  # None for a tool of spawnlab's, which is only held and has no effects
     timeout: "Optional[float]"
-    in_place: "Optional[str]" = None  # the folder to run in; without it, a new one with these files:
-    root: "Optional[str]" = None
-    files: "Sequence[str]" = ()
-    enclosed: "Sequence[EnclosedFile]" = ()
+    root: str  # the folder to run in, as it is; or with `files`, where those come from
+    files: "Optional[Sequence[Sequence[str]]]" = None  # of a new folder: each one's name there, and in `root`
+    enclosed: "Sequence[EnclosedFile]" = ()  # further files, or other contents
+    has_neighbours: bool = False  # the new folder stands beside `root`, where the sandbox can do that
+    network: bool = False
+    writable: "Sequence[str]" = ()  # real paths
     python: "Optional[str]" = None  # a virtual environment's interpreter
-    overlay: "Optional[str]" = None  # a folder of packages to put on the path
+    packages: "Optional[str]" = None  # a folder of them, to put on the path
     command_as_given: bool = False  # a leading `python` does not mean the environment's
     keep_journal: bool = False
     patience: "Optional[float]" = None  # how long a run may stand still after a failure
     stdin: "Optional[str]" = None  # a folder with INPUT, which grows until INPUT_ENDED or INPUT_CUT is there
-    original: "Optional[str]" = None  # the user's folder, if `in_place` is a copy of it
-    keep_temporary: bool = False  # a TMPDIR that is set stays
     selection: "Optional[Selection]" = None
     test_timeout: "Optional[float]" = None
     reports_progress: bool = False
-    prepared: "Optional[str]" = None  # a new folder to run in, into which the host has copied the files
-    import_folders: "Sequence[str]" = ()  # of `in_place`, to put on the path
     is_brief: bool = False  # it is watched for a hang from its start, and more often
 
 
@@ -464,6 +491,8 @@ class Greeting(Record):
     machine: str
     wine: bool
     glibc: "Optional[str]"
+    sandbox: "SandboxLevel"
+    why_no_stronger: "Optional[str]"
 
 
 class TestRecord(Record):
@@ -514,7 +543,6 @@ class Answer(Record):
     began: float
     utc_offset: int
     effects: "Sequence[Effect]" = ()  # none after a hang
-    changed_original: "Sequence[str]" = ()  # files of the user's folder that a run in a copy reached
     journal: "Optional[str]" = None
 
 
@@ -542,7 +570,7 @@ METHOD = "SPAWNLAB_METHOD"
 OVERRIDE_PINS = "SPAWNLAB_OVERRIDE_PINS"
 OWN_PACKAGES = "SPAWNLAB_OWN_PACKAGES"
 DELAYS = "SPAWNLAB_DELAYS"
-LINKED_FILES = "SPAWNLAB_LINKED_FILES"
+GUARD = "SPAWNLAB_GUARD"  # its duties
 RUNS_EVERY_TEST = "SPAWNLAB_RUNS_EVERY_TEST"
 SURVEY = "SPAWNLAB_SURVEY"
 PROBE_VARIABLES = (
@@ -551,7 +579,7 @@ PROBE_VARIABLES = (
     OVERRIDE_PINS,
     OWN_PACKAGES,
     DELAYS,
-    LINKED_FILES,
+    GUARD,
     RUNS_EVERY_TEST,
     SURVEY,
 )
@@ -559,6 +587,7 @@ TEST = "SPAWNLAB_TEST"
 
 # Files beside the journal
 SELECTION = "selection"  # its kind, then a test on each line
+WALLS = "walls"  # the attributes of walls.Walls, marshalled
 NOTEBOOK_CELL = "notebook-cell-"
 STACKS_WANTED = "send-stacks-%d"
 
@@ -576,7 +605,7 @@ def probe_variables(settings: ProbeSettings, journal: str) -> "Dict[str, str]":
         DELAYS: " ".join(
             map(str, [settings.delay_before_first, settings.delayed_children, *settings.delays])
         ),
-        LINKED_FILES: settings.linked_files or "",
+        GUARD: "",
         RUNS_EVERY_TEST: "1" if settings.runs_every_test else "",
         SURVEY: "1" if settings.survey else "",
         TEST: "",

@@ -2,6 +2,7 @@
 
 from spawnlab.model.environments import (
     START_METHODS,
+    Access,
     Environment,
     EnvironmentSpec,
     default_start_method,
@@ -19,8 +20,19 @@ from spawnlab.model.findings import (
     Location,
     Role,
 )
-from spawnlab.model.job import Delays, Files, Job, Packages
-from spawnlab.model.results import CHECK, Cell, Listing, Outcome, Pin, Results, ScenarioInfo, Site, Stack
+from spawnlab.model.job import Author, Delays, Files, Job, Packages
+from spawnlab.model.results import (
+    CHECK,
+    Cell,
+    Doubt,
+    Listing,
+    Outcome,
+    Pin,
+    Results,
+    ScenarioInfo,
+    Site,
+    Stack,
+)
 from spawnlab.model.scenarios import Condition, Rule, Scenario, Variant
 from spawnlab.model.suites import LEFT_OUT, Selection, TestOutcome, TestResult
 
@@ -29,12 +41,15 @@ __all__ = [
     "LEFT_OUT",
     "ORDINARY",
     "START_METHODS",
+    "Access",
     "Advice",
+    "Author",
     "Cell",
     "Condition",
     "Culprit",
     "Delays",
     "Difference",
+    "Doubt",
     "Environment",
     "EnvironmentSpec",
     "Files",

@@ -3,8 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 
 START_METHODS = ("fork", "spawn", "forkserver")
+
+
+@dataclass(frozen=True)
+class Access:
+    """How far the user has opened the sandbox."""
+
+    network: bool = False
+    writable: tuple[Path, ...] = ()  # real paths
+    no_sandbox: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return self != Access()
 
 
 @dataclass(frozen=True)
@@ -16,7 +30,7 @@ class EnvironmentSpec:
     python: str | None = None  # a version, or for `local` also a path
     os: str | None = None
     image: str | None = None
-    network: bool = False
+    access: Access = Access()
     runs_on: str | None = None
 
 

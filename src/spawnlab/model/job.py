@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from spawnlab.model.suites import Selection
@@ -19,17 +20,23 @@ class Packages:
 
 @dataclass(frozen=True)
 class Files:
-    """What the folder that a job runs in holds."""
+    """The folder that a job runs in. By default it is `root` as it is, seen through the sandbox."""
 
     root: Path
-    whole: bool = True  # all of `root`, less what git ignores; otherwise only `program`
-    program: str | None = None
-    source: str | None = None  # the program's text, where it is not a file in `root`
-    names: tuple[str, ...] | None = None  # the files of `root`, where they have been listed already
-    in_place: bool = False  # a local job runs in `root` itself
-    original: Path | None = None  # the user's folder, if `root` is a copy of it
-    linked_files: Path | None = None  # the list of those that are links to the user's
-    import_folders: tuple[str, ...] = ()  # of a copy, which come before an editable install of the original
+    names: tuple[tuple[str, str], ...] | None = (
+        None  # a new folder instead: each file's name there, and in `root`
+    )
+    edits: tuple[tuple[str, bytes], ...] = ()  # further files, or other contents
+    is_moved: bool = False  # a new folder instead, with all that git does not ignore
+    has_neighbours: bool = False  # the new folder stands beside `root`, where the sandbox can do that
+
+
+class Author(Enum):
+    """Whose program a job runs, which decides whether the weakest sandbox is enough for it."""
+
+    SPAWNLAB = auto()  # a shipped scenario, or a helper
+    USER = auto()  # the user's own command, unchanged
+    VARIANT = auto()  # with a patch, with parts taken out, or with other releases
 
 
 @dataclass(frozen=True)
@@ -58,3 +65,5 @@ class Job:
     runs_every_test: bool = False  # no test that fails or hangs keeps the others from running
     survey: bool = False  # a process whose hand-off fails is forked instead
     is_brief: bool = False  # it is watched for a hang from its start, and more often
+    author: Author = Author.USER
+    is_tool: bool = False  # it is only held in the sandbox, with no probe

@@ -19,6 +19,7 @@ class Outcome(StrEnum):
     HANG = "hang"
     DIVERGED = "diverged"
     UNTESTED = "untested"
+    UNSURE = "unsure"
     UNSUPPORTED = "unsupported"
     NOT_RUN = "not-run"
     ERROR = "error"
@@ -40,6 +41,14 @@ class Pin:
 
     method: str
     location: Location
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A question that the runs left open."""
+
+    question: str
+    settle_by: str
 
 
 @dataclass(frozen=True)
@@ -94,6 +103,8 @@ class Cell:
     sites: tuple[Site, ...] = ()
     unobserved: tuple[str, ...] = ()  # the commands of Pythons that ran without the probe
     packages: dict[str, str] = field(default_factory=dict)  # named requirements: normalised name to version
+    sandbox: str | None = None  # the level that held its runs
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def key(self) -> tuple[str, str, str, str]:

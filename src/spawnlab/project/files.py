@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from spawnlab.debug import log
+from spawnlab.guest.origins import is_environment
 
 _TOOL_FOLDERS = {".git", ".nox", ".tox", "__pycache__"}
 
@@ -17,6 +18,21 @@ def project_files(root: Path) -> list[str]:
     """Relative, with forward slashes. A folder is listed only when it is empty."""
     # Git lists nothing for a folder that it ignores as a whole, such as an installed catalogue.
     return sorted(set(_listed_by_git(root)) or set(_walk(root)) - _ignored_without_a_repository(root))
+
+
+def named_files(root: Path, command: Sequence[str]) -> list[str]:
+    """Returns the files below `root` that a command names, which git may ignore."""
+    # isfile, since a word may be too long for a path.
+    paths = (root / word for word in command[1:] if os.path.isfile(root / word))  # noqa: PTH113
+    return [name for path in paths if (name := name_within(root, path))]
+
+
+def name_within(root: Path, path: Path) -> str | None:
+    """Returns a path's name in `root`, or None if it is elsewhere or in a virtual environment."""
+    real, top = path.parent.resolve() / path.name, root.resolve()
+    inner = [folder for folder in (real, *real.parents) if folder != top and folder.is_relative_to(top)]
+    is_within = real.is_relative_to(top) and not any(is_environment(str(folder)) for folder in inner)
+    return real.relative_to(top).as_posix() if is_within else None
 
 
 def _ignored_without_a_repository(root: Path) -> set[str]:

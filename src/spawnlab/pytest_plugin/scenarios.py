@@ -34,10 +34,11 @@ class ScenarioPlugin:
 
     @cached_property
     def specs(self) -> list[EnvironmentSpec]:
+        from spawnlab.model import Access
         from spawnlab.workflows import inputs
 
         return inputs.environments(
-            self._config.getoption("spawnlab_on"), None, self._config.invocation_params.dir
+            self._config.getoption("spawnlab_on"), None, self._config.invocation_params.dir, Access()
         )
 
     def run(self, file: Path, group: Group, method: str) -> Cell:

@@ -25,7 +25,7 @@ def badge(results: Results) -> str:
     cells = results.cells
     incomplete = not any(
         cell.outcome.is_verdict and cell.outcome is not Outcome.UNTESTED for cell in cells
-    ) or any(cell.outcome in (Outcome.ERROR, Outcome.NOT_RUN) for cell in cells)
+    ) or any(cell.outcome in (Outcome.ERROR, Outcome.NOT_RUN, Outcome.UNSURE) for cell in cells)
     colour = _RED if any(cell.is_surprise for cell in cells) else _AMBER if incomplete else _GREEN
     return _svg(wording.standing(cells), colour)
 

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from spawnlab.model import Cell, Outcome, Results
-from spawnlab.reporting import diagnoses, scope
+from spawnlab.reporting import diagnoses, sandboxes, scope
 from spawnlab.reporting.grid import environments
 from spawnlab.reporting.headline import DEFAULT_ON
 from spawnlab.reporting.page_data import check_data, run_line
@@ -30,6 +30,7 @@ def context(results: Results, most: int) -> dict[str, Any]:
         "most_findings": _MAX_FINDINGS,
         "advice": diagnoses.advice,
         "notes": diagnoses.notes(ran),
+        "sandboxes": sandboxes.lines(ran),
         "suite": suite_table(ran),
         "Kind": Kind,
         "sites": scope.sites(ran),

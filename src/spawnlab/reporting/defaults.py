@@ -10,7 +10,7 @@ from spawnlab.reporting.grid import Row, version_ranges
 
 # A pass on one version must never hide what another did.
 _WORST_FIRST = (
-    *(Outcome.FAIL, Outcome.HANG, Outcome.DIVERGED, Outcome.UNTESTED, Outcome.PASS),
+    *(Outcome.FAIL, Outcome.HANG, Outcome.DIVERGED, Outcome.UNSURE, Outcome.UNTESTED, Outcome.PASS),
     *(Outcome.ERROR, Outcome.NOT_RUN, Outcome.UNSUPPORTED),
 )
 

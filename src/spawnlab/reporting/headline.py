@@ -56,6 +56,8 @@ def _check_headline(cells: Sequence[Cell]) -> str:
         if name not in broken
     ]
     if not broken:
+        if doubt := next((doubt for cell in cells for doubt in cell.doubts), None):
+            return f"Unsure: nothing failed by itself, but {doubt.question}."
         untested = next((cell for cell in cells if cell.outcome is Outcome.UNTESTED), None)
         if untested and not any(cell.tested_a_fresh_child for cell in cells):
             return f"Nothing failed, but nothing was tested: {untested.reason}."
@@ -123,12 +125,13 @@ def _nothing_broke(cells: Sequence[Cell], passed: Sequence[str]) -> str:
     found = len(hazards(cells))
     if found and not is_compared:
         return f"Nothing failed {where}, but with nothing to compare it with, {count(found, 'hazard')} may do harm."
-    flaky = suite_table(cells).of(Kind.FLAKY)
+    suite = suite_table(cells)
+    flaky = suite.of(Kind.FLAKY)
     if any(row.starts_processes for row in flaky):
         return f"No test fails steadily {where}, but a test that starts processes is flaky."
     if flaky:
         return f"Works {where}, with {count(len(flaky), 'flaky test')}."
-    verdict = f"Works {where}" if statuses == {0} else f"Behaves the same {where}"
+    verdict = f"Works {where}" if statuses == {0} or suite.rows else f"Behaves the same {where}"
     return f"{verdict}, with {count(found, 'hazard')} that had no effect here." if found else f"{verdict}."
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from spawnlab.model import CHECK, Results
 from spawnlab.reporting import check_page, matrix_page, wording
-from spawnlab.reporting.escaping import printable
 from spawnlab.reporting.headline import headline, is_check
 from spawnlab.reporting.page_data import MEANINGS
 from spawnlab.results.compare import Change
+from spawnlab.text import printable
 
 _PAGE = Path(__file__).parent / "page"
 _MAX_LISTED = 200

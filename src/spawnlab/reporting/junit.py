@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from spawnlab.model import Cell, Finding, Outcome, Results, TestOutcome
 from spawnlab.reporting import wording
-from spawnlab.reporting.escaping import printable
 from spawnlab.reporting.grid import environments
+from spawnlab.text import printable
 
 
 def junit(results: Results) -> str:
@@ -29,7 +29,11 @@ def _status(cell: Cell) -> str | None:
         return "failure"
     if cell.outcome is Outcome.ERROR:
         return "error"
-    return None if cell.outcome.is_verdict and cell.outcome is not Outcome.UNTESTED else "skipped"
+    return (
+        None
+        if cell.outcome.is_verdict and cell.outcome not in (Outcome.UNTESTED, Outcome.UNSURE)
+        else "skipped"
+    )
 
 
 def _totals(parent: Element) -> dict[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from spawnlab.model import CHECK, Cell, Difference, Finding, Outcome, Results
-from spawnlab.reporting import diagnoses, scope, wording
+from spawnlab.reporting import diagnoses, sandboxes, scope, wording
 from spawnlab.reporting.escaping import markdown, markdown_block, one_line
 from spawnlab.reporting.grid import arrange, environments
 from spawnlab.reporting.headline import headline
@@ -22,6 +22,7 @@ SYMBOLS = {
     Outcome.HANG: "‖",
     Outcome.DIVERGED: "≠",
     Outcome.UNTESTED: "?",
+    Outcome.UNSURE: "≈",
     Outcome.UNSUPPORTED: "⊘",
     Outcome.NOT_RUN: "○",
     Outcome.ERROR: "!",
@@ -78,7 +79,7 @@ def _circumstances(cells: Sequence[Cell]) -> Iterator[str]:
         yield "Wine runs Windows CPython on Linux; it is not real Windows."
     for (outcome, reason), names in wording.unmeasured(cells).items():
         yield f"{outcome.capitalize()} on {', '.join(names)}: {reason}"
-    yield from diagnoses.notes(cells)
+    yield from (*diagnoses.notes(cells), *sandboxes.lines(cells))
 
 
 def _finding_with_source(group: diagnoses.CauseGroup, advice: wording.Facts, kind: str) -> list[str]:

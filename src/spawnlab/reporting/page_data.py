@@ -11,9 +11,9 @@ from spawnlab.codec import map_text
 from spawnlab.diagnosis.signatures import signature_data, signatures, squeezed_expression
 from spawnlab.model import Cell, Finding, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, wording
-from spawnlab.reporting.escaping import printable
 from spawnlab.reporting.suite_table import tally
 from spawnlab.results.compare import Change
+from spawnlab.text import printable
 
 Changed = Mapping[tuple[str, str, str, str], Change]  # by the cell's key
 MEANINGS = {
@@ -22,6 +22,7 @@ MEANINGS = {
     Outcome.HANG: "never ended",
     Outcome.DIVERGED: "ran clean, but did something else because of this method",
     Outcome.UNTESTED: "ran clean, but no process of this method did any work",
+    Outcome.UNSURE: "nothing failed by itself, but a doubt remains",
     Outcome.UNSUPPORTED: "the platform or the scenario rules it out",
     Outcome.NOT_RUN: "unknown: nobody ran it",
     Outcome.ERROR: "unknown: the set-up failed, not the program",
@@ -102,6 +103,7 @@ def run_line(cell: Cell) -> str:
         f"{cell.duration:.2f} s",
         wording.processes(cell.processes),
         *([f"tests: {tally(cell)}"] if cell.test_counts else []),
+        *([f"sandbox: {cell.sandbox}"] if cell.sandbox else []),
     ]
     return " · ".join(parts)
 
@@ -136,7 +138,7 @@ def _cell_data(cell: Cell, change: Change | None, shared: Callable[[str], int]) 
         "pins": [f"{pin.method} is asked for by name at {pin.location}" for pin in cell.pins],
         "findings": [_finding_data(one, shared, one.role is Role.CAUSE) for one in cell.findings],
         "hazards": [_finding_data(one, shared, False) for one in cell.hazards],
-        "notes": cell.notes,
+        "notes": (*(doubt.settle_by for doubt in cell.doubts), *cell.notes),
         "stacks": [[f"{stack.process}, {stack.thread}", wording.frames(stack)] for stack in cell.stacks],
         "rerun": cell.rerun,
         "stdout": cell.stdout,

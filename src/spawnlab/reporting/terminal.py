@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from spawnlab.model import ORDINARY, Cell, Difference, Finding, Outcome, Results, Role
-from spawnlab.reporting import diagnoses, scope, wording
-from spawnlab.reporting.escaping import one_line, printable
+from spawnlab.reporting import diagnoses, sandboxes, scope, wording
+from spawnlab.reporting.escaping import one_line
 from spawnlab.reporting.grid import Grid, Row, arrange, environments
 from spawnlab.reporting.headline import headline
 from spawnlab.reporting.suite_table import Kind, suite_table
+from spawnlab.text import printable
 
 WIDTH = 100
 _MAX_ROWS = 14
@@ -40,8 +41,10 @@ def closing_matrix(results: Results) -> Iterator[str]:
         yield f"Surprise: {wording.cell_name(cell)}: {wording.surprise(cell)}"
         if said := wording.error_line(cell.findings[0]) if cell.findings else cell.reason:
             yield f"  {one_line(said, WIDTH - 2)}"
+        yield from (f"  {one_line(doubt.settle_by)}" for doubt in cell.doubts)
     if surprises[_MAX_LISTED:]:
         yield f"... and {len(surprises) - _MAX_LISTED} more in the report"
+    yield from _wrapped(sandboxes.lines(cells))
     yield wording.totals(cells)
 
 
@@ -62,10 +65,7 @@ def check_report(results: Results) -> Iterator[str]:
         yield wording.environment_label(environment)
         own = [cell for cell in cells if cell.environment.name == environment.name]
         yield from table([["", cell.start_method, wording.result(cell), _remark(cell)] for cell in own])
-    yield ""
-    yield from textwrap.wrap(one_line(headline(results)), WIDTH)
-    for note in diagnoses.notes(cells):
-        yield from textwrap.wrap(one_line(note), WIDTH)
+    yield from _wrapped([*sandboxes.lines(cells), "", headline(results), *diagnoses.notes(cells)])
     yield from _tests(cells)
     yield from _causes(cells)
     hazards = diagnoses.hazards(cells)
@@ -76,6 +76,13 @@ def check_report(results: Results) -> Iterator[str]:
         yield from ("", f"More in the report: {wording.count(len(hazards) - _MAX_HAZARDS, 'hazard')}")
     if facts := scope.covered(cells, _MAX_CAUSES):
         yield from ("", "Covered:", *_labelled(facts))
+
+
+def _wrapped(paragraphs: Sequence[str]) -> Iterator[str]:
+    for text in paragraphs:
+        yield from textwrap.wrap(one_line(text), WIDTH, break_long_words=False, break_on_hyphens=False) or [
+            ""
+        ]
 
 
 def _tests(cells: Sequence[Cell]) -> Iterator[str]:

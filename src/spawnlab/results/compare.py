@@ -60,8 +60,8 @@ def _kind(old: Cell, new: Cell | None) -> ChangeKind | None:
         return ChangeKind.MISSING
     if old.outcome is not new.outcome and old.outcome in new.races and new.outcome in new.races:
         return None  # the scenario says that the platform races between the two
-    if new.outcome is Outcome.UNTESTED:
-        return None if old.outcome is Outcome.UNTESTED else ChangeKind.MISSING
+    if new.outcome in (Outcome.UNTESTED, Outcome.UNSURE):
+        return None if old.outcome is new.outcome else ChangeKind.MISSING
     if old.outcome.is_broken != new.outcome.is_broken:
         return ChangeKind.REGRESSION if new.outcome.is_broken else ChangeKind.FIX
     is_refined = any(finding.refines == old.cause for finding in new.findings[:1])

@@ -12,7 +12,18 @@ from spawnlab.guest.protocol import MISSING
 from spawnlab.model import Cell, Finding, Inherited, Results
 from spawnlab.results import secrets
 
-_FREE_TEXT = ("stdout", "stderr", "stacks", "pins", "reason", "rerun", "faults", "notes", "unobserved")
+_FREE_TEXT = (
+    "stdout",
+    "stderr",
+    "stacks",
+    "pins",
+    "reason",
+    "rerun",
+    "faults",
+    "notes",
+    "unobserved",
+    "doubts",
+)
 _NAMED_SECRET = re.compile(
     r"""(?P<lead>\b(?P<name>\w{1,60})['"\]]{0,2} ?[:=] ?)"""
     r"""(?:'[^'\n]{6,}'|"[^"\n]{6,}"|['"][^'"\n]{4,}\.\.\.$)"""
@@ -115,10 +126,15 @@ def masked_finding(finding: Finding, mask: Callable[[str], str]) -> Finding:
     own = [value for value in values if len(value) >= secrets.SHORTEST]
 
     def also_masked(text: str) -> str:
-        return _NAMED_SECRET.sub(_hide_value, mask(_without(own, text)))
+        return without_named_secrets(mask(_without(own, text)))
 
     names = {name: getattr(finding, name) for name in ("signature", "role", "refines")}
     return decode(Finding, map_text(encode(replace(finding, inherited=inherited)), also_masked) | names)
+
+
+def without_named_secrets(text: str) -> str:
+    """Masks the strings that code assigns to a name such as `password`."""
+    return _NAMED_SECRET.sub(_hide_value, text)
 
 
 def _without_values(inherited: Inherited) -> Inherited:

@@ -1,14 +1,22 @@
-"""What counts as a secret: in the environment, on a command line, and by its shape in any text."""
+"""What counts as a secret: in the environment, in `.env`, on a command line, and by its shape in any text."""
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import pairwise
+from pathlib import Path
 from urllib.parse import quote, quote_plus, unquote
+
+from spawnlab.debug import log
+from spawnlab.errors import InputError
+from spawnlab.files import read_text
 
 SHORTEST = 6  # shorter values, such as 1 or true, would mask ordinary text
 VARIABLE_NAME = re.compile(
@@ -44,18 +52,61 @@ _SHAPES = [
         ),
     )
 ]
-# Name and value. Any later message may quote a command, so these are kept for as long as the process lives.
-_given: set[tuple[str, str]] = set()
+_WITHIN_A_VALUE = re.compile(r"(\w+) ?= ?([^\s;&]+)")  # as in `host=db password=...`
+_LIKE_A_KEY = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-][\w+=/-]{11,}")
+_NOT_LOADED = (".example", ".sample", ".template", ".dist")
+# Names and values. Any later message may quote them, so they are kept until the command or the call has ended.
+_given: ContextVar[set[tuple[str, str]] | None] = ContextVar("secrets", default=None)
+
+
+@contextmanager
+def forgotten_afterwards() -> Iterator[None]:
+    """Keeps what is learnt to this thread, until the outermost such block ends."""
+    token = _given.set(_learnt())
+    try:
+        yield
+    finally:
+        _given.reset(token)
 
 
 def learn_from(words: Iterable[str]) -> None:
-    """From now on, the secrets among the words of this command line are masked everywhere."""
-    _given.update(_among(list(words)))
+    """Has the secrets among the words of this command line masked."""
+    _learnt().update(_among(list(words)))
+
+
+def learn_from_folder(folder: Path) -> None:
+    """Has the secrets masked that a program may load from `.env` files, here or in a folder above."""
+    here = folder.resolve()
+    files = [*here.glob(".env*"), *here.glob("*.env"), *(above / ".env" for above in here.parents)]
+    for file in files:
+        if os.path.isfile(file) and not file.name.endswith(_NOT_LOADED):  # noqa: PTH113 - it may not be ours to see
+            _learnt().update(_among_settings(file))
+
+
+def _learnt() -> set[tuple[str, str]]:
+    given = _given.get()
+    return set() if given is None else given
+
+
+def _among_settings(file: Path) -> Iterator[tuple[str, str]]:
+    from dotenv.parser import parse_stream
+
+    try:
+        text = read_text(file)
+    except InputError as error:
+        log.debug("its secrets are not known: %s", error)
+        return
+    for binding in parse_stream(io.StringIO(text)):
+        name, value = binding.key or "", binding.value or ""
+        if len(value) >= SHORTEST and (VARIABLE_NAME.search(name) or _LIKE_A_KEY.fullmatch(value)):
+            yield name, value
+        yield from (pair for pair in _WITHIN_A_VALUE.findall(value) if _OPTION_NAME.fullmatch(pair[0]))
+        yield from (("", value[start:end]) for start, end in spans_by_shape(value))
 
 
 def known(environ: Mapping[str, str]) -> list[str]:
     """Every spelling of every secret that is long enough to be masked wherever it stands, longest first."""
-    named = [(name, value) for name, value in environ.items() if VARIABLE_NAME.search(name)] + list(_given)
+    named = [(name, value) for name, value in environ.items() if VARIABLE_NAME.search(name)] + list(_learnt())
     values = {value for _, value in named}
     values.update(part for name, value in named if "hook" in name.lower() for part in _parts_of_url(value))
     values.update(value[start:end] for value in environ.values() for start, end in spans_by_shape(value))
@@ -68,7 +119,7 @@ def short_ones() -> list[re.Pattern[str]]:
     """Those that are masked only after their name. The first group is all but the secret."""
     return [
         re.compile(rf"""({re.escape(name)}['"]?(?:=|,? )['"]?){re.escape(value)}(?!\w)""")
-        for name, value in list(_given)
+        for name, value in list(_learnt())
         if name and 0 < len(value) < SHORTEST
     ]
 

@@ -16,10 +16,10 @@ from typing import Any
 
 from spawnlab.errors import HarnessError, SpawnlabError, UnavailableError
 from spawnlab.files import is_executable
-from spawnlab.guest.protocol import Greeting
+from spawnlab.guest.protocol import Greeting, Opening
 from spawnlab.model import EnvironmentSpec, Packages
 from spawnlab.runners import cache, packages
-from spawnlab.runners.base import GUEST, SUPERVISOR_OPTIONS, Channel, Toolset
+from spawnlab.runners.base import GUEST, SUPERVISOR_OPTIONS, Builder, Channel, Toolset
 from spawnlab.runners.engine_stream import EngineStream, connection_errors
 from spawnlab.runners.tools import Tools, last_words
 
@@ -54,7 +54,6 @@ def _why_unreachable(error: Exception) -> str:
 
 class DockerRunner:
     shares_files = False
-    copies_slowly = False
 
     def __init__(self, spec: EnvironmentSpec, tools: Tools) -> None:
         self._spec = spec
@@ -83,6 +82,9 @@ class DockerRunner:
             created = self._api.exec_create(self._container, command, stdin=True)
             return EngineStream(self._api.exec_start(created, socket=True))
 
+    def opening(self) -> Opening:
+        return Opening(sandbox="container")
+
     def put(self, folder: Path, files: Sequence[str]) -> str:
         inside = f"spawnlab/{next(self._numbers)}/{folder.name}"
         with tempfile.TemporaryFile() as archive, self._engine(HarnessError, f"cannot copy {folder} in"):
@@ -94,10 +96,10 @@ class DockerRunner:
             self._api.put_archive(self._container, "/", archive)
         return f"/{inside}"
 
-    def install(self, wanted: Packages, facts: Greeting) -> Toolset:
-        site = packages.overlay(wanted, facts, self._tools, foreign=True)
+    def install(self, wanted: Packages, facts: Greeting, build: Builder) -> Toolset:
+        site = packages.folder_of(wanted, facts, self._tools, build, foreign=True)
         files = [str(file.relative_to(site)) for file in site.rglob("*")]
-        return Toolset(overlay=self.put(site, files), site=site)
+        return Toolset(packages=self.put(site, files), site=site)
 
     def close(self) -> None:
         with self._lock:
@@ -148,7 +150,7 @@ class DockerRunner:
     def _start_container(self) -> None:
         for self._python in ("python3", "python"):
             with self._engine(UnavailableError, f"cannot start a container from {self._spec.image}"):
-                network = {} if self._spec.network else {"network_mode": "none"}
+                network = {} if self._spec.access.network else {"network_mode": "none"}
                 self._container = self._api.create_container(
                     self._spec.image,
                     entrypoint=[self._python],

@@ -9,17 +9,16 @@ from pathlib import Path
 
 from spawnlab.config.versions import is_version
 from spawnlab.errors import UnavailableError
-from spawnlab.guest.protocol import Greeting
+from spawnlab.guest.protocol import Greeting, Opening
 from spawnlab.model import EnvironmentSpec, Packages
 from spawnlab.runners import cache, interpreters, packages
-from spawnlab.runners.base import SUPERVISOR_OPTIONS, Channel, Toolset
+from spawnlab.runners.base import SUPERVISOR_OPTIONS, Builder, Channel, Toolset, wanted_sandbox
 from spawnlab.runners.pipes import PipeChannel
 from spawnlab.runners.tools import Tools
 
 
 class LocalRunner:
     shares_files = True
-    copies_slowly = False
 
     def __init__(self, spec: EnvironmentSpec, tools: Tools, command_python: str | None = None) -> None:
         """With `command_python`, that is the interpreter, and packages are laid over its own."""
@@ -41,14 +40,17 @@ class LocalRunner:
     def launch(self) -> Channel:
         return PipeChannel([self._python, *SUPERVISOR_OPTIONS, str(self._guest / "supervise.py")], os.environ)
 
-    def put(self, folder: Path, files: Sequence[str]) -> str:
-        return str(folder)
+    def opening(self) -> Opening:
+        return Opening(sandbox=wanted_sandbox(self._spec.access))
 
-    def install(self, wanted: Packages, facts: Greeting) -> Toolset:
+    def put(self, folder: Path, files: Sequence[str]) -> str:
+        return str(folder.resolve())
+
+    def install(self, wanted: Packages, facts: Greeting, build: Builder) -> Toolset:
         if self._command_python:
-            site = packages.overlay(wanted, facts, self._tools, foreign=False)
-            return Toolset(overlay=str(site), site=site)
-        python = packages.virtual_environment(wanted, facts, self._tools)
+            site = packages.folder_of(wanted, facts, self._tools, build, foreign=False)
+            return Toolset(packages=str(site), site=site)
+        python = packages.virtual_environment(wanted, facts, self._tools, build)
         return Toolset(python=str(python), site=packages.site_of(python))
 
     def close(self) -> None:

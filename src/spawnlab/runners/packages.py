@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
@@ -18,22 +16,27 @@ from spawnlab.model import Packages, release
 from spawnlab.project import requirements
 from spawnlab.project.files import project_files
 from spawnlab.runners import cache, scripts
+from spawnlab.runners.base import Builder
+from spawnlab.runners.staging import Stage
 from spawnlab.runners.tools import Tools, last_words
 
+_NOT_INSTALLED = "the requirements could not be installed"
 
-def virtual_environment(packages: Packages, facts: Greeting, tools: Tools) -> Path:
+
+def virtual_environment(packages: Packages, facts: Greeting, tools: Tools, builder: Builder) -> Path:
     """Returns its interpreter."""
     python = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 
     def build(folder: Path) -> None:
         _uv(["venv", "--no-project", "--python", facts.executable, folder], folder, tools)
-        _install(packages, ["--python", folder / python, *_compiling(facts), *_torch_build(facts)], tools)
+        target = ["--python", str(folder / python), *_compiling(facts), *_torch_build(facts)]
+        _install(packages, target, folder, tools, builder)
 
     target = ("venv", facts.executable, facts.python, *_torch_build(facts))
     return _cached(packages, target, build, [python]) / python
 
 
-def overlay(packages: Packages, facts: Greeting, tools: Tools, foreign: bool) -> Path:
+def folder_of(packages: Packages, facts: Greeting, tools: Tools, builder: Builder, foreign: bool) -> Path:
     """A folder of packages for the guest's own interpreter. A `foreign` one cannot be run by uv."""
     target = ["--python", facts.executable, *_compiling(facts)]
     if foreign:
@@ -50,7 +53,7 @@ def overlay(packages: Packages, facts: Greeting, tools: Tools, foreign: bool) ->
     def build(folder: Path) -> None:
         site = folder / "site-packages"
         site.mkdir()
-        _install(packages, [*target, "--target", site], tools)
+        _install(packages, [*target, "--target", str(site)], folder, tools, builder)
         if foreign:
             scripts.point_at(facts.executable, site)
 
@@ -114,68 +117,38 @@ def _contents(path: Path) -> Iterator[str | bytes]:
         yield file.read_bytes() if file.is_file() else b""
 
 
-def _install(packages: Packages, target: Sequence[str | Path], tools: Tools) -> None:
+def _install(packages: Packages, target: Sequence[str], folder: Path, tools: Tools, builder: Builder) -> None:
     shown = ", ".join(packages.requirements[:3]) + (", ..." if packages.requirements[3:] else "")
     tools.notify(f"installing {shown}")
-    base = packages.base.resolve()
-    projects = [path for path in requirements.local_paths(packages) if path.is_dir()]
-    with _copy_to_build_in(base, projects) as moved:
-        for name, data in packages.edits if moved != base else ():
-            (moved / name).unlink(missing_ok=True)  # it may be read-only
-            (moved / name).write_bytes(data)
-        arguments: list[str] = ["--no-deps"] if packages.no_deps else []
-        for requirement in packages.requirements:
-            words, included = requirements.words(requirement), requirements.included_file(requirement)
-            if included and (base / included).is_file():
-                words[1] = str(base / included)  # git may ignore it, and then it is not in the copy
-            arguments += words
-        # Copies, since damage to a link into uv's cache would come back with every rebuild.
-        _uv(["pip", "install", "--no-editable", "--link-mode=copy", *target, *arguments], moved, tools)
+    # Copies, since damage to a link into uv's cache would come back with every rebuild.
+    install = ["pip", "install", "--no-editable", "--link-mode=copy", *target]
+    install += ["--no-deps"] if packages.no_deps else []
+    with closing(Stage(packages)) as stage:
+        install += [word for requirement in packages.requirements for word in stage.words(requirement)]
+        if not requirements.local_paths(packages):
+            _uv(install, stage.base, tools)
+            return
+        uvs_cache = stage.base / _uv(["cache", "dir"], stage.base, tools).strip()
+        uvs_cache.mkdir(parents=True, exist_ok=True)
+        complaint = builder(_uv_command(install), stage.base, [folder, uvs_cache, stage.folder])
+    if complaint is not None:
+        raise HarnessError(f"{_NOT_INSTALLED}: {complaint}")
 
 
-@contextlib.contextmanager
-def _copy_to_build_in(base: Path, projects: list[Path]) -> Iterator[Path]:
-    """Building a project leaves `build` and `.egg-info` folders in it. Yields where `base` is in the copy."""
-    related = [path for path in projects if path.is_relative_to(base) or base.is_relative_to(path)]
-    if not related:
-        yield base
-        return
-    top = min([base, *related], key=lambda path: len(path.parts))
-    with tempfile.TemporaryDirectory(prefix="spawnlab-") as scratch:
-        copy = Path(scratch, top.name)
-        for name in project_files(top):
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            if (top / name).is_file():
-                shutil.copy(top / name, copy / name)
-        _share_history(top, copy)
-        (copy / base.relative_to(top)).mkdir(parents=True, exist_ok=True)
-        yield copy / base.relative_to(top)
-
-
-def _share_history(original: Path, copy: Path) -> None:
-    """For builds that take their version from git. The copy has its own index, which git rewrites."""
-    repository = original / ".git"
-    if repository.is_file():  # a worktree or a submodule
-        repository = original / read_text(repository).removeprefix("gitdir:").strip()
-    if not (repository / "HEAD").is_file():
-        return
-    shared = repository / "commondir"
-    common = repository / read_text(shared).strip() if shared.is_file() else repository
-    (copy / ".git").mkdir(parents=True, exist_ok=True)
-    (copy / ".git" / "commondir").write_bytes(os.fsencode(common.resolve()) + b"\n")
-    for name in ("HEAD", "index"):
-        if (repository / name).is_file():
-            shutil.copy(repository / name, copy / ".git" / name)
-
-
-def _uv(arguments: Sequence[str | Path], cwd: Path, tools: Tools) -> None:
-    from uv import find_uv_bin
-
-    try:
-        uv = find_uv_bin()
-    except FileNotFoundError:
-        raise HarnessError("uv's executable is missing; reinstall spawnlab") from None
-    done = tools.run([uv, "--quiet", "--color=never", *arguments], cwd=cwd)
+def _uv(arguments: Sequence[str | Path], cwd: Path, tools: Tools) -> str:
+    """Runs uv outside the sandbox, and returns its output."""
+    done = tools.run(_uv_command(arguments), cwd=cwd)
     if done.returncode:
         why = last_words(done.stderr) or f"uv ended with status {done.returncode}"
-        raise HarnessError(f"the requirements could not be installed: {why}")
+        raise HarnessError(f"{_NOT_INSTALLED}: {why}")
+    return done.stdout
+
+
+def _uv_command(arguments: Sequence[str | Path]) -> list[str]:
+    from uv import find_uv_bin
+
+    quietly = [] if arguments[0] == "cache" else ["--quiet"]
+    try:
+        return [find_uv_bin(), *quietly, "--color=never", *map(str, arguments)]
+    except FileNotFoundError:
+        raise HarnessError("uv's executable is missing; reinstall spawnlab") from None

@@ -1,18 +1,21 @@
-"""The `wine` runner: conda-forge's Windows CPython, in a Wine prefix of spawnlab's own."""
+"""The `wine` runner: conda-forge's Windows CPython, in a Wine prefix of spawnlab's own.
+
+The supervisor that it starts is Linux's, which makes each run under Wine inside a sandbox.
+"""
 
 from __future__ import annotations
 
 import os
 import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO
 
 from spawnlab.errors import UnavailableError
-from spawnlab.guest.protocol import Greeting
+from spawnlab.guest.protocol import Greeting, Opening, Wine
 from spawnlab.model import EnvironmentSpec, Packages
 from spawnlab.runners import cache, interpreters, packages
-from spawnlab.runners.base import SUPERVISOR_OPTIONS, Channel, Toolset
+from spawnlab.runners.base import SUPERVISOR_OPTIONS, Builder, Channel, Toolset, wanted_sandbox
 from spawnlab.runners.pipes import PipeChannel
 from spawnlab.runners.tools import Tools
 
@@ -24,6 +27,8 @@ _OVERRIDES = (
     "ucrtbase=n,b",  # NumPy 2 needs the real one
     "wbemprox=",  # from Python 3.12 platform.system() asks WMI, which crashes Wine 8; without it, it falls back
 )
+# Each run starts Wine anew, and has no use for its services, which take most of that time.
+_NO_SERVICES = "services.exe,explorer.exe="
 _HOST_ONLY = ("WINE", "PYTHON", "VIRTUAL_ENV", "CONDA", "DISPLAY", "WAYLAND_DISPLAY")
 
 
@@ -49,17 +54,14 @@ def _is_a_prefix(folder: Path) -> bool:
 
 class WineRunner:
     shares_files = True
-    copies_slowly = True  # every file operation is a round trip to Wine's server
 
     def __init__(self, spec: EnvironmentSpec, tools: Tools) -> None:
         self._version = spec.python or ""
         self._tools = tools
-        self._users: IO[bytes] | None = None
+        self._access = spec.access
 
     def start(self) -> None:
         self.wine, self._server = find_wine()
-        import fcntl
-
         self.python = interpreters.conda_python(self._version, self._tools, windows=True)
         self._guest = cache.guest()
         self.environ = {name: value for name, value in os.environ.items() if not name.startswith(_HOST_ONLY)}
@@ -71,40 +73,29 @@ class WineRunner:
             LC_ALL="C.UTF-8",  # how Wine reads the host's file names
         )
         cache.entry(PREFIX, self._make_prefix, _is_a_prefix)
-        # Every user of the prefix holds this lock shared, so the last one can tell that it is the last.
-        self._users = (cache.root() / "wine/users.lock").open("wb")
-        fcntl.flock(self._users, fcntl.LOCK_SH)
-        # The server and Wine's services inherit the streams of whatever starts them, so that must not be a
-        # supervisor. The server ends by itself a few seconds after its last process, should spawnlab be killed.
-        self._quietly(self._server, "-p3")
-        self._quietly(self.wine, "cmd", "/c", "exit")
 
     def revive(self) -> bool:
         return False
 
     def launch(self) -> Channel:
-        supervisor = windows_path(self._guest / "supervise.py")
-        return PipeChannel([self.wine, str(self.python), *SUPERVISOR_OPTIONS, supervisor], self.environ)
+        variables = self.environ | {"WINEDLLOVERRIDES": ";".join([*_OVERRIDES, _NO_SERVICES])}
+        return PipeChannel(
+            [sys.executable, *SUPERVISOR_OPTIONS, str(self._guest / "supervise.py")], variables
+        )
+
+    def opening(self) -> Opening:
+        wine = Wine(program=self.wine, python=str(self.python), prefix=str(cache.root() / PREFIX))
+        return Opening(sandbox=wanted_sandbox(self._access), wine=wine)
 
     def put(self, folder: Path, files: Sequence[str]) -> str:
-        return windows_path(folder)
+        return str(folder.resolve())
 
-    def install(self, wanted: Packages, facts: Greeting) -> Toolset:
-        site = packages.overlay(wanted, facts, self._tools, foreign=True)
-        return Toolset(overlay=windows_path(site), site=site)
+    def install(self, wanted: Packages, facts: Greeting, build: Builder) -> Toolset:
+        site = packages.folder_of(wanted, facts, self._tools, build, foreign=True)
+        return Toolset(packages=str(site), site=site)
 
     def close(self) -> None:
-        users, self._users = self._users, None
-        if users is None:
-            return
-        import fcntl
-
-        with users:
-            try:
-                fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError:
-                return
-            self._stop_server()
+        pass
 
     def _make_prefix(self, prefix: Path) -> None:
         self._tools.notify("making a Wine prefix (once; about 700 MB)")
@@ -114,12 +105,8 @@ class WineRunner:
                 if status := self._quietly(self.wine, *step):
                     raise UnavailableError(f"`wine {' '.join(step)}` failed with status {status} in {prefix}")
         finally:
-            self._stop_server()
-
-    def _stop_server(self) -> None:
-        """Only the server of spawnlab's prefix: WINEPREFIX says which."""
-        self._quietly(self._server, "-k")
-        self._quietly(self._server, "-w")
+            self._quietly(self._server, "-k")  # only the server of this prefix: WINEPREFIX says which
+            self._quietly(self._server, "-w")
 
     def _quietly(self, *argv: str) -> int:
         return self._tools.run(argv, env=self.environ, timeout=300, capture=False).returncode

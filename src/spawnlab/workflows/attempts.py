@@ -1,9 +1,8 @@
-"""The runs of one command in one environment: each one's folder, deadline and tests, and its verdict."""
+"""The runs of one command in one environment: each one's deadline and tests, and its verdict."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -12,15 +11,18 @@ from spawnlab.diagnosis.live.evidence import Run, gather, hung_tests
 from spawnlab.diagnosis.live.suites.continuing import to_the_end
 from spawnlab.diagnosis.live.suites.subset import reachable
 from spawnlab.diagnosis.live.verdict import Verdict, judge
-from spawnlab.errors import SpawnlabError
+from spawnlab.errors import HarnessError, SpawnlabError
 from spawnlab.execution.session import Session
 from spawnlab.guest import protocol
-from spawnlab.model import Delays, Files, Job, Selection
+from spawnlab.model import START_METHODS, Delays, Job, Selection
 
 # With no deadline given, later runs get one from the first. A fresh child takes far longer to start than a fork.
 _BASE_SECONDS, _TIMES_THE_FIRST, _SECONDS_PER_PROCESS = 30, 20, 2
 # Nor is a run then waited for once it has met a failure and stands still.
 _PATIENCE = 10
+
+# With the sandbox opened each run has real effects, and the user is told beforehand how many there may be.
+MOST_RUNS_WHEN_OPEN = 20
 
 _ON_TIME = Delays()
 
@@ -33,7 +35,6 @@ class Attempts:
         self,
         session: Session,
         job: Job,
-        files_for_run: Callable[[], AbstractContextManager[Files]] | None,
         watcher: Watcher | None,
         chooses_tests: bool,
     ) -> None:
@@ -41,15 +42,17 @@ class Attempts:
         self.subset: Selection | None = None
         self._session = session
         self._job = job
-        self._files_for_run = files_for_run or (lambda: nullcontext(job.files))
         self._watcher = watcher
         self._chooses_tests = chooses_tests
         self._has_run = False
+        self._methods: set[str] = set()
+        self._further_runs = 0
+        self.were_cut_short = False  # a run that was wanted would have been one too many
 
     def first(self, method: str) -> Verdict:
         verdict = self._whole(replace(self._job, method=method, selection=self.subset))
         if self.subset and verdict.fails_outside_tests:  # perhaps for want of the other tests
-            verdict = self._whole(replace(self._job, method=method))
+            verdict = _unless_it_fails(self._whole, replace(self._job, method=method)) or verdict
         if not self._has_run:
             self._has_run = True
             self._job = self._job if self._job.timeout else with_deadlines(self._job, verdict.run)
@@ -71,9 +74,15 @@ class Attempts:
         return to_the_end(verdict, lambda rest: _unless_it_fails(self._once, replace(job, selection=rest)))
 
     def _once(self, job: Job) -> Verdict:
-        with self._files_for_run() as files:
-            job = replace(job, files=files, patience=job.patience if job.timeout else _PATIENCE)
-            reply = self._session.run(job, partial(self._hear, job) if self._watcher else None)
+        self._further_runs += job.method in self._methods
+        self._methods.add(job.method)
+        if self._session.spec.access.is_open and self._further_runs > MOST_RUNS_WHEN_OPEN - len(
+            START_METHODS
+        ):
+            self.were_cut_short = True
+            raise HarnessError("the sandbox is open, and no further run is allowed")
+        job = replace(job, patience=job.patience if job.timeout else _PATIENCE)
+        reply = self._session.run(job, partial(self._hear, job) if self._watcher else None)
         verdict = judge(replace(self._run_of(job, reply.answer), long_effect=reply.lines))
         debug.log.debug("%s alone: %s %s", job.method, verdict.outcome, [one.key for one in verdict.findings])
         return verdict

@@ -2,37 +2,36 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import gettempdir
 from typing import Any, BinaryIO
 
-from spawnlab.errors import ExitStatus, UsageError
+from spawnlab.errors import ExitStatus, UnavailableError, UsageError
 from spawnlab.execution.piped_input import PipedInput
-from spawnlab.guest import protocol
-from spawnlab.model import Results
+from spawnlab.model import Outcome, Results
 from spawnlab.project.requirements import included_file
-from spawnlab.project.snapshot import Snapshot
 from spawnlab.results import secrets
 from spawnlab.results.bisection import Bisection, Boundary, Side, Step
-from spawnlab.runners import cache
-from spawnlab.workflows import inputs, output
+from spawnlab.results.withholding import Withholder
+from spawnlab.workflows import inputs, opening, output
 from spawnlab.workflows.bisecting import search
 from spawnlab.workflows.bisecting.judging import judge, without_hollow_passes
 from spawnlab.workflows.bisecting.subjects import PackageReleases, PythonVersions, Setting, Subject
-from spawnlab.workflows.check import check
+from spawnlab.workflows.check import plan_check
 from spawnlab.workflows.debugging import start_logging
-
-_SILENT_PIPE = 1  # seconds, after which a pipe that has given nothing is taken to be empty
+from spawnlab.workflows.progress import Interrupted, Observer
+from spawnlab.workflows.trial import try_all
 
 
 class Listener:
     def planned(self, subject: str, versions: Sequence[str]) -> None:
         """The input is valid, and nothing has been installed yet."""
+
+    def note(self, message: str) -> None:
+        pass
 
     def trying(self, version: str) -> None:
         pass
@@ -41,6 +40,7 @@ class Listener:
         pass
 
 
+@secrets.forgotten_afterwards()
 def bisect(
     package: str,
     command: Sequence[str],
@@ -56,10 +56,7 @@ def bisect(
     listener: Listener | None = None,
     **check_options: Any,
 ) -> Bisection:
-    """Each version is checked in a fresh copy of the current folder, so that none sees what another left.
-
-    `out` is only made ready, for `write`.
-    """
+    """Checks the command with one version after another. `out` is only made ready, for `write`."""
     start_logging()
     here, listener = inputs.folder(None).resolve(), listener or Listener()
     secrets.learn_from(requirements)
@@ -67,18 +64,22 @@ def bisect(
     check_options |= {"matrix": matrix and here / matrix, "allow": allow and here / allow}
     if out is not None:
         output.prepare(out)
+    access = opening.access(
+        here, *(check_options.get(name, ()) for name in ("network", "writable", "no_sandbox"))
+    )
+    for warning in opening.warning(access, ", for each version that is tried"):
+        listener.note(warning)
     listener.planned(subject.name, subject.versions)
     with ExitStack() as stack:
-        snapshot = stack.enter_context(closing(Snapshot(here, [Path(gettempdir()), cache.root()])))
-        spool = _spooled(stack.enter_context(closing(PipedInput(stdin)))) if stdin else None
-        return _narrow(subject, partial(_check_in_copy, command, snapshot, spool, check_options), listener)
+        piped = stack.enter_context(closing(PipedInput(stdin))).folder if stdin else None
+        return _narrow(subject, partial(_check, command, here, piped, check_options), listener)
 
 
-def write(bisection: Bisection, out: Path) -> Step | None:
+def write(bisection: Bisection, out: Path, show_values: bool = False) -> Step | None:
     """The report of the version that fails beside the boundary, which is returned."""
     bad = bisection.boundary.bad if bisection.boundary else None
     if bad and bad.results:
-        output.write(out, bad.results)
+        output.write(out, bad.results if show_values else Withholder(Path()).for_files(bad.results))
     return bad
 
 
@@ -101,27 +102,21 @@ def _subject(package: str, first: str | None, last: str | None, given: Setting, 
     return PackageReleases(package, first, last, given, here)
 
 
-def _spooled(piped: PipedInput) -> Path:
-    spool, began = piped.folder / protocol.INPUT, time.monotonic()
-    while not any((piped.folder / mark).exists() for mark in (protocol.INPUT_ENDED, protocol.INPUT_CUT)):
-        if time.monotonic() > began + _SILENT_PIPE and not spool.stat().st_size:
-            break
-        time.sleep(0.02)
-    return spool
-
-
-def _check_in_copy(
-    command: Sequence[str], snapshot: Snapshot, spool: Path | None, options: dict[str, Any], setting: Setting
+def _check(
+    command: Sequence[str], here: Path, piped: Path | None, options: dict[str, Any], setting: Setting
 ) -> Results:
-    with snapshot.fresh_copy() as copy:
-        return check(
-            command,
-            cwd=copy.folder,
-            on=setting.on,
-            requirements=setting.requirements,
-            stdin=spool.read_bytes() if spool else None,
-            **options,
-        )
+    plan = plan_check(
+        command, here, on=setting.on, requirements=setting.requirements, observer=Observer(), **options
+    )
+    cells, interrupted = try_all(plan.for_variants().subjects(piped), Observer(), command_python=plan.python)
+    results = plan.results(cells, interrupted)
+    if interrupted:
+        raise Interrupted(results)
+    if refused := next(
+        (cell for cell in cells if cell.sandbox == "guard" and cell.outcome is Outcome.NOT_RUN), None
+    ):
+        raise UnavailableError(f"{refused.environment.name}: {refused.reason}")
+    return results
 
 
 def _narrow(subject: Subject, run: Callable[[Setting], Results], listener: Listener) -> Bisection:

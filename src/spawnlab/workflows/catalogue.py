@@ -9,14 +9,17 @@ from dataclasses import replace
 from functools import partial
 
 from spawnlab import __version__, debug
+from spawnlab.config.locations import shipped
 from spawnlab.errors import ExitStatus, SpawnlabError, UsageError
 from spawnlab.files import read_text
-from spawnlab.model import Cell, Files, Job, Listing, Results, Scenario, ScenarioInfo, Variant
+from spawnlab.model import Author, Cell, Files, Job, Listing, Results, Scenario, ScenarioInfo, Variant
 from spawnlab.project.own_code import own_packages
 from spawnlab.project.requirements import package_in
+from spawnlab.reporting.wording import count
 from spawnlab.results import secrets
-from spawnlab.results.masking import masked
-from spawnlab.workflows import expectations, inputs, output, planning
+from spawnlab.results.masking import masked, masker
+from spawnlab.results.withholding import Withholder
+from spawnlab.workflows import expectations, inputs, opening, output, planning
 from spawnlab.workflows.cells import harness_status, rerun_options
 from spawnlab.workflows.debugging import start_logging
 from spawnlab.workflows.inputs import PathLike
@@ -26,6 +29,7 @@ from spawnlab.workflows.trial import Subject, try_all
 _MAX_LISTING = 64 * 1024
 
 
+@secrets.forgotten_afterwards()
 def run(
     names: Sequence[str] = (),
     *,
@@ -41,6 +45,8 @@ def run(
     timeout: float | None = None,
     shard: tuple[int, int] = (1, 1),
     network: bool = False,
+    writable: Sequence[PathLike] = (),
+    no_sandbox: bool = False,
     newest: bool = False,
     out: PathLike | None = None,
     observer: Observer | None = None,
@@ -60,19 +66,30 @@ def run(
         from spawnlab.workflows.newest import unpinned
 
         variants = unpinned(variants)
-    for _, variant in variants:
+    for scenario, variant in variants:
         secrets.learn_from([*variant.command, *variant.packages.requirements])
-    specs = inputs.environments(on, matrix, here, network, all_environments)
+        secrets.learn_from_folder(scenario.root)
+    access = opening.access(here, network, writable, no_sandbox)
+    specs = inputs.environments(on, matrix, here, access, all_environments)
     groups = planning.plan(variants, specs, inputs.start_methods(start_methods), shard)
     options = inputs.as_options(
-        scenarios=scenarios, matrix=matrix, timeout=timeout, network=network, newest=newest
+        scenarios=scenarios,
+        matrix=matrix,
+        timeout=timeout,
+        network=network,
+        writable=tuple(writable),
+        no_sandbox=no_sandbox,
+        newest=newest,
     )
     subjects = [_subject(group, inputs.timeout(timeout), options) for group in groups]
     threads = _threads(jobs)
     if out is not None:
         output.prepare(here / out)
 
-    cells, interrupted = try_all(subjects, observer or Observer(), threads)
+    observer = observer or Observer()
+    for warning in opening.warning(access, f", for each of {count(len(variants), 'variant')}"):
+        observer.note(masker()(warning))
+    cells, interrupted = try_all(subjects, observer, threads)
 
     status = (
         ExitStatus.INTERRUPTED
@@ -97,6 +114,7 @@ def _threads(jobs: int | None) -> int:
 
 def _subject(group: planning.Group, timeout: float | None, options: Sequence[str]) -> Subject:
     scenario, variant = group.scenario, group.variant
+    is_shipped = scenario.root.resolve().is_relative_to(shipped("scenarios").resolve())
 
     def assess(cell: Cell) -> Cell:
         rerun = [
@@ -106,17 +124,28 @@ def _subject(group: planning.Group, timeout: float | None, options: Sequence[str
             *options,
             *rerun_options(cell, group.methods),
         ]
-        return replace(expectations.held_to(variant, cell), rerun=shlex.join(rerun))
+        cell = replace(expectations.held_to(variant, cell), rerun=shlex.join(rerun))
+        return cell if is_shipped else Withholder(scenario.root, variant.source).without_values(cell)
 
     job = Job(
         variant.command,
-        Files(scenario.root, scenario.copies_root, variant.program, variant.source),
+        _files(scenario, variant, is_shipped),
         variant.packages,
         timeout=timeout or variant.timeout or scenario.timeout,
         own_packages=own_packages(scenario.root, variant.packages) if variant.packages.requirements else (),
+        author=Author.SPAWNLAB if is_shipped else Author.USER,
     )
     unsupported = partial(expectations.why_unsupported, scenario, variant)
     return Subject(scenario.id, variant.name, job, group.spec, group.methods, assess, unsupported)
+
+
+def _files(scenario: Scenario, variant: Variant, is_shipped: bool) -> Files:
+    """A shipped scenario is moved, since in site-packages its code would pass for a dependency's."""
+    inline = ((variant.program, variant.source.encode()),) if variant.program and variant.source else ()
+    if scenario.copies_root:
+        return Files(scenario.root, edits=inline, is_moved=is_shipped)
+    names = ((variant.program, variant.program),) if variant.program and not inline else ()
+    return Files(scenario.root, names, inline)
 
 
 def _status(cells: Sequence[Cell], required: Collection[str]) -> ExitStatus:

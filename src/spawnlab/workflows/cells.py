@@ -42,7 +42,8 @@ def with_verdict(cell: Cell, verdict: Verdict, tests: Collection[str]) -> Cell:
         reason=verdict.reason,
         faults=faults(evidence),
         hazards=verdict.hazards,
-        notes=(*verdict.notes, *_reached_the_original(answer)),
+        notes=verdict.notes,
+        doubts=verdict.doubts,
         tests=outcomes.results(verdict, tests),
         test_counts=outcomes.counts(verdict),
         sites=sites_of(verdict, cell.sites),
@@ -73,11 +74,6 @@ def rerun_options(cell: Cell, methods: Sequence[str]) -> list[str]:
         cell.environment.name,
         *(word for method in chosen for word in ("--start-method", method)),
     ]
-
-
-def _reached_the_original(answer: protocol.Answer) -> list[str]:
-    names = ", ".join(answer.changed_original[:3]) + (", ..." if answer.changed_original[3:] else "")
-    return [f"it ran in a copy, yet your own folder changed meanwhile: {names}"] if names else []
 
 
 def _clipped(text: str) -> str:

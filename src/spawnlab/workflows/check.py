@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 import shlex
+import threading
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TypedDict
 
@@ -20,8 +22,9 @@ from spawnlab.errors import ExitStatus, UsageError
 from spawnlab.execution.piped_input import PipedInput
 from spawnlab.model import (
     CHECK,
+    Access,
+    Author,
     Cell,
-    EnvironmentSpec,
     Files,
     Job,
     Listing,
@@ -38,20 +41,22 @@ from spawnlab.project.start_sites import start_sites
 from spawnlab.reporting import junit, markdown
 from spawnlab.results import secrets
 from spawnlab.results.masking import masker
+from spawnlab.results.withholding import Withholder
 from spawnlab.runners.interpreters import find_program, interpreter_of
-from spawnlab.workflows import inputs, notebook, output
+from spawnlab.workflows import inputs, notebook, opening, output
 from spawnlab.workflows.cells import harness_status, rerun_options
 from spawnlab.workflows.debugging import start_logging
-from spawnlab.workflows.folders import Folders
 from spawnlab.workflows.inputs import PathLike
 from spawnlab.workflows.progress import Interrupted, Observer
 from spawnlab.workflows.suite_setup import Setup, set_up_suite
 from spawnlab.workflows.trial import Subject, try_all
 
+_FURTHER_FILES = ("issue.md", "junit.xml", "findings.txt")
 _MISSING_COMMAND = re.compile(r"the command '(.+)' is not on this environment's PATH")
 _MISSING_MODULE = re.compile(r".*python[\w.]*: No module named (\w+)")
 
 
+@secrets.forgotten_afterwards()
 def check(
     command: Sequence[PathLike] | None = None,
     *,
@@ -66,6 +71,9 @@ def check(
     allow: PathLike | None = None,
     timeout: float | None = None,
     network: bool = False,
+    writable: Sequence[PathLike] = (),
+    no_sandbox: bool = False,
+    show_values: bool = False,
     stdin: bytes | BinaryIO | None = None,
     out: PathLike | None = None,
     observer: Observer | None = None,
@@ -92,20 +100,22 @@ def check(
         allow=allow,
         timeout=timeout,
         network=network,
+        writable=writable,
+        no_sandbox=no_sandbox,
+        show_values=show_values,
         observer=observer,
     )
     if out is not None:
         output.prepare(here / out, _FURTHER_FILES)
 
+    plan.warn(observer)
     with ExitStack() as stack:
-        folders = stack.enter_context(closing(Folders(plan.root, [setup.spec for setup in plan.jobs])))
         piped = None if stdin is None else stack.enter_context(closing(PipedInput(stdin))).folder
-        subjects = plan.subjects(folders.for_run, piped)
-        cells, interrupted = try_all(subjects, observer, command_python=plan.python)
-        results = plan.results(_noting(folders.spoilt_files(), cells), interrupted)
+        cells, interrupted = try_all(plan.subjects(piped), observer, command_python=plan.python)
+    results = plan.results(cells, interrupted)
 
     if out is not None:
-        output.write(here / out, results, _FURTHER_FILES)
+        _write(here / out, results, plan)
     if interrupted:
         raise Interrupted(results)
     return results
@@ -122,36 +132,60 @@ class Plan:
     allowed: allow_list.AllowList
     all_tests: bool
     rerun: _Rerun
-    edits: Mapping[str, bytes] = field(
-        default_factory=dict
-    )  # files that the runs have in place of the user's
+    access: Access
+    shows_values: bool  # in the files too
 
-    def subjects(
-        self, files_for_run: Callable[[EnvironmentSpec], AbstractContextManager[Files]], piped: Path | None
-    ) -> list[Subject]:
-        """Those that have a fork come first, so that the others can be compared with it."""
+    def warn(self, observer: Observer, further: str = "") -> None:
+        """Says how many runs may have real effects, if the sandbox is open."""
+        for warning in opening.warning(self.access, further):
+            observer.note(masker()(warning))
+
+    def for_variants(self) -> Plan:
+        """Returns the plan of a job that goes on to run other programs than the user's own."""
+        return replace(
+            self, jobs={setup: replace(job, author=Author.VARIANT) for setup, job in self.jobs.items()}
+        )
+
+    def subjects(self, piped: Path | None, edits: Mapping[str, bytes] | None = None) -> list[Subject]:
+        """`edits` replace the user's files. Those with a fork come first, for the others to be held against."""
+        sites, edited = _sites_in_the_background(self.root, edits), tuple(sorted((edits or {}).items()))
         return [
             Subject(
                 *CHECK,
-                replace(self.jobs[setup], stdin=piped),
+                replace(
+                    job,
+                    stdin=piped,
+                    files=replace(job.files, edits=edited),
+                    packages=replace(job.packages, edits=edited),
+                ),
                 setup.spec,
                 self.methods,
                 partial(_assess, self.allowed, partial(self.rerun.line, setup)),
-                files_for_run=partial(files_for_run, setup.spec),
-                sites=self._sites,
+                sites=sites.result,
                 chooses_tests=not self.all_tests,
             )
-            for setup in sorted(self.jobs, key=lambda setup: setup.spec.os == "windows")
+            for setup, job in sorted(self.jobs.items(), key=lambda pair: pair[0].spec.os == "windows")
         ]
 
     def results(self, cells: tuple[Cell, ...], interrupted: bool) -> Results:
         status = ExitStatus.INTERRUPTED if interrupted else _status(cells)
         return Results(cells, (_info(next(iter(self.jobs))),), __version__, interrupted, status)
 
-    @cached_property
-    def _sites(self) -> tuple[Site, ...]:
-        found = start_sites(self.root, self.edits)
-        return tuple(Site(site.file, site.line, end_line=site.end_line) for site in found)
+
+def _sites_in_the_background(root: Path, edits: Mapping[str, bytes] | None) -> Future[tuple[Site, ...]]:
+    """In a large project, reading the source takes as long as short runs do."""
+    sites: Future[tuple[Site, ...]] = Future()
+
+    def find() -> None:
+        try:
+            found = start_sites(root, edits)
+        except BaseException as error:
+            sites.set_exception(error)
+        else:
+            sites.set_result(tuple(Site(site.file, site.line, end_line=site.end_line) for site in found))
+
+    threading.Thread(target=find, daemon=True).start()
+    return sites
 
 
 class PlanOptions(TypedDict, total=False):
@@ -167,6 +201,9 @@ class PlanOptions(TypedDict, total=False):
     allow: PathLike | None
     timeout: float | None
     network: bool
+    writable: Sequence[PathLike]
+    no_sandbox: bool
+    show_values: bool
 
 
 def plan_check(
@@ -183,16 +220,21 @@ def plan_check(
     allow: PathLike | None = None,
     timeout: float | None = None,
     network: bool = False,
+    writable: Sequence[PathLike] = (),
+    no_sandbox: bool = False,
+    show_values: bool = False,
     observer: Observer,
 ) -> Plan:
     methods, deadline = inputs.start_methods(start_methods), inputs.timeout(timeout)
     allowed = allow_list.read_allow_list(here / allow, signatures()) if allow else allow_list.AllowList()
     packages = _packages(inputs.words("requirements", requirements), no_deps, here.absolute())
     secrets.learn_from(packages.requirements)
+    secrets.learn_from_folder(here)
+    access = opening.access(here, network, writable, no_sandbox)
     if command is None:
-        setups = set_up_suite(here, on, matrix, network, packages, observer)
+        setups = set_up_suite(here, on, matrix, access, packages, observer)
     else:
-        specs = inputs.environments(on, matrix, here, network)
+        specs = inputs.environments(on, matrix, here, access)
         setups = [Setup(spec, inputs.words("command", command), packages) for spec in specs]
     for setup in setups:
         secrets.learn_from(setup.command)
@@ -207,9 +249,11 @@ def plan_check(
         override_pins=override_pins,
         all_tests=all_tests,
         network=network,
+        writable=tuple(writable if is_here else access.writable),
+        no_sandbox=no_sandbox,
     )
     rerun = _Rerun(methods, options, None if is_here else os.path.relpath(root, here.resolve()))
-    return Plan(root, jobs, methods, python, allowed, all_tests, rerun)
+    return Plan(root, jobs, methods, python, allowed, all_tests, rerun, access, show_values)
 
 
 def _packages(requirements: tuple[str, ...], no_deps: bool, here: Path) -> Packages:
@@ -287,18 +331,13 @@ def _assess(allowed: allow_list.AllowList, rerun: Callable[[Cell], str], cell: C
     return replace(cell, expected=not cell.outcome.is_broken, expectation="pass")
 
 
-def _noting(spoilt: Sequence[str], cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
-    note = masker()(
-        f"a run wrote to {', '.join(spoilt[:3])}, too large to copy, so later runs began with that change"
-    )
-    return tuple(replace(cell, notes=(*cell.notes, note)) for cell in cells) if spoilt else cells
-
-
 def _status(cells: Sequence[Cell]) -> ExitStatus:
     if failed := harness_status(cells, [cell.environment.name for cell in cells]):
         return failed
     if any(cell.is_surprise for cell in cells):
         return ExitStatus.PROBLEM
+    if any(cell.outcome is Outcome.UNSURE for cell in cells):
+        return ExitStatus.UNTESTED
     ran = [cell for cell in cells if cell.outcome.is_verdict]
     all_tested = ran and all(cell.outcome is not Outcome.UNTESTED for cell in ran)
     return (
@@ -317,8 +356,12 @@ def _findings(results: Results) -> str:
     )
 
 
-_FURTHER_FILES: output.Writers = {
-    "issue.md": lambda results: markdown.bug_report(results, results.scenarios[0].title),
-    "junit.xml": junit.junit,
-    "findings.txt": _findings,
-}
+def _write(out: Path, results: Results, plan: Plan) -> None:
+    withholder = Withholder(plan.root)
+
+    def bug_report(written: Results) -> str:
+        public = withholder.without_output(written)
+        return markdown.bug_report(public, public.scenarios[0].title)
+
+    written = results if plan.shows_values else withholder.for_files(results)
+    output.write(out, written, dict(zip(_FURTHER_FILES, (bug_report, junit.junit, _findings), strict=True)))

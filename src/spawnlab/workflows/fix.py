@@ -15,10 +15,10 @@ from spawnlab.errors import ExitStatus, HarnessError, UsageError
 from spawnlab.execution.piped_input import PipedInput
 from spawnlab.model import ORDINARY, Difference, Finding, Results, Role
 from spawnlab.repairs.diff import unified_diff
+from spawnlab.results import secrets
 from spawnlab.results.masking import masked_finding, masker
 from spawnlab.workflows import fix_files, inputs, output
 from spawnlab.workflows.check import Plan, PlanOptions, plan_check
-from spawnlab.workflows.copies import Copies, leading_into_copies
 from spawnlab.workflows.debugging import start_logging
 from spawnlab.workflows.fix_checks import Checked, Checker
 from spawnlab.workflows.fix_standard import NoStandardError, standard_for
@@ -63,6 +63,7 @@ class Fix:
         return _masked(message=text).message
 
 
+@secrets.forgotten_afterwards()
 def fix(
     command: Sequence[PathLike] | None = None,
     *,
@@ -75,7 +76,7 @@ def fix(
 ) -> Fix:
     """Looks for a patch with which every start method does what fork did, as `spawnlab fix` does.
 
-    It runs the command and variants of it many times, in copies of `cwd`. The other keywords are `check`'s.
+    It runs the command and variants of it many times, in the sandbox. The other keywords are `check`'s.
     It prints nothing, writes fix.patch only to `out`, and changes the user's files only if told to `apply`.
     Raises UsageError for bad input, and Interrupted on Ctrl-C.
     """
@@ -89,17 +90,17 @@ def fix(
         observer.note(f"Windows has no fork, so {reference} is added, to show what fork does.")
         options["on"] = [reference, *(setup.spec.name for setup in plan.jobs)]
         plan = plan_check(command, here, **options, observer=observer)
-    plan = leading_into_copies(plan)
+    plan = plan.for_variants()
     if out is not None:
         output.prepare_for(here / out, [PATCH])
         (here / out / PATCH).unlink(missing_ok=True)  # an earlier one must not pass for this run's
 
+    plan.warn(observer, ", and as many again for each patch that is tried")
     observer.planned(len(plan.jobs) * len(plan.methods))
     with ExitStack() as stack:
-        copies = stack.enter_context(closing(Copies(plan)))
         piped = None if stdin is None else stack.enter_context(closing(PipedInput(stdin))).folder
-        checker = Checker(plan, copies, piped, observer)
-        result, originals = _mended(checker.original(), checker, copies, observer)
+        checker = Checker(plan, piped, observer)
+        result, originals = _mended(checker.original(), checker, observer)
 
     if out is not None and result.is_verified:
         _write_patch(here / out / PATCH, result.patch)
@@ -120,14 +121,14 @@ def _environment_with_fork(plan: Plan) -> str | None:
     return f"local:{specs[0].python}" if is_version(specs[0].python or "") else "local"
 
 
-def _mended(
-    original: Checked, checker: Checker, copies: Copies, observer: Observer
-) -> tuple[Fix, Mapping[str, bytes]]:
+def _mended(original: Checked, checker: Checker, observer: Observer) -> tuple[Fix, Mapping[str, bytes]]:
     """With the original contents of the files that it changes."""
     plan, mask = checker.plan, masker()
     unmended = partial(Fix, ExitStatus.PROBLEM, folder=plan.root, before=original.results)
     if original.results.exit_status is ExitStatus.HARNESS:
         return replace(unmended("the command could not be checked"), exit_status=ExitStatus.HARNESS), {}
+    if doubts := [doubt for cell in original.results.cells for doubt in cell.doubts]:
+        return unmended(f"no patch can be verified, since {doubts[0].question}; {doubts[0].settle_by}"), {}
     if original.results.exit_status is ExitStatus.UNTESTED:
         return unmended("nothing was tested, so nothing is known"), {}
     if original.results.exit_status is ExitStatus.OK and not original.causes():
@@ -142,8 +143,9 @@ def _mended(
     from spawnlab.repairs.sources import Sources  # LibCST takes a while to import
     from spawnlab.workflows.fix_search import Search, State
 
-    script = fix_files.script_of(next(iter(plan.jobs.values())).command, copies.first_state)
-    originals = fix_files.own_sources(copies.first_state, copies.names, script)
+    command = next(iter(plan.jobs.values())).command
+    script = fix_files.script_of(command, plan.root)
+    originals = fix_files.own_sources(plan.root, command, script)
     sources = Sources(originals, script)
     search = Search(checker, standard, lambda message: observer.note(mask(message)))
     found = search.run(State(sources, original))

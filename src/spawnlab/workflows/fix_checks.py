@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,11 +9,10 @@ from pathlib import Path
 
 from spawnlab.diagnosis.live.evidence import Run
 from spawnlab.diagnosis.live.verdict import Verdict
-from spawnlab.errors import ExitStatus, HarnessError
+from spawnlab.errors import ExitStatus
 from spawnlab.model import Cell, Delays, Finding, Results, Role
 from spawnlab.workflows.attempts import with_deadlines
 from spawnlab.workflows.check import Plan
-from spawnlab.workflows.copies import Copies
 from spawnlab.workflows.progress import Interrupted, Observer
 from spawnlab.workflows.trial import Subject, try_all
 
@@ -42,13 +40,11 @@ class Checked:
 
 
 class Checker:
-    def __init__(self, plan: Plan, copies: Copies, piped: Path | None, observer: Observer) -> None:
+    def __init__(self, plan: Plan, piped: Path | None, observer: Observer) -> None:
         self.plan = plan
-        self._copies = copies
         self._piped = piped
         self._observer = observer
         self._slowest: dict[str, Run] = {}
-        self._reached: Counter[str] = Counter()
 
     def original(self) -> Checked:
         checked = self.check({})
@@ -59,17 +55,13 @@ class Checker:
 
     def check(self, files: Mapping[str, bytes], only_the_first: bool = False) -> Checked:
         """Under every method; in every environment, or `only_the_first`."""
-        with self._copies.variant(files) as for_run:
-            subjects = replace(self.plan, edits=files).subjects(for_run, self._piped)
-            return self._run(files, subjects[:1] if only_the_first else subjects)
+        subjects = self.plan.subjects(self._piped, files)
+        return self._run(files, subjects[:1] if only_the_first else subjects)
 
     def repeat(self, files: Mapping[str, bytes], where: Where, delays: Delays) -> Verdict | None:
-        with self._copies.variant(files) as for_run:
-            subject = next(
-                one for one in self.plan.subjects(for_run, self._piped) if one.spec.name == where[0]
-            )
-            subject = replace(subject, methods=where[1:], job=replace(subject.job, delays=delays))
-            return self._run(files, [subject]).verdicts.get(where)
+        subject = next(one for one in self.plan.subjects(self._piped, files) if one.spec.name == where[0])
+        subject = replace(subject, methods=where[1:], job=replace(subject.job, delays=delays))
+        return self._run(files, [subject]).verdicts.get(where)
 
     def _run(self, files: Mapping[str, bytes], subjects: Sequence[Subject]) -> Checked:
         verdicts: dict[Where, Verdict] = {}
@@ -77,26 +69,18 @@ class Checker:
         def keep(environment: str, by_method: dict[str, Verdict]) -> None:
             verdicts.update({(environment, method): verdict for method, verdict in by_method.items()})
 
-        subjects = [replace(self._adapted(one, files), keep=partial(keep, one.spec.name)) for one in subjects]
+        subjects = [replace(self._with_deadlines(one), keep=partial(keep, one.spec.name)) for one in subjects]
         cells, interrupted = try_all(subjects, self._observer, command_python=self.plan.python)
         results = self.plan.results(cells, interrupted)
         if results.exit_status is ExitStatus.INTERRUPTED:
             raise Interrupted(results)
-        self._refuse_to_go_on_writing(verdicts)
         return Checked(files, results, verdicts)
 
-    def _adapted(self, subject: Subject, files: Mapping[str, bytes]) -> Subject:
-        job = replace(subject.job, packages=replace(subject.job.packages, edits=tuple(sorted(files.items()))))
-        # A check's first run has no deadline, but a variant may hang where the original did not.
-        if not job.timeout and (known := self._slowest.get(subject.spec.name)):
-            job = with_deadlines(job, known)
-        return replace(subject, job=job)
-
-    def _refuse_to_go_on_writing(self, verdicts: Mapping[Where, Verdict]) -> None:
-        """A file that changes during one run may be the user's own edit; during two, it is the program's."""
-        self._reached.update(name for one in verdicts.values() for name in one.run.answer.changed_original)
-        if names := [name for name, runs in self._reached.items() if runs > 1]:
-            raise HarnessError(
-                f"the command ran in a copy, yet {', '.join(names[:3])} in your own folder kept changing, so no "
-                "variant is run; if it writes there by an absolute path, give --on docker:IMAGE"
-            )
+    def _with_deadlines(self, subject: Subject) -> Subject:
+        """A check's first run has no deadline, but a variant may hang where the original did not."""
+        known = self._slowest.get(subject.spec.name)
+        return (
+            replace(subject, job=with_deadlines(subject.job, known))
+            if known and not subject.job.timeout
+            else subject
+        )

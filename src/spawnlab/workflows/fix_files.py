@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from spawnlab.errors import HarnessError
 from spawnlab.guest.origins import split_installed
+from spawnlab.project.files import named_files, project_files
 from spawnlab.project.sources import source_bytes
 
 _LARGEST = 2 * 1024 * 1024
@@ -21,14 +22,15 @@ def script_of(command: Sequence[str], folder: Path) -> str | None:
     for before, word in zip(("", *command), command, strict=False):
         module = word.replace(".", "/")
         names = [f"{top}{module}{end}" for top in ("", "src/") for end in (".py", "/__main__.py")]
-        for name in names if before == "-m" else [Path(os.path.normpath(word)).as_posix()]:
+        for name in names if before == "-m" else named_files(folder, ["", word]):
             is_python = name.endswith(".py") or Path(before).name.startswith("python")
             if is_python and _is_plain_file(folder, name):
                 return name
     return None
 
 
-def own_sources(folder: Path, names: Iterable[str], script: str | None) -> dict[str, bytes]:
+def own_sources(folder: Path, command: Sequence[str], script: str | None) -> dict[str, bytes]:
+    names = [*project_files(folder), *named_files(folder, command)]
     wanted = [name for name in names if name.endswith(".py") and not split_installed(str(Path(name)))]
     return {
         name: source_bytes(folder / name)
@@ -38,7 +40,7 @@ def own_sources(folder: Path, names: Iterable[str], script: str | None) -> dict[
 
 
 def _is_plain_file(folder: Path, name: str) -> bool:
-    """Writing through a link would change a file outside the copy."""
+    """Writing through a link would change a file outside the folder."""
     file = folder / name
     return os.path.isfile(file) and file.resolve() == folder.resolve() / name and not Path(name).is_absolute()  # noqa: PTH113
 

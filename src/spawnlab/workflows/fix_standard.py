@@ -74,7 +74,7 @@ class Standard(ABC):
             where = (cell.environment.name, cell.start_method)
             if cell.outcome is Outcome.UNSUPPORTED:
                 continue
-            if not cell.outcome.is_verdict or cell.faults:
+            if not cell.outcome.is_verdict or cell.outcome is Outcome.UNSURE or cell.faults:
                 yield Objection(f"{_named(where)} could not be judged: {cell.reason or cell.faults[0]}")
             elif cell.outcome is Outcome.UNTESTED and not cell.tested_a_fresh_child:
                 yield Objection(f"{_named(where)} was not tested: {cell.reason}")

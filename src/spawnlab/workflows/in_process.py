@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 import runpy
-import shutil
 import sys
-import tempfile
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +13,7 @@ from spawnlab.diagnosis.live.evidence import gather
 from spawnlab.diagnosis.live.single_test import diagnose_test
 from spawnlab.diagnosis.live.verdict import faults
 from spawnlab.guest import origins, protocol
+from spawnlab.guest.scratch import Scratch
 from spawnlab.guest.supervisor.testimony import JournalReader
 from spawnlab.model import Finding, Packages, Pin
 from spawnlab.project.own_code import own_packages
@@ -32,7 +31,7 @@ class Summary:
 class InProcessProbe:
     def __init__(self, method: str, root: Path) -> None:
         self._saved: dict[str, str | None] = {}
-        self._own_journal: str | None = None
+        self._own_journal: Scratch | None = None
         # An xdist worker has inherited the probe, and shares its controller's journal.
         if "_spawnlab" not in sys.modules:
             self._load(protocol.ProbeSettings(method=method, own_packages=own_packages(root, Packages())))
@@ -54,11 +53,11 @@ class InProcessProbe:
             else:
                 os.environ[name] = value
         if self._own_journal:
-            shutil.rmtree(self._own_journal, ignore_errors=True)
+            self._own_journal.close()
 
     def _load(self, settings: protocol.ProbeSettings) -> None:
-        self._own_journal = tempfile.mkdtemp(prefix="spawnlab-")
-        variables = protocol.probe_variables(settings, self._own_journal)
+        self._own_journal = Scratch()
+        variables = protocol.probe_variables(settings, self._own_journal.path)
         variables["PYTHONPATH"] = os.pathsep.join(filter(None, [origins.BOOT, os.environ.get("PYTHONPATH")]))
         self._saved = {name: os.environ.get(name) for name in variables}
         os.environ.update(variables)

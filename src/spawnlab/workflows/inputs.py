@@ -13,7 +13,7 @@ from spawnlab.config.scenarios import load_scenarios
 from spawnlab.config.schema import unknown
 from spawnlab.diagnosis.signatures import signatures
 from spawnlab.errors import UsageError
-from spawnlab.model import START_METHODS, EnvironmentSpec, Scenario
+from spawnlab.model import START_METHODS, Access, EnvironmentSpec, Scenario
 
 PathLike = str | os.PathLike[str]
 MAX_TIMEOUT = 7 * 24 * 3600
@@ -58,7 +58,7 @@ def environments(
     on: Sequence[str],
     matrix_file: PathLike | None,
     here: Path,
-    network: bool = False,
+    access: Access,
     everything: bool = False,
 ) -> list[EnvironmentSpec]:
     # Another tool's matrix.yaml in this folder must not stop a run that does not need one.
@@ -66,15 +66,23 @@ def environments(
     known = matrix(matrix_file, here) if needs_matrix else []
     named = [resolve_environment(text, known) for text in on or ([] if everything else ["local"])]
     specs = dict.fromkeys([*named, *(known if everything else [])])
-    return [replace(spec, network=spec.network or network, python=_from(here, spec.python)) for spec in specs]
+    return [
+        replace(
+            spec,
+            access=replace(access, network=access.network or spec.access.network),
+            python=_from(here, spec.python),
+        )
+        for spec in specs
+    ]
 
 
 def as_options(**given: object) -> list[str]:
     """The command line's spelling of the keywords that were given."""
-    named = {f"--{name.replace('_', '-')}": value for name, value in given.items() if value}
-    return [
-        word for name, value in named.items() for word in ([name] if value is True else [name, str(value)])
-    ]
+    options = []
+    for name, value in given.items():
+        for one in filter(None, value if isinstance(value, tuple) else [value]):
+            options += [f"--{name.replace('_', '-')}", *([] if one is True else [str(one)])]
+    return options
 
 
 def _from(here: Path, python: str | None) -> str | None:

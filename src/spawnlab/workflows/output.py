@@ -17,7 +17,8 @@ from spawnlab.results.store import write_results
 from spawnlab.runners import cache
 from spawnlab.workflows.own_files import is_replaceable
 
-DEFAULT = Path("reports/latest")
+DEFAULT_FOR_REPORTS = Path("reports/latest")  # of `run` and `report`
+DEFAULT = Path(".spawnlab/latest")  # setuptools would take a visible folder for a package of a flat layout
 _ALWAYS = ("results.json", "index.html")
 Writers = Mapping[str, Callable[[Results], str]]  # of a command's further files, by name
 
@@ -46,7 +47,7 @@ def prepare_for(folder: Path, names: Iterable[str]) -> None:
     _refuse_foreign_files(folder, names)
     if not os.access(folder, os.W_OK):
         raise HarnessError(f"cannot write in {folder}; give --out another folder")
-    if folder == DEFAULT and not os.path.lexists(folder / ".gitignore"):
+    if folder in (DEFAULT, DEFAULT_FOR_REPORTS) and not os.path.lexists(folder / ".gitignore"):
         write_atomically(folder / ".gitignore", "*\n")
 
 

@@ -14,6 +14,7 @@ from spawnlab.errors import ExitStatus, HarnessError, UsageError
 from spawnlab.execution.interrupts import ignore_interrupts, one_interrupt
 from spawnlab.execution.session import Session
 from spawnlab.model import Job, Results
+from spawnlab.project.files import name_within, named_files, project_files
 from spawnlab.reduction.draft import Draft
 from spawnlab.reduction.program import Program, count_lines
 from spawnlab.reduction.search import Hints, shrink
@@ -24,10 +25,9 @@ from spawnlab.runners.interpreters import find_program
 from spawnlab.runners.tools import Tools, last_words
 from spawnlab.workflows import output
 from spawnlab.workflows.check import Plan
-from spawnlab.workflows.copies import Copies, leading_into_copies
 from spawnlab.workflows.fix_checks import Checker
 from spawnlab.workflows.progress import Observer
-from spawnlab.workflows.reducing import scenario
+from spawnlab.workflows.reducing import privacy, scenario
 from spawnlab.workflows.reducing.failure import Failure, choose
 from spawnlab.workflows.reducing.finishing import Finisher, Reproduction
 from spawnlab.workflows.reducing.variants import Variants
@@ -65,13 +65,14 @@ class Reduction:
 
 
 def reduce(plan: Plan, here: Path, matrix: Path | None, out: Path, observer: ReductionObserver) -> Reduction:
-    """It writes `out/reduced`, and on Ctrl-C the best so far. Every run is in a copy."""
+    """It writes `out/reduced`, and on Ctrl-C the best so far. Every run is in the sandbox."""
     if any(setup.command[0].endswith(".ipynb") for setup in plan.jobs):
         raise UsageError("reduce takes a script or tests; export the notebook as a script first")
     folder = here / out / scenario.NAME
     output.prepare_for(folder.parent, ())
     scenario.refuse_a_users_folder(folder)
-    plan = leading_into_copies(plan, lambda word: True)  # the arguments become part of the reproduction
+    plan = plan.for_variants()
+    plan.warn(observer, ", and then hundreds of variants, from which a safety check may have been taken out")
     with one_interrupt(), ExitStack() as stack:
         try:
             done = _reduced(plan, here, matrix, folder, stack, observer)
@@ -85,20 +86,22 @@ def reduce(plan: Plan, here: Path, matrix: Path | None, out: Path, observer: Red
 def _reduced(
     plan: Plan, here: Path, matrix: Path | None, folder: Path, stack: ExitStack, observer: ReductionObserver
 ) -> Reduction:
-    copies = stack.enter_context(closing(Copies(plan)))
-    project = _program(plan, copies, folder)
+    project = _program(plan, folder)
     before = Size.of(project)
-    results, failure = _checked(plan, copies, observer)
+    results, failure = _checked(plan, observer)
     nothing = partial(Reduction, results, ExitStatus.PROBLEM, before)
     if failure is None:
+        if doubts := [doubt for cell in results.cells for doubt in cell.doubts]:
+            return nothing(f"{doubts[0].question}; {doubts[0].settle_by}")
         status = ExitStatus.HARNESS if results.exit_status is ExitStatus.HARNESS else ExitStatus.PROBLEM
         return replace(nothing("no failure was seen that has to do with processes"), exit_status=status)
     observer.keeping(failure)
     jobs = _opened(plan, stack, observer)
     progress = _Progress(observer, before)
-    variants = Variants(failure, jobs, copies.scratch, progress.tried)
+    variants = Variants(failure, jobs, plan.root.resolve(), progress.tried)
     installed = _installed(*jobs[failure.cell.environment.name])
-    finisher = Finisher(plan, failure, results.cells, variants, installed, here, matrix, copies.scratch)
+    finisher = Finisher(plan, failure, results.cells, variants, installed, here, matrix)
+    start, is_free_of_data = None, False
     try:
         start = _start(plan, project, failure, variants)
         if start is None:
@@ -106,12 +109,16 @@ def _reduced(
                 "the failure did not come again by itself, so it may depend on timing, on earlier tests "
                 "or on a file that git ignores"
             )
-        _shrink(start, failure, variants, progress.working_on)
+        draft = Draft(start, variants.still_fails, set())
+        privacy.give_up_data(draft)
+        variants.accepted[:], is_free_of_data = [draft.program], True  # no earlier one may be fallen back on
+        _shrink(draft.program, failure, variants, progress.working_on)
         reproduction, status = finisher.verified(observer), ExitStatus.OK
     except KeyboardInterrupt:
-        if not variants.accepted:
+        if start is None:
             raise
-        reproduction, status = finisher.best_so_far(), ExitStatus.INTERRUPTED
+        best = variants.accepted[-1] if is_free_of_data else privacy.only_code(variants.accepted[-1])
+        reproduction, status = finisher.best_so_far(best), ExitStatus.INTERRUPTED
     if reproduction is None:
         return nothing("no smaller program failed alike every time that it ran as a scenario")
     return Reduction(
@@ -119,11 +126,11 @@ def _reduced(
     )
 
 
-def _checked(plan: Plan, copies: Copies, observer: Observer) -> tuple[Results, Failure | None]:
+def _checked(plan: Plan, observer: Observer) -> tuple[Results, Failure | None]:
     """One failure is enough, so the tests behind a hang are run only if it is not one to keep."""
     for runs_every_test in (False, True):
         jobs = {setup: replace(job, runs_every_test=runs_every_test) for setup, job in plan.jobs.items()}
-        results = Checker(replace(plan, jobs=jobs), copies, None, observer).check({}).results
+        results = Checker(replace(plan, jobs=jobs), None, observer).check({}).results
         failure = choose(results.cells, lambda finding: plan.allowed.allows(finding, names_of(finding)))
         if (failure and failure.witnesses) or not any(cell.test_counts for cell in results.cells):
             break
@@ -164,20 +171,12 @@ def _shrink(start: Program, failure: Failure, variants: Variants, tell: Callable
         shrink(hasty[first_bad - 1], variants.still_fails, tell, replace(hints, shortcut=lambda draft: None))
 
 
-def _program(plan: Plan, copies: Copies, unwanted: Path) -> Program:
+def _program(plan: Plan, unwanted: Path) -> Program:
     """Without an earlier reduction, unless the command runs that."""
     root, earlier = plan.root.resolve(), unwanted.resolve()
-    named = {(root / word).as_posix() for job in plan.jobs.values() for word in job.command}
-    wanted = (
-        name
-        for name in copies.names
-        if (root / name).as_posix() in named or not (root / name).is_relative_to(earlier)
-    )
-    # A relative link that leads out of the folder leads nowhere in the copy.
-    files = {
-        name: next(filter(Path.is_file, [copies.first_state / name, root / name]), None) for name in wanted
-    }
-    return {name: file for name, file in files.items() if file}
+    listed = [name for name in project_files(root) if not (root / name).is_relative_to(earlier)]
+    named = [name for job in plan.jobs.values() for name in named_files(root, job.command)]
+    return {name: root / name for name in (*listed, *named) if (root / name).is_file()}
 
 
 def _opened(plan: Plan, stack: ExitStack, observer: Observer) -> Mapping[str, tuple[Session, Job]]:
@@ -193,7 +192,7 @@ def _opened(plan: Plan, stack: ExitStack, observer: Observer) -> Mapping[str, tu
 
 def _installed(session: Session, job: Job) -> Mapping[str, Sequence[str]]:
     command = (*job.command, "-c", _LIST_PACKAGES.read_text("utf-8"))
-    reply = session.run(replace(job, command=command, files=replace(job.files, whole=False), timeout=120))
+    reply = session.run(replace(job, command=command, files=replace(job.files, names=()), timeout=120))
     text = next((one.text for one in reply.answer.effects if one.name == "stdout"), "")
     lines = reply.lines("stdout") if text is None else text.splitlines()
     if reply.answer.exit_code != 0:
@@ -209,8 +208,20 @@ def _start(plan: Plan, project: Program, failure: Failure, variants: Variants) -
     )
     if Path(program).name != program and Path(program).as_posix() not in project:
         program = str(plan.root.absolute() / program)  # a virtual environment stays where it is
-    found = starts(project, [program, *arguments], failure.finding.test, _python_script(program))
-    return next(filter(variants.still_fails, found), None)
+
+    def start(command: Sequence[str]) -> Program | None:
+        found = starts(project, command, failure.finding.test, _python_script(program))
+        return next(filter(variants.still_fails, found), None)
+
+    command = [program, *(_relative(word, plan.root) for word in arguments)]
+    return start(command) if failure.finding.test else privacy.blank_arguments(command, project, start)
+
+
+def _relative(word: str, root: Path) -> str:
+    """An absolute path into the user's folder would lead a variant to the original."""
+    option, equals, path = word.partition("=") if word.startswith("--") else ("", "", word)
+    name = name_within(root, Path(path)) if Path(path).is_absolute() else None
+    return word if name is None else option + equals + (name if name == "." else f"./{name}")
 
 
 def _python_script(program: str) -> Path | None:

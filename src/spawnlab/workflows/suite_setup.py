@@ -15,7 +15,7 @@ from spawnlab.config.versions import fits, is_version
 from spawnlab.debug import log
 from spawnlab.errors import HarnessError, InputError, UnavailableError, UsageError
 from spawnlab.execution.session import Session
-from spawnlab.model import EnvironmentSpec, Files, Job, Packages, release
+from spawnlab.model import Access, Author, EnvironmentSpec, Files, Job, Packages, release
 from spawnlab.project import settings
 from spawnlab.project.declarations import Project, project_root
 from spawnlab.project.discovery import describe, discover
@@ -50,7 +50,7 @@ def set_up_suite(
     here: Path,
     on: Sequence[str],
     matrix: inputs.PathLike | None,
-    network: bool,
+    access: Access,
     added: Packages,
     observer: Observer,
 ) -> list[Setup]:
@@ -65,7 +65,7 @@ def set_up_suite(
     project = Project(project_root(here))
     matrix = matrix and (here / matrix).absolute()
     try:
-        specs = inputs.environments(on or project.settings.on, matrix, here if on else project.root, network)
+        specs = inputs.environments(on or project.settings.on, matrix, here if on else project.root, access)
     except UsageError as error:
         if on or isinstance(error, InputError):
             raise
@@ -202,7 +202,11 @@ class _Chooser:
             log.debug("nothing is tried in %s, whose cells will say why: %s", session.spec.name, error)
             return True
         try:
-            session.run(Job(("python", "-c", "pass"), Files(packages.base, whole=False), packages))
+            session.run(
+                Job(
+                    ("python", "-c", "pass"), Files(packages.base, names=()), packages, author=Author.SPAWNLAB
+                )
+            )
         except HarnessError as error:
             self.tell(f"{session.spec.name}: {error}")
             return False

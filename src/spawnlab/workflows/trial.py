@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -13,6 +12,7 @@ from spawnlab import debug
 from spawnlab.config.versions import is_version
 from spawnlab.diagnosis.live.comparison import Runs, Terms, compare
 from spawnlab.diagnosis.live.ranking import is_specific
+from spawnlab.diagnosis.live.refusals import with_doubts
 from spawnlab.diagnosis.live.scope import noting_serial_work
 from spawnlab.diagnosis.live.stacks import stacks
 from spawnlab.diagnosis.live.suites.outcomes import noteworthy
@@ -22,11 +22,16 @@ from spawnlab.diagnosis.live.verdict import Verdict
 from spawnlab.errors import SpawnlabError, UnavailableError
 from spawnlab.execution.pool import Pool
 from spawnlab.guest import protocol
-from spawnlab.model import CHECK, Cell, Environment, EnvironmentSpec, Files, FindingKey, Job, Outcome, Site
+from spawnlab.model import CHECK, Cell, Doubt, Environment, EnvironmentSpec, FindingKey, Job, Outcome, Site
 from spawnlab.results.masking import masked_cell, masked_finding, masker
-from spawnlab.workflows.attempts import Attempts
+from spawnlab.workflows.attempts import MOST_RUNS_WHEN_OPEN, Attempts
 from spawnlab.workflows.cells import with_verdict
 from spawnlab.workflows.progress import Observer, Progress
+
+_TOO_MANY_RUNS = Doubt(
+    f"{MOST_RUNS_WHEN_OPEN} runs did not settle what differs",
+    "with the sandbox closed there is no such limit",
+)
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,7 @@ class Subject:
     methods: tuple[str, ...]
     assess: Callable[[Cell], Cell]  # sets whether it is as expected, and how to run it again
     why_unsupported: Callable[[Environment, str], str | None] = lambda environment, method: None
-    files_for_run: Callable[[], AbstractContextManager[Files]] | None = None  # in place of the job's own
-    sites: tuple[Site, ...] = ()
+    sites: Callable[[], tuple[Site, ...]] = lambda: ()  # asked for only once the runs are over
     chooses_tests: bool = False  # later methods run only the tests that they can reach
     keep: Callable[[dict[str, Verdict]], None] = lambda verdicts: None  # is given the evidence, unmasked
 
@@ -94,7 +98,6 @@ class Trial:
         self._attempts = Attempts(
             self.session,
             subject.job,
-            subject.files_for_run,
             self._watch if reference else None,
             subject.chooses_tests,
         )
@@ -107,10 +110,10 @@ class Trial:
         asked = Environment(
             spec.name, spec.runner, spec.os, spec.python if is_version(spec.python or "") else None
         )
-        cell = Cell(subject.scenario, subject.variant, method, asked, Outcome.ERROR, sites=subject.sites)
+        cell = Cell(subject.scenario, subject.variant, method, asked, Outcome.ERROR)
         self._announce(cell)
         try:
-            cell = replace(cell, environment=self.session.environment())
+            cell = replace(cell, environment=self.session.environment(), sandbox=self.session.sandbox()[0])
             if cell.environment.os == "windows" and method != "spawn":
                 cell = replace(cell, outcome=Outcome.UNSUPPORTED, reason=f"Windows has no {method}")
             elif reason := subject.why_unsupported(cell.environment, method):
@@ -135,7 +138,10 @@ class Trial:
         self._subject.keep(verdicts)
         tests = noteworthy(verdicts.values())
         for method, verdict in verdicts.items():
-            cells[method] = with_verdict(cells.get(method) or _measured(self._begun[method]), verdict, tests)
+            cell = replace(cells.get(method) or _measured(self._begun[method]), sites=self._subject.sites())
+            if self._attempts.were_cut_short:
+                verdict = with_doubts(verdict, _TOO_MANY_RUNS)
+            cells[method] = with_verdict(cell, verdict, tests)
         return [masked_cell(self._subject.assess(cells[m]), self._mask) for m in self.steps if m in cells]
 
     def _compared(self, ran: dict[str, Verdict]) -> dict[str, Verdict]:

@@ -15,6 +15,7 @@ from spawnlab.diagnosis.live.fork_faults import fork_faults, was_written_twice
 from spawnlab.diagnosis.live.intent import only_chose_its_status, without_handled_failures
 from spawnlab.diagnosis.live.late_start import by_late_start
 from spawnlab.diagnosis.live.lost_state import LostState
+from spawnlab.diagnosis.live.refusals import were_refused_alike, with_doubts, without_refused
 from spawnlab.diagnosis.live.verdict import Verdict, without_failures
 from spawnlab.model import ORDINARY, Delays, Finding, Outcome
 
@@ -61,6 +62,7 @@ def compare(runs: Runs, terms: Terms) -> dict[str, Verdict]:
     judged = {method: verdict for method, verdict in runs.first.items() if verdict.outcome.is_verdict}
     if "fork" in home.first and home.first["fork"].outcome.is_verdict:
         judged.setdefault("fork", home.first["fork"])
+    judged = without_refused(judged)
 
     def repeat_fork(delays: Delays) -> Verdict | None:
         return home.repeat("fork", bool(delays.seconds) and "slowed", delays) if "fork" in judged else None
@@ -82,17 +84,23 @@ def compare(runs: Runs, terms: Terms) -> dict[str, Verdict]:
     if fork and not blamed and home is runs and not fork.outcome.is_broken:
         blamed["fork"] = _faults_that_show_alone(runs, fork)
     concluded = {method: _concluded(method, verdicts, blamed, terms, repeat_fork) for method in verdicts}
-    return {method: concluded.get(method, verdict) for method, verdict in runs.first.items()}
+    if fork and fork.doubts:  # the others have had nothing sound to be held against
+        concluded = {name: replace(one, doubts=one.doubts or fork.doubts) for name, one in concluded.items()}
+    return {method: with_doubts(concluded.get(method, verdict)) for method, verdict in runs.first.items()}
 
 
 def _counterparts(method: str, verdicts: Mapping[str, Verdict]) -> list[Verdict]:
     """The runs whose children are of the other kind."""
     others = [one for name, one in verdicts.items() if (name == "fork") != (method == "fork")]
     own = verdicts[method].run.evidence.starts
-    return [one for one in others if one.run.evidence.starts or not own]
+    return [
+        one for one in others if (one.run.evidence.starts or not own) and one.outcome is not Outcome.UNSURE
+    ]
 
 
 def _are_comparable(fork: Verdict, fresh: Verdict) -> bool:
+    if Outcome.UNSURE in (fork.outcome, fresh.outcome) or not were_refused_alike(fork.run, fresh.run):
+        return False
     ran_to_the_end = all(not one.outcome.is_broken or only_chose_its_status(one) for one in (fork, fresh))
     tried_the_method = fresh.run.evidence.starts.get(fresh.run.method) or fresh.handled
     return ran_to_the_end and bool(tried_the_method and fork.run.evidence.starts.get("fork"))

@@ -11,9 +11,10 @@ from spawnlab.diagnosis.live.evidence import Evidence, Run, location
 from spawnlab.diagnosis.live.failures import Failures, ending
 from spawnlab.diagnosis.live.ranking import rank
 from spawnlab.guest import protocol
-from spawnlab.model import ORDINARY, Finding, FindingKey, Outcome, Role
+from spawnlab.model import ORDINARY, Doubt, Finding, FindingKey, Outcome, Role
 
 _ONLY_PRINTED = ("fork-unsafe-runtime", "frozen-without-freeze-support")
+_FULL_DISK = re.compile(r"No space left on device|Disk quota exceeded|or disk is full|WinError 112")
 _WINE_STUB = 0x80000100  # the exit status after a call to an unimplemented function
 # WinError 10042 is a socket option that is not known, as those of TCP keep-alive are not to Wine 8.
 _WINE_GAP = re.compile(
@@ -32,6 +33,8 @@ class Verdict:
     notes: tuple[str, ...] = ()
     flaky: frozenset[str] = frozenset()
     also_reached: tuple[protocol.Place, ...] = ()  # by a run that went on past this one's failures
+    not_run: frozenset[str] = frozenset()  # the tests that the sandbox kept from running
+    doubts: tuple[Doubt, ...] = ()
 
     @cached_property
     def keys(self) -> frozenset[FindingKey]:
@@ -54,6 +57,12 @@ def judge(run: Run) -> Verdict:
         return Verdict(run, Outcome.UNTESTED if reason else Outcome.PASS, (), reason, handled)
     if run.under_wine and (gap := _wine_gap(run, findings)):
         return Verdict(run, Outcome.ERROR, reason=f"Wine cannot run this, though Windows may: {gap}")
+    if (
+        not run.evidence.tests
+        and findings[0].signature == ORDINARY
+        and _FULL_DISK.search(findings[0].message)
+    ):
+        return Verdict(run, Outcome.ERROR, reason=f"a disk is full: {findings[0].message}")
     outcome = Outcome.HANG if run.answer.hang else Outcome.FAIL
     return Verdict(run, outcome, findings, run.answer.proof, handled)
 

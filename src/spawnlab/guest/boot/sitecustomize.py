@@ -77,9 +77,9 @@ def load_probe(supervised):
 
 if __name__ == "sitecustomize":  # the pytest plugin runs this file too, for load_probe alone
     try:
-        if "SPAWNLAB_OVERLAY" in os.environ:
+        if "SPAWNLAB_PACKAGES" in os.environ:
             # Being on PYTHONPATH does not get a folder's .pth files read.
-            sys.modules["site"].addsitedir(os.environ["SPAWNLAB_OVERLAY"])
+            sys.modules["site"].addsitedir(os.environ["SPAWNLAB_PACKAGES"])
         _chain()
     finally:
         if sys.hexversion >= 0x03060000 and "SPAWNLAB_JOURNAL" in os.environ:

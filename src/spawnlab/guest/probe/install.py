@@ -5,7 +5,7 @@ import sys
 from .. import origins, protocol
 from . import hooks, journal, watch
 from .adapters import forks, futures, imports, interpreter, pickling, pools, processes, timeouts
-from .policy import buffering, following, linked_files, method, selection
+from .policy import buffering, following, guard, method, selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def install(supervised: bool) -> None:
     interpreter.patch_sys()
     forks.install()
     following.install()
-    linked_files.install()
+    guard.install()
     if supervised:
         watch.install()
         buffering.by_line()

@@ -19,7 +19,7 @@ def write(home: str) -> None:
             parts = [
                 part for part in file[len(origins.GUEST) : -3].split(os.sep) if part not in ("", "__init__")
             ]
-            if parts and parts[0] not in ("boot", "supervise", "supervisor"):
+            if parts and parts[0] not in ("boot", "supervise", "supervisor", "sandbox", "scratch"):
                 code = SourceFileLoader("guest", file).get_code("guest")
                 modules[".".join(["_spawnlab", *parts])] = (file, marshal.dumps(code))
     with open(os.path.join(home, "%s-%x" % (sys.implementation.cache_tag, sys.hexversion)), "wb") as bundle:

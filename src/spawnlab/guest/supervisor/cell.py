@@ -1,16 +1,17 @@
 """Makes one run, to its end, its deadline or a proved hang, and leaves nothing of it behind."""
 
+import linecache
 import os
 import subprocess
 import threading
 import time
 from functools import partial
 
-from .. import origins, protocol
+from .. import origins, protocol, scratch
+from ..sandbox import changes
 from . import blocked, effects, hangs, stacks, workspace
 from .activity import Activity
 from .capture import Capture
-from .changes import Watched
 from .feeding import Feeder
 from .progress import Reporter
 from .stalls import StallWatch
@@ -19,7 +20,9 @@ from .trees import Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Callable, List, Literal, Optional, Sequence, Tuple
+    from typing import Any, Callable, Dict, List, Literal, Optional, Sequence, Set, Tuple
+
+    from ..sandbox.base import Sandbox
 
     Send = Callable[[protocol.Record], None]
     Ending = Tuple[Optional[Literal["proved", "timeout"]], Optional[str]]
@@ -32,29 +35,41 @@ _GRACE = 3.0 if os.name == "nt" else 1.0  # for what the program leaves running
 _GRACE_AFTER_A_FAILED_START = 15.0  # on Windows its child exists already, and reports after its parent's exit
 
 
-def run(request: protocol.Request, folder: str, stop: threading.Event, send: "Send") -> protocol.Answer:
+def run(
+    request: protocol.Request, sandbox: "Sandbox", stop: threading.Event, send: "Send"
+) -> protocol.Answer:
     activity = Activity()
+    linecache.clearcache()  # a path may hold other code than in the last run
+    sandbox.enter()
+    workspace.write_selection(request, sandbox)
     try:
-        return _Run(request, workspace.Workspace(request, folder), activity).answer(stop, send)
+        return _Run(request, sandbox, activity).answer(stop, send)
     finally:
-        for path in (folder, *(made for made in activity.made_folders if "pymp-" in os.path.basename(made))):
-            workspace.remove(path)
+        for path in (made for made in activity.made_folders if "pymp-" in os.path.basename(made)):
+            scratch.remove(path)
+
+
+def changed_files(sandbox: "Sandbox", found: "changes.Changes", send: "Send") -> protocol.Effect:
+    spool = effects.Spool(sandbox.folder, "files")
+    for line in changes.describe(found, sandbox.work):
+        spool.write(line)
+    return spool.deliver("utf-8", send)
 
 
 class _Run:
-    def __init__(self, request: protocol.Request, space: workspace.Workspace, activity: Activity) -> None:
-        self._request, self._space, self._activity = request, space, activity
-        self._reader = JournalReader(space.journal, space.work, activity.hear, request.command)
-        self._whose = origins.Origins(request.probe.own_packages)
-        self._folders = [Watched(path) for path in (space.work, request.original) if path]
+    def __init__(self, request: protocol.Request, sandbox: "Sandbox", activity: Activity) -> None:
+        self._request, self._sandbox, self._activity = request, sandbox, activity
+        self._reader = JournalReader(sandbox.journal, sandbox.work, activity.hear, request.command)
+        self._whose = origins.Origins(request.probe.own_packages if request.probe else ())
         self._feeder: "Optional[Feeder]" = None
 
     def answer(self, stop: threading.Event, send: "Send") -> protocol.Answer:
-        request, space, ledger = self._request, self._space, self._reader.ledger
-        variables, began, self._clock = space.environment(), time.monotonic(), time.time()
-        pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+        request, sandbox, ledger = self._request, self._sandbox, self._reader.ledger
+        variables, began, self._clock = workspace.environment(request, sandbox), time.monotonic(), time.time()
+        pipes: "Dict[str, Any]" = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
         pipes["stdin"] = subprocess.PIPE if request.stdin else subprocess.DEVNULL
-        tree = Tree(space.command(variables), cwd=space.work, env=variables, **pipes)
+        command = workspace.command(request, sandbox, variables["PATH"])
+        tree = sandbox.start(command, variables, partial(Tree, cwd=sandbox.work, **pipes))
         try:
             self._connect(tree.process)
             hang, proof = self._wait(tree, began + (request.timeout or float("inf")), stop, send)
@@ -68,7 +83,7 @@ class _Run:
             for wait in waits:
                 wait.test = self._reader.tests.running()
             stacks.add_crashes(ledger, self._whose)
-            testimony, output = self._reader.testimony(alive, waits), self._output()
+            testimony, output = self._testimony(alive, waits), self._output()
         finally:
             tree.end()
             if self._feeder:
@@ -79,12 +94,14 @@ class _Run:
         if self._feeder and self._feeder.reached_the_cut:
             raise OSError("the program read all the input that spawnlab keeps, and there was more")
         answer = self._answer(testimony, duration, output if hang else self._output())
-        changes = [folder.changes() for folder in self._folders]
         answer.exit_code, answer.hang, answer.proof = None if hang else tree.process.returncode, hang, proof
-        answer.effects = () if hang or stop.is_set() else self._effects(changes, send)
-        answer.changed_original = [name for found in changes[1:] for name, _ in found][:20]
+        workspace.ensure_room(sandbox)
+        answer.effects = self._effects(send) if request.probe and not (hang or stop.is_set()) else ()
         answer.journal = ledger.whole_journal() if request.keep_journal else None
         return answer
+
+    def _testimony(self, alive: "Set[int]", waits: "Sequence[protocol.Event]") -> protocol.Testimony:
+        return self._reader.testimony(alive, [*waits, *self._sandbox.refusals()])
 
     def _grace(self) -> float:
         if os.name != "nt":
@@ -103,8 +120,8 @@ class _Run:
             proof=None,
             stdout=output[0],
             stderr=output[1],
-            work=self._space.work,
-            temporary=self._space.temporary,
+            work=self._sandbox.work,
+            temporary=self._sandbox.temporary,
             began=self._clock,
             utc_offset=time.localtime().tm_gmtoff,
         )
@@ -113,12 +130,12 @@ class _Run:
         alive = tree.alive()
         asked = {pid for pid in alive if with_stacks and not blocked.waits_for_a_signal(pid)}
         waits = stacks.collect(self._reader.ledger, self._activity, asked, self._whose) if asked else []
-        return self._answer(self._reader.testimony(alive, waits), time.time() - self._clock, self._output())
+        return self._answer(self._testimony(alive, waits), time.time() - self._clock, self._output())
 
     def _connect(self, process: "subprocess.Popen[bytes]") -> None:
         assert process.stdout and process.stderr
-        self._stdout = Capture(process.stdout, effects.Spool(self._space.folder, "stdout"))
-        self._stderr = Capture(process.stderr, effects.Spool(self._space.folder, "stderr"))
+        self._stdout = Capture(process.stdout, effects.Spool(self._sandbox.folder, "stdout"))
+        self._stderr = Capture(process.stderr, effects.Spool(self._sandbox.folder, "stderr"))
         if self._request.stdin and process.stdin:
             self._feeder = Feeder(self._request.stdin, process.stdin)
 
@@ -145,6 +162,8 @@ class _Run:
             waiter.join(max(0, min(pause, deadline - time.monotonic())))
             if not waiter.is_alive() or stop.is_set():
                 return None, None
+            if not self._request.probe:
+                continue
             looked, cpu = time.monotonic(), time.process_time()
             proof, stall = prover.proof(self._reader.tests.running_in()), stalls.reason() if stalls else None
             stall = stall or self._reader.tests.overdue(self._request.test_timeout)
@@ -167,13 +186,10 @@ class _Run:
     def _output(self) -> "Tuple[str, str]":
         return self._stdout.text(self._encoding()), self._stderr.text(self._encoding())
 
-    def _effects(self, changes: "List[List[Tuple[str, str]]]", send: "Send") -> "List[protocol.Effect]":
-        files = effects.Spool(self._space.folder, "files")
-        for folder, found in zip(self._folders, changes):
-            folder.describe(found, files)
+    def _effects(self, send: "Send") -> "List[protocol.Effect]":
         return [
             self._stdout.spool.deliver(self._encoding(), send),
             self._stderr.spool.deliver(self._encoding(), send),
-            effects.tasks(self._space.folder, self._space.journal).deliver("utf-8", send),
-            files.deliver("utf-8", send),
+            effects.tasks(self._sandbox.folder, self._sandbox.journal).deliver("utf-8", send),
+            changed_files(self._sandbox, self._sandbox.changes(), send),
         ]

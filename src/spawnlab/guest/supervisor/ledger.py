@@ -22,8 +22,8 @@ _MAX_DISTINCT = {
     protocol.MeasuresItself: 10,
     protocol.Reached: 5000,
 }
-_OF_NO_PROCESS = (protocol.Reached, protocol.Pinned, protocol.MeasuresItself)
-_MAX_WITH_REPEATS = {protocol.Shared: 2000, protocol.WaitRanOut: 500}
+_OF_NO_PROCESS = (protocol.Reached, protocol.Pinned, protocol.MeasuresItself, protocol.Refused)
+_MAX_WITH_REPEATS = {protocol.Shared: 2000, protocol.WaitRanOut: 500, protocol.Refused: 5000}
 
 
 class Ledger:

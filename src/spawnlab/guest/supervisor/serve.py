@@ -1,39 +1,49 @@
-"""The conversation with the host: an empty line asks for the greeting, then one JSON line for each cell.
+"""The conversation with the host: its `Opening` asks for the greeting, then one JSON line for each run.
 
 The end of standard input means that the host is done or dead. Either way everything is cleaned up.
 """
 
+import errno
 import json
 import os
 import queue
 import sys
 import tempfile
 import threading
+from functools import partial
 
 from .. import protocol
-from . import bundle, cell, trees, workspace
+from ..sandbox import levels
+from ..sandbox.base import on_a_new_thread
+from ..sandbox.copying import Copy
+from ..scratch import Scratch
+from . import bundle, cell, trees
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Optional, Union
+    from typing import Any, Callable, Optional
+
+    from ..sandbox.base import Sandbox
+
+    Job = Callable[[protocol.Request, Sandbox, threading.Event, cell.Send], protocol.Record]
 
 
 def main() -> None:
     base = tempfile.gettempdir()
-    # Socket paths end at 108 bytes, and multiprocessing makes some in each cell's temporary folder.
+    # Socket paths end at 108 bytes, and multiprocessing makes some in each run's temporary folder.
     if len(base) > 30 and os.name != "nt" and os.access("/tmp", os.W_OK):
         base = "/tmp"
-    home = os.path.realpath(tempfile.mkdtemp(prefix="spawnlab-", dir=base))
+    home = Scratch(base)
     status = 0
     try:
         if trees.leave_a_janitor():
-            _serve(home)
+            _serve(home.path)
     except Exception:
         sys.__excepthook__(*sys.exc_info())
         sys.stderr.flush()
         status = 1
     finally:
-        workspace.remove(home)
+        home.close()
     os._exit(status)  # a thread may still be reading standard input, and would make a normal exit abort
 
 
@@ -44,42 +54,70 @@ def _serve(home: str) -> None:
     def listen() -> None:
         try:
             for line in sys.stdin.buffer:
-                requests.put(
-                    _with_native_paths(json.loads(line.decode("ascii"), object_hook=protocol.from_json))
-                )
+                requests.put(_with_native_paths(_decoded(line)))
         finally:
             stop.set()
             requests.put(None)
 
-    bundle.write(home)
     # Docker's SDK loses what a process says before it is spoken to.
-    if not sys.stdin.buffer.readline():
+    first_line = sys.stdin.buffer.readline()
+    if not first_line:
         return
-    _send(_greeting())
+    opening: protocol.Opening = _decoded(first_line)
+    level, why_no_stronger = levels.strongest(opening.sandbox, home)
+    copy = Copy(os.path.join(home, "work"))
     threading.Thread(target=listen, daemon=True).start()
-    for number, request in enumerate(iter(requests.get, None)):
-        answer: "Union[protocol.Answer, protocol.Refusal]"
+
+    def answer(job: "Job", request: protocol.Request, name: str) -> None:
+        sandbox = level(request, os.path.join(home, name), copy)
         try:
-            answer = cell.run(request, os.path.join(home, str(number)), stop, _send)
+            reply = on_a_new_thread(partial(job, request, sandbox, stop, _send))
         except OSError as error:
-            answer = protocol.Refusal(reason=str(error))
-        if stop.is_set():
-            if request.prepared:  # the host may be dead
-                workspace.remove(request.prepared)
-            return
-        _send(answer)
+            reply = protocol.Refusal(reason=_reason(error, home))
+        if isinstance(reply, protocol.Greeting):
+            reply.sandbox, reply.why_no_stronger = level.level, why_no_stronger
+        if not stop.is_set():
+            _send(reply)
+        sandbox.close()
+
+    run: "Job" = cell.run
+    if opening.wine:
+        from .under_wine import Relay
+
+        relay = Relay(opening.wine)
+        run = relay.run
+        answer(relay.greeting, relay.first_request(), "greeting")
+    else:
+        bundle.write(home)
+        _send(_greeting(level.level, why_no_stronger))
+    for number, request in enumerate(iter(requests.get, None)):
+        answer(run, request, str(number))
+
+
+def _reason(error: OSError, home: str) -> str:
+    if error.errno not in (errno.ENOSPC, getattr(errno, "EDQUOT", errno.ENOSPC)):
+        return str(error)
+    return "the disk that holds %s is full (%s); make room, or set TMPDIR to a folder on another" % (
+        os.path.dirname(home),
+        error.strerror,
+    )
+
+
+def _decoded(line: bytes) -> "Any":
+    return json.loads(line.decode("ascii"), object_hook=protocol.from_json)
 
 
 def _with_native_paths(request: protocol.Request) -> protocol.Request:
     """Python 3.6 in the C locale takes file names for ASCII, and reaches other bytes only as surrogates."""
 
-    def native(text: str) -> str:
-        return os.fsdecode(text.encode("utf-8", "surrogateescape"))
+    def native(value: "Any") -> "Any":
+        if isinstance(value, list):
+            return list(map(native, value))
+        return value and os.fsdecode(value.encode("utf-8", "surrogateescape"))
 
     if os.name != "nt":
-        for name in ("root", "in_place", "python", "overlay", "stdin", "original"):
-            setattr(request, name, getattr(request, name) and native(getattr(request, name)))
-        request.files, request.command = list(map(native, request.files)), list(map(native, request.command))
+        for name in ("command", "root", "files", "writable", "python", "packages", "stdin"):
+            setattr(request, name, native(getattr(request, name)))
         for file in request.enclosed:
             file.name = native(file.name)
     return request
@@ -93,7 +131,7 @@ def _send(message: protocol.Record) -> None:
         pass  # the host is gone, and standard input will say so
 
 
-def _greeting() -> protocol.Greeting:
+def _greeting(level: "protocol.SandboxLevel", why_no_stronger: "Optional[str]") -> protocol.Greeting:
     return protocol.Greeting(
         os={"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform),
         python="%d.%d.%d" % sys.version_info[:3],
@@ -101,6 +139,8 @@ def _greeting() -> protocol.Greeting:
         wine=trees.is_wine(),
         machine=os.uname().machine if sys.platform != "win32" else "x86_64",
         glibc=_glibc(),
+        sandbox=level,
+        why_no_stronger=why_no_stronger,
     )
 
 

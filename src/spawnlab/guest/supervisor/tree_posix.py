@@ -14,10 +14,13 @@ from ..probe import cpython
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, List, Optional, Set, Tuple
+    from typing import Any, Callable, List, Optional, Sequence, Set, Tuple
 
 _PR_SET_CHILD_SUBREAPER = 36
 _HAS_PROC = os.path.exists("/proc/self/stat")  # macOS has not
+# The signal, whether the resource tracker is spared, and how long to keep sending it. The tracker goes last: once
+# the rest are gone it removes their semaphores and exits.
+_STEPS = ((signal.SIGTERM, True, 0.1), (signal.SIGKILL, True, 1.0), (signal.SIGKILL, False, 10.0))
 _is_subreaper = False
 
 
@@ -63,6 +66,10 @@ class Tree:
     def end(self) -> None:
         _end_all(self.alive)
 
+    def kill(self) -> None:
+        """Ends them with no time to clean up."""
+        _end_all(self.alive, _STEPS[-1:])
+
 
 def _become_subreaper() -> None:
     global _is_subreaper
@@ -85,13 +92,8 @@ def _reap() -> bool:
     return True
 
 
-def _end_all(alive: "Callable[[], Set[int]]") -> None:
-    """The resource tracker goes last: once the rest are gone it removes their semaphores and exits."""
-    for number, spare_tracker, patience in (
-        (signal.SIGTERM, True, 0.1),
-        (signal.SIGKILL, True, 1.0),
-        (signal.SIGKILL, False, 10.0),
-    ):
+def _end_all(alive: "Callable[[], Set[int]]", steps: "Sequence[Tuple[int, bool, float]]" = _STEPS) -> None:
+    for number, spare_tracker, patience in steps:
         deadline = time.monotonic() + patience
         while time.monotonic() < deadline:
             pids = alive()

@@ -1,6 +1,6 @@
 // Which rows and columns each view shows.
 
-const VERDICTS = ["pass", "fail", "hang", "diverged", "untested"];
+const VERDICTS = ["pass", "fail", "hang", "diverged", "untested", "unsure"];
 const rowsOf = (view) => [...view.querySelectorAll("tr[data-scenario]")];
 const members = (link) => (link ? link.dataset.cells.split(" ").map((number) => data().cells[number]) : []);
 // The same as the engine's `squeeze`, so that its patterns work here.

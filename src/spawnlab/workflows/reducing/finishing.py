@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from spawnlab.guest.scratch import Scratch
 from spawnlab.model import Cell, Outcome, Packages
 from spawnlab.project import requirements
 from spawnlab.reduction.program import ENTRY, Program, foreign_imports
-from spawnlab.results.masking import masker
 from spawnlab.workflows import catalogue
 from spawnlab.workflows.check import Plan
 from spawnlab.workflows.fix import fix
 from spawnlab.workflows.progress import Observer
-from spawnlab.workflows.reducing import scenario
+from spawnlab.workflows.reducing import privacy, scenario
 from spawnlab.workflows.reducing.failure import Failure
-from spawnlab.workflows.reducing.variants import Variants, bytes_of, written
+from spawnlab.workflows.reducing.variants import Variants, bytes_of
 
 _RUNS = 3  # a variant may have been accepted by luck
 
@@ -40,7 +41,6 @@ class Finisher:
     installed: Mapping[str, Sequence[str]]  # the requirements behind each importable name
     here: Path
     matrix: Path | None
-    scratch: Path
 
     def verified(self, observer: Observer) -> Reproduction | None:
         """The smallest, or else ever earlier ones."""
@@ -53,8 +53,7 @@ class Finisher:
                     return self._with_fix(found, observer)
         return None
 
-    def best_so_far(self) -> Reproduction:
-        program = self.variants.accepted[-1]
+    def best_so_far(self, program: Program) -> Reproduction:
         latest = {cell.key: cell for cell in (self.variants.failed, *self.variants.witnesses)}
         # A method that had the same failure has not been run since.
         cells = [
@@ -98,18 +97,13 @@ class Finisher:
     def _reproduction(
         self, program: Program, cells: Sequence[Cell], packages: Packages, fixed: bytes | None = None
     ) -> Reproduction:
-        files = {name: bytes_of(content) for name, content in program.items()}
+        files = {name: privacy.without_secrets(name, bytes_of(content)) for name, content in program.items()}
         files[scenario.FILE] = scenario.document(
             self.failure.finding, cells, packages, fixed is not None
         ).encode()
         files |= {scenario.FIXED: fixed} if fixed else {}
-        texts = {name: data.decode("utf-8", "replace") for name, data in files.items()}
-        mask = masker()
-        notes = [
-            f"{name} needs what looks like a secret or a home folder. Read it before you share it."
-            for name, text in texts.items()
-            if mask(text) != text
-        ]
+        files[scenario.FILE] = privacy.without_secrets(scenario.FILE, files[scenario.FILE])
+        notes = privacy.warnings(program)
         return Reproduction(
             program, files, tuple(cells), packages, tuple(self._environments().values()), tuple(notes)
         )
@@ -132,24 +126,24 @@ class Finisher:
     def _run(
         self, made: Reproduction, variant: str, timeout: float | None, observer: Observer
     ) -> Sequence[Cell]:
-        with written(
-            {f"{scenario.NAME}/{name}": data for name, data in made.files.items()}, self.scratch
-        ) as folder:
+        with _written(made.files) as folder:
             return catalogue.run(
                 [f"{scenario.NAME}/{variant}"],
                 cwd=self.here,
-                scenarios=folder,
+                scenarios=folder.parent,
                 matrix=self.matrix,
                 on=made.on,
                 timeout=timeout,
                 network=self._has_network,
+                writable=self.plan.access.writable,
+                no_sandbox=self.plan.access.no_sandbox,
                 observer=_OnlyNotes(observer),
             ).cells
 
     def _with_fix(self, made: Reproduction, observer: Observer) -> Reproduction:
         """The patched program must also pass as the scenario's second variant."""
         observer.note("Looking for a fix ...")
-        with written(made.files, self.scratch) as folder:
+        with _written(made.files) as folder:
             found = fix(
                 ["python", ENTRY],
                 cwd=folder,
@@ -159,6 +153,8 @@ class Finisher:
                 no_deps=made.packages.no_deps,
                 timeout=self.variants.patient_deadline(),
                 network=self._has_network,
+                writable=self.plan.access.writable,
+                no_sandbox=self.plan.access.no_sandbox,
             )
         if not found.is_verified or set(found.files) != {ENTRY} or scenario.FIXED in made.files:
             return made
@@ -168,7 +164,17 @@ class Finisher:
 
     @property
     def _has_network(self) -> bool:
-        return any(setup.spec.network for setup in self.plan.jobs)
+        return any(setup.spec.access.network for setup in self.plan.jobs)
+
+
+@contextmanager
+def _written(files: Mapping[str, bytes]) -> Iterator[Path]:
+    with closing(Scratch()) as scratch:
+        folder = Path(scratch.path, scenario.NAME)
+        for name, data in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(data)
+        yield folder
 
 
 class _OnlyNotes(Observer):

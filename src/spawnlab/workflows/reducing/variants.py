@@ -1,11 +1,9 @@
-"""Runs variants of a program, each in a copy, to see whether they still have the failure."""
+"""Runs variants of a program, each in the sandbox, to see whether they still have the failure."""
 
 from __future__ import annotations
 
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,11 +11,8 @@ from pathlib import Path
 from spawnlab.diagnosis.live.comparison import Runs, Terms, compare
 from spawnlab.diagnosis.live.intent import only_chose_its_status
 from spawnlab.diagnosis.live.verdict import Verdict
-from spawnlab.errors import HarnessError
 from spawnlab.execution.session import Session
-from spawnlab.guest.supervisor import workspace
 from spawnlab.model import Cell, Delays, Files, Job, Outcome
-from spawnlab.project.snapshot import link_file
 from spawnlab.reduction.program import ENTRY, Program
 from spawnlab.workflows.attempts import Attempts
 from spawnlab.workflows.cells import with_verdict
@@ -26,24 +21,6 @@ from spawnlab.workflows.reducing.failure import Failure, causes
 _SLACK, _TIMES_THE_LAST = 2.0, 3  # a variant's deadline, from how long the last good one took
 
 REPEATS = (0, 1, 99)  # how often a method may be run again for one variant, to tell a difference from noise
-
-
-@contextmanager
-def written(files: Mapping[str, str | bytes | Path], scratch: Path) -> Iterator[Path]:
-    """No run happens in this folder, only in copies of it, so a file that is unchanged can be a link."""
-    folder = Path(tempfile.mkdtemp(dir=scratch))
-    try:
-        for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(content, Path):
-                link_file(content, folder / name)
-            else:
-                (folder / name).write_bytes(bytes_of(content))
-        yield folder
-    except OSError as error:
-        raise HarnessError(f"cannot write a variant in {scratch}: {error}") from None
-    finally:
-        workspace.remove(str(folder))
 
 
 def bytes_of(content: str | bytes | Path) -> bytes:
@@ -57,7 +34,7 @@ class Variants:
         self,
         failure: Failure,
         jobs: Mapping[str, tuple[Session, Job]],
-        scratch: Path,
+        root: Path,
         tried: Callable[[int, Program | None], None],
     ) -> None:
         """`jobs` has the user's own, by environment. `tried` hears the count, and the variant if it is accepted."""
@@ -66,15 +43,14 @@ class Variants:
         self.repeats = REPEATS[-1]
         self.failed, self.witnesses = failure.cell, failure.witnesses  # as of the last accepted program
         self._failure = failure
-        self._jobs, self._scratch, self._tried = jobs, scratch, tried
+        self._jobs, self._root, self._tried = jobs, root, tried
         self._refused: set[int] = set()
 
     def still_fails(self, program: Program) -> bool:
         identity = hash((self.repeats, frozenset(program.items())))
         if identity in self._refused:
             return False
-        with written(program, self._scratch) as folder:
-            cells = self._cells(Files(folder, names=tuple(program)))
+        cells = self._cells(self._files(program))
         self.count += 1
         if cells:
             self.failed, self.witnesses = cells[-1], tuple(cells[:-1])
@@ -86,12 +62,10 @@ class Variants:
 
     def error_output(self, program: Program) -> list[str]:
         """That of the failing method, and then of those that work, whatever becomes of the runs."""
-        with written(program, self._scratch) as folder:
-            files = Files(folder, names=tuple(program))
-            runs = [
-                self._attempts(cell.environment.name, files).first(cell.start_method).run
-                for cell in (self.failed, *self.witnesses)
-            ]
+        runs = [
+            self._attempts(cell.environment.name, self._files(program)).first(cell.start_method).run
+            for cell in (self.failed, *self.witnesses)
+        ]
         return ["\n".join(run.lines("stderr")) or run.answer.stderr for run in runs]
 
     def is_confirmed(self, program: Program) -> bool:
@@ -111,6 +85,8 @@ class Variants:
             now.outcome is Outcome.UNTESTED and before.outcome is not now.outcome
         ):
             return False
+        if now.outcome is Outcome.UNSURE and before.outcome is not now.outcome:
+            return False
         found, known = causes(now.findings), causes(before.findings)
         if before is self.failed:
             is_nothing_new = {key.signature for key in found} <= {key.signature for key in known}
@@ -121,6 +97,15 @@ class Variants:
         """Long enough that a slow run is not taken for a hang."""
         took = max(cell.duration for cell in (self.failed, *self.witnesses))
         return min(2 * took, took + 10) if self.failed.hang == "timeout" else 20 + 4 * took
+
+    def _files(self, program: Program) -> Files:
+        names = [(name, one) for name, one in program.items() if isinstance(one, Path)]
+        return Files(
+            self._root,
+            tuple((name, path.relative_to(self._root).as_posix()) for name, path in names),
+            tuple((name, bytes_of(one)) for name, one in program.items() if isinstance(one, str)),
+            has_neighbours=True,
+        )
 
     def _cells(self, files: Files) -> list[Cell] | None:
         """The methods that work go first: they end soonest, and most variants are simply broken."""
@@ -159,7 +144,7 @@ class Variants:
             runs_every_test=False,
             is_brief=True,
         )
-        return Attempts(session, job, None, None, False)
+        return Attempts(session, job, None, False)
 
 
 def _again(attempts: Attempts, made: Counter[str], most: int, method: str, delays: Delays) -> Verdict | None:

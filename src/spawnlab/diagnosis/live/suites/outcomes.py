@@ -34,6 +34,8 @@ def counts(verdict: Verdict) -> dict[str, int]:
 
 
 def _outcome(record: protocol.TestRecord, verdict: Verdict) -> TestOutcome:
+    if record.id in verdict.not_run:
+        return TestOutcome.NOT_RUN
     if record.id in verdict.flaky:
         return TestOutcome.FLAKY
     if record.id in verdict.run.hung_tests:

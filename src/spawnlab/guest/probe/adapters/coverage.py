@@ -25,5 +25,5 @@ def _is_spawnlabs(file: str) -> bool:
     def is_in(folder: str) -> bool:
         return os.path.normcase(os.path.realpath(file)).startswith(os.path.normcase(os.path.realpath(folder)))
 
-    overlay = os.environ.get("SPAWNLAB_OVERLAY")
-    return is_in(origins.GUEST) or bool(overlay and is_in(overlay) and frames.origin(file) != "own")
+    packages = os.environ.get("SPAWNLAB_PACKAGES")
+    return is_in(origins.GUEST) or bool(packages and is_in(packages) and frames.origin(file) != "own")
