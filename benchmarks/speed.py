@@ -22,7 +22,7 @@ from spawnlab.config.locations import shipped
 from spawnlab.config.scenarios import load_scenarios
 from spawnlab.diagnosis.signatures import signatures
 from spawnlab.errors import UnavailableError
-from spawnlab.model import START_METHODS, Environment, EnvironmentSpec, Outcome
+from spawnlab.model import START_METHODS, Access, Environment, EnvironmentSpec, Files, Job, Outcome
 from spawnlab.reporting import html
 from spawnlab.results.store import read_results
 from spawnlab.workflows.planning import select
@@ -135,6 +135,43 @@ def overhead() -> Iterator[Figure]:
     cells = [(path, "main.py", method) for path in folder.iterdir() for method in START_METHODS]
     ours, bare = medians(5, lambda: run(folder), lambda: plain(cells))
     yield Figure("120 short cells, against bare", ours / bare, 1.25, f"{ours:.2f} s, {bare:.2f} s")
+
+
+def sandbox() -> Iterator[Figure]:
+    from spawnlab.execution.session import Session
+    from spawnlab.runners.tools import Tools
+
+    folder = copies(SHORT, 1) / "s0"
+    job = Job(("python", "main.py"), Files(folder), method="fork")
+    specs = [EnvironmentSpec("local", "local", access=Access(no_sandbox=off)) for off in (False, True)]
+    with contextlib.ExitStack() as stack:
+        sessions = [stack.enter_context(contextlib.closing(Session(spec, Tools()))) for spec in specs]
+        if (level := sessions[0].sandbox()[0]) != "overlay":
+            raise UnavailableError(f"the sandbox here is {level}")
+
+        def each(session: Session) -> float:
+            began = time.perf_counter()
+            for _ in range(20):
+                session.run(job)
+            return (time.perf_counter() - began) / 20 * 1000
+
+        held, free = medians(7, *(partial(each, session) for session in sessions))
+    yield Figure("what overlay adds to a run, in ms", held - free, 20, f"{held:.0f} ms, {free:.0f} ms")
+
+    def check(root: Path) -> float:
+        with contextlib.chdir(root):
+            return spawnlab("check", "--", sys.executable, "main.py")[0]
+
+    for suffix in ("txt", "py"):
+        crowded = copies(SHORT, 1) / "s0"
+        for number in range(50_000):
+            file = crowded / f"d{number // 200}" / f"m{number % 200}.{suffix}"
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(f"X = {number}\n" * (1 + number % 200))
+        os.sync()
+        among, alone = medians(7, partial(check, crowded), partial(check, folder))
+        name = f"a short check among 50,000 .{suffix} files, against alone"
+        yield Figure(name, among / alone, 2, f"{among:.2f} s, {alone:.2f} s")
 
 
 def warm(name: str, on: str, methods: tuple[str, ...], count: int, bare: Callable[[Path], float]) -> Figure:
@@ -387,7 +424,19 @@ def main() -> int:
     arguments = parser.parse_args()
     benchmarks = {
         one.__name__: one
-        for one in (overhead, container, wine, catalogue, probe, healthy, suite, explain, scale, page)
+        for one in (
+            overhead,
+            sandbox,
+            container,
+            wine,
+            catalogue,
+            probe,
+            healthy,
+            suite,
+            explain,
+            scale,
+            page,
+        )
     }
     benchmarks["hangs"] = lambda: hangs(arguments.programs)
     # As on most machines: these would make both sides compile or write more than they need to.

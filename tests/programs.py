@@ -2,6 +2,9 @@
 
 import textwrap
 
+import spawnlab
+from spawnlab.codec import encode
+
 TEMPLATE = """\
 import atexit, logging, multiprocessing as mp, os, random, socket, sys, threading, time
 from concurrent.futures import ProcessPoolExecutor
@@ -25,9 +28,18 @@ def program(top="", work="pass", main="run(work)"):
 
 def run_table(lab, programs, *options):
     """The cells, by the program's name and the start method."""
+    return _table(lab, programs, lambda: lab("run", *options).cells)
+
+
+def table_with_values(lab, programs, **keywords):
+    """The same from the API, which has the values that no file gets."""
+    return _table(lab, programs, lambda: encode(spawnlab.run(cwd=lab.folder, **keywords).cells))
+
+
+def _table(lab, programs, run):
     for name, source in programs.items():
         lab.scenario(source, name.replace(" ", "-"), timeout=60)
-    cells = lab("run", *options).cells
+    cells = run()
     return {(cell["scenario"].replace("-", " "), cell["start_method"]): cell for cell in cells}
 
 

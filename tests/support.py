@@ -26,6 +26,10 @@ NOT_PROVABLE = {
     "initializer-needs-parent",
 }  # they wait for a deadline
 
+AS_A_USER = ("unshare", "-U", "--map-user=1000", "--map-group=1000")
+_ALLOW_ONE = 'echo 1 > /proc/sys/user/max_user_namespaces && exec "$@"'
+WITHOUT_NAMESPACES = ("unshare", "-Ur", "sh", "-c", _ALLOW_ONE, "sh", *AS_A_USER)
+
 needs_fork = pytest.mark.skipif(os.name == "nt", reason="Windows has no fork")
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="this relies on Linux")
 
@@ -105,7 +109,8 @@ class Lab:
     def __init__(self, folder, temporary):
         self.folder = folder
         self.temporary = temporary
-        self.out = folder / "reports" / "latest"
+        self.out = folder / ".spawnlab" / "latest"  # or that of the latest command
+        self.prefix = ()  # of each command
         self.mark = uuid.uuid4().hex
         self.env = dict(os.environ, TMPDIR=str(temporary), LAB_MARK=self.mark, PYTHONIOENCODING="utf-8")
         folder.mkdir(parents=True)
@@ -122,9 +127,13 @@ class Lab:
         self.write(f"scenarios/{name}.yaml", json.dumps(document, ensure_ascii=False))
 
     def start(self, *arguments):
+        if arguments[:1] in (("run",), ("report",), ("check",), ("fix",), ("reduce",), ("bisect",)):
+            self.out = (
+                self.folder / ("reports" if arguments[0] in ("run", "report") else ".spawnlab") / "latest"
+            )
         (self.out / "results.json").unlink(missing_ok=True)
         return subprocess.Popen(
-            [sys.executable, "-m", "spawnlab", *map(str, arguments)],
+            [*self.prefix, sys.executable, "-m", "spawnlab", *map(str, arguments)],
             cwd=self.folder,
             env=self.env,
             stdin=subprocess.PIPE,
@@ -148,15 +157,19 @@ class Lab:
         return self("check", "--timeout", 60, *options, "--", sys.executable, "program.py")
 
     def processes(self):
-        """All that descend from this lab's commands, less Wine's services, which other tests may share."""
+        """All that descend from this lab's commands."""
         return [
             process
             for process in psutil.process_iter(["environ", "name"])
             if (process.info["environ"] or {}).get("LAB_MARK") == self.mark
-            and not process.info["name"].startswith("wineserver")
-            and (process.info["name"].startswith("python") or not process.info["name"].endswith(".exe"))
         ]
+
+    def sleeper(self):
+        """Waits for a program to start `sleep`, which is how it can say that it runs from inside the sandbox."""
+        return eventually(
+            lambda: next((one for one in self.processes() if one.info["name"] == "sleep"), None)
+        )
 
     def assert_nothing_left(self):
         assert [process.cmdline() for process in self.processes()] == []
-        assert [path.name for path in self.temporary.iterdir() if not path.name.startswith("wine")] == []
+        assert list(self.temporary.iterdir()) == []

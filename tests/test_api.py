@@ -34,7 +34,7 @@ def test_check_prints_nothing_and_writes_only_to_out(lab, capfd):
 def test_calls_may_run_at_once_and_one_that_ends_leaves_the_others_install_alone(lab):
     lab.write("quick/program.py", STARTS_A_CHILD)
     lab.write("slow/program.py", "import slow" + STARTS_A_CHILD)
-    started = lab.folder / "building"
+    started = lab.temporary / "building"
     build = f"import pathlib, time; pathlib.Path({str(started)!r}).touch(); time.sleep(2)\n"
     lab.write(
         "slow/lib/setup.py", build + "import setuptools; setuptools.setup(name='slow', py_modules=['slow'])"
@@ -47,7 +47,7 @@ def test_calls_may_run_at_once_and_one_that_ends_leaves_the_others_install_alone
         )
 
     with ThreadPoolExecutor() as threads:
-        slow = threads.submit(check, "slow", requirements=["./lib"])
+        slow = threads.submit(check, "slow", requirements=["./lib"], writable=[lab.temporary])
         while not slow.done():
             assert check("quick").exit_status == 0
     assert (slow.result().exit_status, started.exists()) == (0, True)

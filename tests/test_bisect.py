@@ -175,7 +175,7 @@ def test_bad_input(tmp_path, monkeypatch, capsys, words, message):
         build_wheel(tmp_path, version, WORKS)
     assert main(["bisect", *words.split(), "--with=--no-index", "--with=-f .", "--", "true"]) == 2
     assert message in capsys.readouterr().err
-    assert not (tmp_path / "reports").exists()
+    assert not (tmp_path / ".spawnlab").exists()
 
 
 def test_a_json_index_and_its_refusal(index):

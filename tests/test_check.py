@@ -59,12 +59,11 @@ def test_an_incompatible_program_gets_one_screen_with_the_fix(lab):
     assert "Process._target" in (lab.out / "issue.md").read_text()
 
 
-def test_it_runs_in_place_and_leaves_nothing_outside_out(lab):
+def test_it_leaves_nothing_outside_out(lab):
     lab.write("helper.py", "")
     run = lab.check("import helper, os" + STARTS_A_CHILD + "    print(os.getcwd())")
     assert (run.status, run.verdicts()) == (0, both(PASS))
-    assert run.cell("fork")["stdout"].strip() == str(lab.folder)
-    assert sorted(path.name for path in lab.folder.iterdir()) == ["helper.py", "program.py", "reports"]
+    assert sorted(path.name for path in lab.folder.iterdir()) == [".spawnlab", "helper.py", "program.py"]
 
 
 def test_it_uses_the_commands_own_interpreter_and_leaves_its_venv_alone(lab):
@@ -127,7 +126,9 @@ def test_state_that_is_not_inherited_is_named(lab, methods):
 
 
 def test_a_program_that_cannot_run_twice_is_not_blamed_on_spawn(lab):
-    cell = lab.check(STARTS_A_CHILD + f"    open({str(lab.folder.parent / 'once')!r}, 'x')").cell()
+    cell = lab.check(
+        STARTS_A_CHILD + f"    open({str(lab.temporary / 'once')!r}, 'x')", "--writable", lab.temporary
+    ).cell()
     assert cell["cause"] == "ordinary-error"
     assert "cannot be repeated" in cell["notes"][0]
 

@@ -134,7 +134,7 @@ def test_format_1_files_still_open_whole():
         ("linux-3.9", "3.9", "python:3.9-slim"),
         ("linux-3.10", "3.10", "python:3.10-slim"),
     ]
-    assert (specs[0].network, specs[2].runs_on, specs[3].os) == (True, "windows-2022", "windows")
+    assert (specs[0].access.network, specs[2].runs_on, specs[3].os) == (True, "windows-2022", "windows")
     (scenario,) = load_scenarios(SAMPLES / "scenarios", signatures())
     assert [variant.command for variant in scenario.variants] == [
         ("python", "job.py"),

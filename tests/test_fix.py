@@ -50,10 +50,9 @@ def test_a_verified_patch_mends_one_problem_after_another_and_leaves_the_folder_
     program = lab.write("app.py", TWO_PROBLEMS)
     run = lab("fix", *SPAWN, "--", sys.executable, program)
     assert run.status == 0, run.stdout + run.stderr
-    assert run.stdout.count("in copies of this folder") == 1
     assert "Verified: every method has the effects that fork had before." in run.stdout
     assert "password = " in run.stdout and "hunter2" not in run.stdout
-    assert names_in(lab.folder) == ["app.py", "reports"] and program.read_text() == TWO_PROBLEMS
+    assert names_in(lab.folder) == [".spawnlab", "app.py"] and program.read_text() == TWO_PROBLEMS
     lab.assert_nothing_left()
 
     subprocess.run(["git", "apply", lab.out / "fix.patch"], cwd=lab.folder, check=True)
@@ -170,11 +169,10 @@ def test_apply_refuses_a_file_that_changed_meanwhile(lab):
     assert program.read_text() == NO_GUARD + "# mine\n"
 
 
-def test_no_variant_runs_of_a_program_that_writes_into_the_real_folder(lab):
+def test_a_program_that_writes_into_its_folder_by_its_full_path_changes_nothing(lab):
     lab.write("app.py", f"open({str(lab.folder / 'log')!r}, 'a').write('x')\n{NO_GUARD}")
-    run = lab("fix", *SPAWN, "--", sys.executable, "app.py")
-    assert run.status == 3 and "log in your own folder kept changing" in run.stderr
-    assert "Trying" not in run.stdout
+    lab("fix", *SPAWN, "--", sys.executable, "app.py")
+    assert names_in(lab.folder) == [".spawnlab", "app.py"]
 
 
 def test_a_failure_halfway_through_writing_puts_every_file_back(tmp_path, monkeypatch):

@@ -40,11 +40,11 @@ STUCK = {
 }
 
 
-def run_all(lab, cases, environment="local", timeout=30):
+def run_all(lab, cases, environment="local", timeout=30, options=()):
     for name, code in cases.items():
         lab.scenario(f"{PRELUDE}    {code}\n", name, timeout=timeout)
     return {
-        cell["scenario"]: cell for cell in lab("run", "--on", environment, "--start-method", "spawn").cells
+        cell["scenario"]: cell for cell in lab("run", "--on", environment, "--start-method", "spawn", *options).cells
     }
 
 
@@ -113,4 +113,4 @@ def test_a_wait_on_something_outside_the_cell_is_no_deadlock(lab, family):
 
         threading.Thread(target=answer_late, daemon=True).start()
         code = f"s = socket.socket(socket.{family}); s.connect({server.getsockname()!r}); s.recv(1)"
-        assert run_all(lab, {"client": code})["client"]["outcome"] == "pass"
+        assert run_all(lab, {"client": code}, options=["--network"])["client"]["outcome"] == "pass"

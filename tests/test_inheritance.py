@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from programs import inherited, program, run_table, verdict
+from programs import inherited, program, run_table, table_with_values, verdict
 from support import CATALOGUE, SPAWN, needs_fork, needs_linux
 
 # The module's top, the child's work, the parent's change; then the name and a part of each side's value.
@@ -93,7 +93,7 @@ def test_with_no_fork_cell_a_loss_is_a_hazard_with_both_values(lab, request, whe
     losing = {
         name: program(top, work, f"{change}\nrun(work)") for name, (top, work, change, *_) in LOST.items()
     }
-    cells = run_table(lab, losing | KEPT, "--on", on, *SPAWN)
+    cells = table_with_values(lab, losing | KEPT, on=[on], start_methods=["spawn"])
     assert {verdict(cell) for cell in cells.values()} == {"pass"}
     assert [name for name in KEPT if cells[name, "spawn"]["hazards"]] == []
     for case, (_, _, change, name, parent, child) in LOST.items():

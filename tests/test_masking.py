@@ -14,8 +14,9 @@ SECRET = "Zq81xk Vw07'pl\\Rt55é\"mNb3"
 
 
 @pytest.fixture(autouse=True)
-def nothing_learnt(monkeypatch):
-    monkeypatch.setattr(secrets, "_given", set())
+def nothing_learnt():
+    with secrets.forgotten_afterwards():
+        yield
 
 
 def test_homes_and_variables():

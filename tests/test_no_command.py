@@ -6,14 +6,16 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from support import SPAWN, STARTS_A_CHILD
 
 from spawnlab.errors import InputError
-from spawnlab.model import Packages
+from spawnlab.model import Access, Packages
 from spawnlab.runners import interpreters, packages
+from spawnlab.runners.staging import Stage
 from spawnlab.workflows.progress import Observer
 from spawnlab.workflows.suite_setup import set_up_suite
 
@@ -40,7 +42,7 @@ def choose(lab, monkeypatch):
 
     def chosen(*added, on=()):
         notes = Notes()
-        (setup,) = set_up_suite(lab.folder, on, None, False, Packages(added), notes)
+        (setup,) = set_up_suite(lab.folder, on, None, Access(), Packages(added), notes)
         return setup, "\n".join(notes)
 
     return chosen
@@ -135,8 +137,8 @@ def test_a_build_sees_the_history_of_a_worktree_and_leaves_its_index(tmp_path):
         git(tmp_path, *words.split())
     tree, index = tmp_path.resolve() / "tree", tmp_path / ".git/worktrees/tree/index"
     before = index.read_bytes()
-    with packages._copy_to_build_in(tree, [tree]) as copy:
-        assert git(copy, "describe", "--tags", "--dirty") == "v1"
+    with closing(Stage(Packages((".",), base=tree))) as stage:
+        assert git(stage.base, "describe", "--tags", "--dirty") == "v1"
     assert index.read_bytes() == before
 
 

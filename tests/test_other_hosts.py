@@ -11,6 +11,7 @@ from uv import find_uv_bin
 
 import spawnlab
 from spawnlab.errors import UnavailableError
+from spawnlab.execution import wire
 from spawnlab.guest import protocol
 from spawnlab.guest.supervisor.ledger import Ledger
 from spawnlab.guest.supervisor.places import source_lines
@@ -26,7 +27,9 @@ def test_an_engine_with_no_top_keeps_its_container(lab, docker, engine, monkeypa
     assert ({cell.outcome for cell in cells}, len({cell.stderr for cell in cells})) == ({"pass"}, 1)
 
 
-@pytest.mark.parametrize(("said", "greets"), [(b"", False), (b"\n", True)])
+@pytest.mark.parametrize(
+    ("said", "greets"), [(b"", False), (wire.to_line(protocol.Opening(sandbox="none")), True)]
+)
 def test_the_guest_greets_only_once_it_is_spoken_to(said, greets):
     command = [sys.executable, *SUPERVISOR_OPTIONS, GUEST / "supervise.py"]
     assert (b"Greeting" in subprocess.run(command, input=said, capture_output=True).stdout) == greets

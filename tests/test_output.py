@@ -59,9 +59,9 @@ def test_the_verdict_is_printed_when_out_fails_afterwards(lab, command):
     source = STARTS_A_CHILD + f"    open({str(page)!r}, 'w').write('mine')"
     lab.scenario(source)
     run = (
-        lab.check(source, *SPAWN, "--out", "site")
+        lab.check(source, *SPAWN, "--out", "site", "--no-sandbox")
         if command == "check"
-        else lab("run", *SPAWN, "--out", "site")
+        else lab("run", *SPAWN, "--out", "site", "--no-sandbox")
     )
     assert (run.status, page.read_text(), "index.html" in run.stderr) == (3, "mine", True)
     assert ("Works under spawn" if command == "check" else "1 pass") in run.stdout

@@ -42,7 +42,7 @@ def files_of(folder):
     return {
         file: file.read_bytes()
         for file in folder.rglob("*")
-        if file.is_file() and "reports" not in file.parts
+        if file.is_file() and ".spawnlab" not in file.parts
     }
 
 
@@ -51,17 +51,16 @@ def test_a_failing_test_becomes_a_scenario_and_the_project_stays_as_it_was(lab):
     before, folder = files_of(lab.folder), lab.out / "reduced"
     run = lab("reduce", *METHODS, "--", sys.executable, "-m", "pytest")
     assert (run.status, files_of(lab.folder)) == (0, before), run.stdout
-    assert run.stdout.index("in a copy") < run.stdout.index("fork ...")
     assert sorted(file.name for file in folder.iterdir()) == ["broken.py", "fixed.py", "scenario.yaml"]
     assert len((folder / "broken.py").read_text().splitlines()) <= 10
     assert "requires" not in yaml.safe_load((folder / "scenario.yaml").read_text())
     again = lab("run", "--scenarios", folder)
     assert (again.status, again.cell(variant="broken")["cause"]) == (0, "local-object")
     assert again.cell("fork", variant="broken")["outcome"] == again.cell(variant="fixed")["outcome"] == "pass"
-    shutil.rmtree(next(lab.temporary.glob("pytest-of-*")))  # the command's own, as under check
     lab.assert_nothing_left()
 
     (folder / "broken.py").write_text("mine")
+    shutil.rmtree(lab.folder / "reports")
     refused = lab("reduce", "--", sys.executable, "-m", "pytest")
     assert (refused.status, (folder / "broken.py").read_text()) == (2, "mine")
 

@@ -50,12 +50,9 @@ HOSTILE = {
 
 
 def waiting_cell(lab):
-    """A scenario that says when it runs, and then waits for ever with a grandchild."""
-    started = lab.folder / "started"
-    code = f"    {SLEEPER}, start_new_session=True)\n"
-    code += f"    open({str(started)!r}, 'w').write(str(os.getppid())); time.sleep(600)"
-    lab.scenario(HEALTHY + code, "m-waits", timeout=600)
-    return lambda: int(eventually(lambda: started.exists() and started.read_text()))
+    """A scenario that waits for ever with a grandchild. The function waits for it, and returns its supervisor's id."""
+    lab.scenario(HEALTHY + f"    {SLEEPER}, start_new_session=True); time.sleep(600)", "m-waits", timeout=600)
+    return lambda: lab.sleeper().parent().ppid()
 
 
 @pytest.mark.parametrize("case", HOSTILE)
@@ -125,13 +122,10 @@ def test_a_closed_terminal_keeps_the_finished_cells(lab):
 
 
 def test_an_interrupted_check_says_so_and_gives_no_verdict(lab):
-    started = lab.folder.with_name("started")
-    waits = (
-        f"    if multiprocessing.get_start_method() != 'fork': open({str(started)!r}, 'w'); time.sleep(600)"
-    )
+    waits = f"    if multiprocessing.get_start_method() != 'fork': {SLEEPER}).wait()"
     lab.write("program.py", HEALTHY + waits)
     process = lab.start("check", "--timeout", 600, "--", sys.executable, "program.py")
-    eventually(started.exists)
+    lab.sleeper()
     process.send_signal(signal.SIGINT)
     run = lab.finish(process)
     assert run.status == 130

@@ -80,7 +80,7 @@ def test_another_python_is_unsupported_and_no_surprise(lab):
     assert {(cell["outcome"], cell["expected"]) for cell in run.cells} == {("unsupported", None)}
 
 
-def test_each_cell_gets_a_fresh_copy_less_what_git_ignores(lab):
+def test_each_cell_gets_its_root_as_it_is_and_leaves_it_so(lab):
     subprocess.run(["git", "init", "-q"], cwd=lab.folder, check=True)
     lab.write(".gitignore", "*.log\n")
     lab.write("scenarios/copy/scenario.yaml", "title: t\nvariants: {a: {program: main.py}}")
@@ -92,7 +92,7 @@ def test_each_cell_gets_a_fresh_copy_less_what_git_ignores(lab):
     lab.write("scenarios/alone.yaml", "title: t\nvariants: {a: {program: copy/main.py}}")
     run = lab("run")
     assert run.status == 0
-    assert run.cell(scenario="copy")["stdout"] == "['main.py', 'scenario.yaml']\n"
+    assert run.cell(scenario="copy")["stdout"] == "['main.py', 'noise.log', 'scenario.yaml']\n"
     assert run.cell(scenario="alone")["stdout"] == "['copy']\n"
     status = subprocess.check_output(["git", "status", "--porcelain", "-uall"], cwd=lab.folder, text=True)
     assert "made" not in status and "reports" not in status
@@ -114,7 +114,7 @@ def test_cells_run_in_parallel(lab):
                 time.sleep(0.01)
         """
         lab.scenario(waits, own, expect=[{"outcome": "untested"}])
-    assert lab("run", "--jobs", 2, *SPAWN).status == 0
+    assert lab("run", "--jobs", 2, "--writable", lab.folder, *SPAWN).status == 0
 
 
 def test_libraries_run_only_when_asked_for(lab):

@@ -106,7 +106,7 @@ def test_check_brings_the_project_along_and_installs_it(lab, environment):
     location = run.cell()["findings"][0]["location"]
     assert (run.status, run.cell()["cause"]) == (1, "local-object")
     assert [location[key] for key in ("file", "line", "package", "version")] == ["tiny.py", 3, "tiny", "1.2"]
-    assert sorted(path for path in lab.folder.rglob("*") if "reports" not in path.parts) == before
+    assert sorted(path for path in lab.folder.rglob("*") if ".spawnlab" not in path.parts) == before
 
 
 @pytest.mark.slow

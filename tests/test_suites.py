@@ -42,7 +42,7 @@ def check(lab):
 
     def run(source, *options, runner=PYTEST):
         lab.write("test_it.py", HEAD + textwrap.dedent(source))
-        done = lab("check", *(options or TWO), "--", sys.executable, *runner)
+        done = lab("check", "--writable", counts, *(options or TWO), "--", sys.executable, *runner)
         done.times = {file.name: len(file.read_text()) for file in counts.iterdir()}
         done.said = " ".join(done.stdout.split())
         return done

@@ -51,26 +51,25 @@ def test_what_wine_cannot_do_is_an_error(lab, wine, source, requires):
     assert cell["outcome"] == "untested" or "Wine cannot run this" in run.stderr
 
 
-def test_the_host_makes_and_removes_a_cells_folder(lab, wine):
+def test_a_scenarios_folder_stays_as_it_was(lab, wine):
     lab.write("scenarios/a/scenario.yaml", "title: t\nvariants: {a: {program: main.py}}")
     data = lab.write("scenarios/a/data/é.txt", "one")
     lab.write(
         "scenarios/a/main.py",
-        STARTS_A_CHILD + "    import os; open('data/é.txt', 'a').write('!'); print(os.getcwd())",
+        STARTS_A_CHILD + "    open('data/é.txt', 'a').write('!')",
     )
     cell = lab("run", "--on", wine).cell()
     assert (cell["outcome"], data.read_text()) == ("pass", "one")
-    assert cell["stdout"].startswith(windows_path(lab.temporary))
     lab.assert_nothing_left()
 
 
 def test_after_kill_9_no_windows_process_is_left(lab, wine):
-    started = lab.folder / "started"
+    started = lab.temporary / "started"
     lab.scenario(
         STARTS_A_CHILD + f"    open({windows_path(started)!r}, 'w').close(); import time; time.sleep(600)",
         timeout=600,
     )
-    process = lab.start("run", "--on", wine)
+    process = lab.start("run", "--on", wine, "--writable", lab.temporary)
     eventually(started.exists, seconds=120)
     process.kill()
     lab.finish(process)

@@ -90,8 +90,8 @@ def words_of(start):
     return [VALUES.get(word, word) for word in shlex.split(line)]
 
 
-def cells_in(folder):
-    cells = json.loads((folder / "reports/latest/results.json").read_bytes())["cells"]
+def cells_in(folder, out="reports"):
+    cells = json.loads((folder / out / "latest/results.json").read_bytes())["cells"]
     return [cell for cell in cells if cell["outcome"] != "unsupported"]
 
 
@@ -130,7 +130,7 @@ def test_a_venvs_python_is_found_and_billiards_child_is_known(windows, project):
     for library in ("multiprocessing", "billiard"):
         (project / "program.py").write_text(CHILD_FAILS.format(library))
         windows("spawnlab", "check", "--", r"venv\Scripts\python", "program.py", cwd=project, status=1)
-        (cell,) = cells_in(project)
+        (cell,) = cells_in(project, ".spawnlab")
         seen[library] = [(one["signature"], one["error_type"], one["process"]) for one in cell["findings"]]
     assert seen["billiard"] == seen["multiprocessing"] == [("state-not-inherited", "AssertionError", "child")]
 

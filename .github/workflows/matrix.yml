@@ -89,6 +89,9 @@ jobs:
         uses: actions/setup-python@v7
         with:
           python-version: "3.13"
+      - name: Allow the namespaces that the overlay sandbox needs
+        if: runner.os == 'Linux'
+        run: sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
       - if: matrix.runner == 'wine'
         run: sudo apt-get update && sudo apt-get install -y --no-install-recommends wine wine64
       - run: python -m pip install "$SPAWNLAB_SOURCE"

@@ -34,6 +34,9 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.14"
+      - name: Allow the namespaces that the overlay sandbox needs
+        if: runner.os == 'Linux'
+        run: sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
       - run: python -m pip install .
       - run: spawnlab run --tag libraries --newest --on "$SPAWNLAB_ENVIRONMENT"
         env:

@@ -41,6 +41,9 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y --no-install-recommends wine wine64
           docker pull python:3.11-slim
+      - name: Allow the namespaces that the overlay sandbox needs
+        if: runner.os == 'Linux'
+        run: sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
       - run: python -m pip install nox
       - run: nox -s tests slow
         env:

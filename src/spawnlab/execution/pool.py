@@ -7,6 +7,7 @@ import sysconfig
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import copy_context
 from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -68,7 +69,11 @@ class Pool(Generic[T]):
         self._steps_left = Counter(number for number, _ in self._todo)
         self._batches_left = Counter(batch.session for batch in self._open.values())
         count = min(self._threads, len(self._todo))
-        workers = [threading.Thread(target=self._work, args=(concluded,), daemon=True) for _ in range(count)]
+        # The caller's context has the secrets that the debug log must mask.
+        workers = [
+            threading.Thread(target=copy_context().run, args=(self._work, concluded), daemon=True)
+            for _ in range(count)
+        ]
         interrupted = False
         try:
             self._drive(workers)

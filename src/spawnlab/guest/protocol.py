@@ -40,8 +40,9 @@ if TYPE_CHECKING or ON_HOST:
     ShareKind = Literal["socket", "offset", "buffer", "generator", "thread", "lock", "native-threads"]
     SandboxLevel = Literal["overlay", "fence", "guard", "container", "none"]
     # What a sandbox has the witness or the probe see to. With `lookups` the probe names the hosts that cannot be
-    # found, and with `copy` it takes imports from the copy of the folder, and names what that lacks.
-    Duty = Literal["writes", "network", "signals", "lookups", "copy"]
+    # found. With `copy` it takes imports from the copy of the folder, and names what that lacks. With `ports` it
+    # lets a server have the port that it had in the last run.
+    Duty = Literal["writes", "network", "signals", "lookups", "copy", "ports"]
 else:
 
     def dataclass_transform(**_):

@@ -60,21 +60,25 @@ def _listed_by_git(root: Path) -> Iterator[str]:
         return
     listing = _git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     for name in filter(None, listing.split("\0")):
-        path = root / name
-        if path.is_file():
+        if os.path.isfile(f"{root}/{name}"):  # noqa: PTH113 - a Path for each of 50,000 files takes half a second
             yield name
-        elif path.is_dir() and path != root and not root.is_relative_to(path.resolve()):
+        elif (path := root / name).is_dir() and path != root and not root.is_relative_to(path.resolve()):
             # A submodule, or a link to a folder.
             yield from (f"{name.rstrip('/')}/{inner}" for inner in project_files(path.resolve()))
 
 
 def _walk(root: Path) -> Iterator[str]:
-    for current, folders, names in os.walk(root, followlinks=True):
-        here = Path(current)
-        if not folders and not names and here != root:
-            yield here.relative_to(root).as_posix()
-        folders[:] = [name for name in folders if _is_wanted(here / name)]
-        yield from ((here / name).relative_to(root).as_posix() for name in names if (here / name).is_file())
+    pending = [""]
+    while pending:
+        prefix = pending.pop()
+        entries = list(os.scandir(root / prefix)) if os.access(root / prefix, os.R_OK | os.X_OK) else []
+        if prefix and not entries:
+            yield prefix.removesuffix("/")
+        for entry in entries:
+            if os.path.isfile(entry) if entry.is_symlink() else entry.is_file():  # noqa: PTH113 - a link may loop
+                yield prefix + entry.name
+            elif os.path.isdir(entry) and _is_wanted(Path(entry)):  # noqa: PTH112
+                pending.append(f"{prefix}{entry.name}/")
 
 
 def _is_wanted(folder: Path) -> bool:

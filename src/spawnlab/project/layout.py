@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from pathlib import PurePosixPath
+from functools import cache
 
 SOURCE_FOLDERS = ("src", "lib", "python", "source")
 _TEST_FOLDER = re.compile(r"(.*[_-]|unit)?tests|test|tests?[_-].*")
@@ -15,26 +15,27 @@ _FOREIGN = re.compile(r"(site|dist)-packages|node_modules|__pypackages__|_?vendo
 
 
 def is_test_file(name: str) -> bool:
-    return _TEST_FILE.fullmatch(PurePosixPath(name).name) is not None
+    return _TEST_FILE.fullmatch(name.rpartition("/")[2]) is not None
 
 
 def supports_tests(name: str) -> bool:
     """A test, a file beside the tests, or a script that builds or tests the project."""
-    path = PurePosixPath(name)
-    in_test_folder = any(map(_TEST_FOLDER.fullmatch, path.parent.parts)) or path.parts[0] == "testing"
-    return in_test_folder or is_test_file(name) or path.name in _TOOL_FILES
+    *folders, file = name.split("/")
+    in_test_folder = any(map(_TEST_FOLDER.fullmatch, folders)) or folders[:1] == ["testing"]
+    return in_test_folder or is_test_file(file) or file in _TOOL_FILES
 
 
 def python_files(names: list[str]) -> list[str]:
     """The project's code and its tests, without docs, examples, benchmarks, build output and others' code."""
     packages = {name.removesuffix("/__init__.py") for name in names if name.endswith("/__init__.py")}
 
-    def is_aside(name: str) -> bool:
-        folders = name.split("/")[:-1]
+    @cache
+    def is_aside(path: str) -> bool:
+        folders = path.split("/")
         return any(
             _FOREIGN.fullmatch(folder)
             or (_ASIDE.fullmatch(folder) and "/".join(folders[:depth]) not in packages)
             for depth, folder in enumerate(folders)
         )
 
-    return [name for name in names if name.endswith(".py") and not is_aside(name)]
+    return [name for name in names if name.endswith(".py") and not is_aside(name.rpartition("/")[0])]

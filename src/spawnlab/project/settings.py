@@ -27,7 +27,6 @@ class Settings:
 def read_access(pyproject: Table) -> Access:
     """Reads the keys that open the sandbox. They hold for every command that is run in the project."""
     table = pyproject.table("tool", "spawnlab")
-    _refuse_unknown_keys(table)
     for key in ("network", "no-sandbox"):
         if not isinstance(table.data.get(key, False), bool):
             raise table.error(key, "must be true or false")
@@ -39,16 +38,11 @@ def read_access(pyproject: Table) -> Access:
     return Access(table.data.get("network", False), paths, table.data.get("no-sandbox", False))
 
 
-def _refuse_unknown_keys(table: Table) -> None:
-    for key in table.data:
-        if key not in _KEYS:
-            raise table.error(key, f"is an unknown key; use one of: {', '.join(_KEYS)}")
-
-
 def read_settings(pyproject: Table) -> Settings:
     table = pyproject.table("tool", "spawnlab")
-    _refuse_unknown_keys(table)
     for key, value in table.data.items():
+        if key not in _KEYS:
+            raise table.error(key, f"is an unknown key; use one of: {', '.join(_KEYS)}")
         if key == "python" and not isinstance(value, str):
             raise table.error(key, 'must be a version in quotes, such as "3.12", or a path')
         if key not in _MAY_BE_EMPTY and not (table.words(key) if key == "command" else table.texts(key)):

@@ -9,10 +9,11 @@ from pathlib import Path
 from spawnlab.debug import log
 
 
-def source_bytes(file: Path) -> bytes:
+def source_bytes(file: Path | str) -> bytes:
     """Bytes, since Python's parser knows a source file's encoding best. Empty if it cannot be read."""
     try:
-        return file.read_bytes()
+        with open(file, "rb", buffering=0) as opened:  # noqa: PTH123 - a project may have 50,000
+            return opened.read()
     except OSError as error:
         log.debug("%s is skipped: %s", file, error)
         return b""

@@ -42,7 +42,7 @@ def start_sites(root: Path, edits: Mapping[str, bytes] | None = None) -> list[St
     """One for each line, in order. Tests, docs, examples and build scripts have none."""
     files = [name for name in layout.python_files(project_files(root)) if not layout.supports_tests(name)]
     names = Names(files, _guess_parameter)
-    unread = {name: (edits or {}).get(name) or source_bytes(root / name) for name in files}
+    unread = {name: (edits or {}).get(name) or source_bytes(f"{root}/{name}") for name in files}
     wanted = [name for name, source in unread.items() if _has_keyword(source)]
     calls: dict[str, list[tuple[ast.Call, Scope]]] = {}
     searched: set[tuple[bytes, bytes]] = set()
@@ -64,7 +64,9 @@ def start_sites(root: Path, edits: Mapping[str, bytes] | None = None) -> list[St
 
 
 def _has_keyword(source: bytes) -> bool:
-    return any(word in source for word in _KEYWORDS) or _FORK.search(source) is not None
+    return any(map(source.__contains__, _KEYWORDS)) or (
+        b"fork" in source and _FORK.search(source) is not None
+    )
 
 
 def _may_import(source: bytes, module: bytes, name: bytes) -> bool:

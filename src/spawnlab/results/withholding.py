@@ -23,6 +23,7 @@ from spawnlab.results.masking import masked_cell
 _STRING = r"""b?'(?:[^'\\\n]|\\.)*(?:'|$)|b?"(?:[^"\\\n]|\\.)*(?:"|$)"""
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
 _ATOM = re.compile(rf"(?<![\w.#])(?:(?P<string>{_STRING})|(?P<number>{_NUMBER})(?!\w))")
+_KEY = re.compile(rf"\[(?!\d{{1,7}}\])(?:{_STRING}|[^\]])*\]")
 _CHECKSUM = re.compile(r" ?#[0-9a-f]{8}\b")
 _SIZE = re.compile(r"<\w+ of (?:length \d+|\d+ bits|shape \([\d, ]*\))>|<\d+ bytes>|\.\.\. \d+ in all")
 _COMPOUND = re.compile(r"(?P<type>[\w.]*)(?P<bracket>[(\[{]).*[)\]}.]", re.DOTALL)
@@ -164,8 +165,8 @@ class _Public:
         return found[1] + self._value(found[2]) if found else self._atoms(line)
 
     def _path(self, path: str) -> str:
-        """A key that could be a name is taken for one."""
-        return self._atoms(path, keeps_names=True) if "[" in path else path
+        """A key that could be a name or an index is taken for one."""
+        return _KEY.sub(lambda key: self._atoms(key[0], keeps_names=True), path)
 
     def _value(self, text: str) -> str:
         text = _CHECKSUM.sub("", text)
@@ -180,6 +181,8 @@ class _Public:
         kind = compound["type"] or ("dict" if ":" in outline else _PLAIN_TYPES[compound["bracket"]])
         total = re.search(r"\.\.\. (\d+) in all.$", text)
         size = int(total[1]) if total else outline.count(",") + 1
+        if compound["type"] and size == 1:  # such as a Path, whose text says nothing of its size
+            return f"<{kind}>"
         return f"<{kind} of {size:,} {'item' if size == 1 else 'items'}>"
 
     def _atoms(self, text: str, keeps_names: bool = False) -> str:

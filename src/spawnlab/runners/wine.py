@@ -27,8 +27,11 @@ _OVERRIDES = (
     "ucrtbase=n,b",  # NumPy 2 needs the real one
     "wbemprox=",  # from Python 3.12 platform.system() asks WMI, which crashes Wine 8; without it, it falls back
 )
-# Each run starts Wine anew, and has no use for its services, which take most of that time.
-_NO_SERVICES = "services.exe,explorer.exe="
+# Each run starts Wine anew, and its services take most of that time. Only the one behind Windows's tables of
+# addresses and ports is of use.
+_NO_SERVICES = (
+    "explorer.exe,plugplay.exe,rpcss.exe,svchost.exe,mountmgr.sys,ndis.sys,winebus.sys,winehid.sys,wineusb.sys="
+)
 _HOST_ONLY = ("WINE", "PYTHON", "VIRTUAL_ENV", "CONDA", "DISPLAY", "WAYLAND_DISPLAY")
 
 

@@ -100,10 +100,28 @@ def run(
     shown = masked(Results((), tuple(_info(scenario, newest) for scenario in described)))
     results = Results(cells, shown.scenarios, __version__, interrupted, status)
     if out is not None:
-        output.write(here / out, results)
+        output.write(here / out, _for_files(results, variants))
     if interrupted:
         raise Interrupted(results)
     return results
+
+
+def _is_shipped(scenario: Scenario) -> bool:
+    return scenario.root.resolve().is_relative_to(shipped("scenarios").resolve())
+
+
+def _for_files(results: Results, variants: Sequence[tuple[Scenario, Variant]]) -> Results:
+    """Returns them without the values of the user's own scenarios."""
+    withholders = {
+        (scenario.id, variant.name): Withholder(scenario.root, variant.source)
+        for scenario, variant in variants
+        if not _is_shipped(scenario)
+    }
+    cells = (
+        withholders[cell.key[:2]].without_values(cell) if cell.key[:2] in withholders else cell
+        for cell in results.cells
+    )
+    return replace(results, cells=tuple(cells))
 
 
 def _threads(jobs: int | None) -> int:
@@ -114,7 +132,7 @@ def _threads(jobs: int | None) -> int:
 
 def _subject(group: planning.Group, timeout: float | None, options: Sequence[str]) -> Subject:
     scenario, variant = group.scenario, group.variant
-    is_shipped = scenario.root.resolve().is_relative_to(shipped("scenarios").resolve())
+    is_shipped = _is_shipped(scenario)
 
     def assess(cell: Cell) -> Cell:
         rerun = [
@@ -124,8 +142,7 @@ def _subject(group: planning.Group, timeout: float | None, options: Sequence[str
             *options,
             *rerun_options(cell, group.methods),
         ]
-        cell = replace(expectations.held_to(variant, cell), rerun=shlex.join(rerun))
-        return cell if is_shipped else Withholder(scenario.root, variant.source).without_values(cell)
+        return replace(expectations.held_to(variant, cell), rerun=shlex.join(rerun))
 
     job = Job(
         variant.command,

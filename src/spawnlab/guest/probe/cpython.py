@@ -15,12 +15,14 @@ if TYPE_CHECKING:
 PRIVATE_NAMES = {
     "_contextvars": "ContextVar",
     "_csv": "field_size_limit",
+    "_frozen_importlib_external": "spec_from_file_location",
     "_functools": "_lru_cache_wrapper",
     "_io": "_IOBase",
     "_json": "encode_basestring_ascii",
     "_locale": "setlocale",
     "_random": "Random",
     "_signal": "signal getsignal",
+    "_socket": "socket.bind",
     "_thread": "get_ident start_new_thread _local RLock._is_owned",
     "collections": "~_fields",
     "concurrent.futures.process": (

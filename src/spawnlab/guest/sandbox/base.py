@@ -133,7 +133,9 @@ class Sandbox:
         """Returns the variables that tell the probe what to refuse."""
         if self.walls.copied:
             duties = [*duties, "copy"]
-        if set(duties) - {"lookups", "signals"}:
+        if os.name != "nt" and (self._request.network or not self.walls.has_own_loopback):
+            duties = [*duties, "ports"]
+        if {"writes", "network", "copy"}.intersection(duties):
             with open(os.path.join(self.journal, protocol.WALLS), "wb") as file:
                 marshal.dump(dict(vars(self.walls), ports=set(self.walls.ports)), file, 2)
         return {protocol.GUARD: " ".join(duties)}

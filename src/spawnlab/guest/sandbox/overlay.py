@@ -198,7 +198,9 @@ class Overlay(Sandbox):
                 with open("/proc/self/" + name, "w") as file:
                     file.write(text)
         except OSError as error:
-            raise OSError("user namespaces are refused, with %s" % errno.errorcode[error.errno or 0]) from None
+            raise OSError(
+                "user namespaces are refused, with %s" % errno.errorcode[error.errno or 0]
+            ) from None
 
 
 def _is_root_of_the_machine() -> bool:

@@ -66,6 +66,9 @@ def _serve(home: str) -> None:
     opening: protocol.Opening = _decoded(first_line)
     level, why_no_stronger = levels.strongest(opening.sandbox, home)
     copy = Copy(os.path.join(home, "work"))
+    used: "queue.Queue[Optional[Sandbox]]" = queue.Queue()
+    cleaner = threading.Thread(target=_close_each, args=(used,), daemon=True)
+    cleaner.start()
     threading.Thread(target=listen, daemon=True).start()
 
     def answer(job: "Job", request: protocol.Request, name: str) -> None:
@@ -78,7 +81,7 @@ def _serve(home: str) -> None:
             reply.sandbox, reply.why_no_stronger = level.level, why_no_stronger
         if not stop.is_set():
             _send(reply)
-        sandbox.close()
+        used.put(sandbox)
 
     run: "Job" = cell.run
     if opening.wine:
@@ -92,6 +95,14 @@ def _serve(home: str) -> None:
         _send(_greeting(level.level, why_no_stronger))
     for number, request in enumerate(iter(requests.get, None)):
         answer(run, request, str(number))
+    used.put(None)
+    cleaner.join()
+
+
+def _close_each(used: "queue.Queue[Optional[Sandbox]]") -> None:
+    """Taking a sandbox down takes as long as making it, and the next run need not wait for that."""
+    for sandbox in iter(used.get, None):
+        sandbox.close()
 
 
 def _reason(error: OSError, home: str) -> str:

@@ -52,6 +52,8 @@ def install() -> None:
     global _walls
     if "lookups" in _DUTIES:
         hooks.after_import("socket", _patch_lookups)
+    if "ports" in _DUTIES:
+        hooks.after_import("socket", _patch_bind)
     if {"writes", "network", "copy"}.isdisjoint(_DUTIES):
         return
     from ...walls import Walls
@@ -102,6 +104,23 @@ def _patch_lookups(socket: "Any") -> None:
 
     for name in ("getaddrinfo", "gethostbyname", "gethostbyname_ex") if hasattr(socket, "gaierror") else ():
         hooks.wrap(socket, name, naming)
+
+
+def _patch_bind(socket: "Any") -> None:
+    """The kernel keeps a port for a minute after its server has closed, unless both it and the next allow reuse."""
+
+    def bind(self: "Any", address: "Any") -> None:
+        has_a_port = isinstance(address, tuple) and any(address[1:2])
+        if has_a_port and self.family in (socket.AF_INET, socket.AF_INET6) and self.type & socket.SOCK_STREAM:
+            self.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            sys.modules["_socket"].socket.bind(self, address)
+        except BaseException as error:
+            hooks.hide_frame(error)
+            raise
+
+    if hasattr(socket, "gaierror"):  # a program may have a module of this name
+        socket.socket.bind = hooks.disguise(bind, socket.socket.bind)
 
 
 def _patch_proactor(events: "Any") -> None:
