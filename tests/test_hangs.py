@@ -44,7 +44,8 @@ def run_all(lab, cases, environment="local", timeout=30, options=()):
     for name, code in cases.items():
         lab.scenario(f"{PRELUDE}    {code}\n", name, timeout=timeout)
     return {
-        cell["scenario"]: cell for cell in lab("run", "--on", environment, "--start-method", "spawn", *options).cells
+        cell["scenario"]: cell
+        for cell in lab("run", "--on", environment, "--start-method", "spawn", *options).cells
     }
 
 

@@ -26,7 +26,7 @@ def files_with(lab, *texts):
 
 @pytest.fixture
 def withheld(tmp_path):
-    (tmp_path / "app.py").write_text("MODE, LIMIT = 'strict', 250000\n")
+    (tmp_path / "app.py").write_text("MODE, LIMIT = 'strict', 250000\nUSER = dict(age=1)\n")
 
     def finding(printed="", signature="state-not-inherited", location=AT, **fields):
         cell = make_cell(
@@ -49,6 +49,8 @@ def withheld(tmp_path):
         ("b'\\x00key'", "<bytes of length 4>"),
         ("'cut short...", "<str of length 12>"),
         ("123456789", "<int>"),
+        ("datetime.date(1984, 7, 23)", "<datetime.date of 3 items>"),
+        ("SimpleNamespace(alice=1)", "<SimpleNamespace>"),
         ("52.520008", "<float>"),
         ("('admin', \"it's, mine\")", "<tuple of 2 items>"),
         ("{'a': {'b': 'c', 'd': 'e'}}", "<dict of 1 item>"),
@@ -68,13 +70,13 @@ def test_keys_results_and_contents_are_values_too(withheld):
     lines = {"files": f"out.csv: {CUSTOMER},3", "tasks": f"work() returned {CUSTOMER!r}"}
     finding = withheld(
         message=f"written again by a child: {lines['files']}",
-        inherited=(Inherited(f"USERS[{CUSTOMER!r}]['age']", "1", "2"),),
+        inherited=(Inherited(f"USERS[{CUSTOMER!r}]['age']", "1", "2"), Inherited("USERS['alice']", "1", "2")),
         culprits=(Culprit(f"args[0][{CUSTOMER!r}].lock", "lock"),),
         differences=tuple(
             Difference(name, "spawn", (line,), "fork", (line,)) for name, line in lines.items()
         ),
     )
-    assert CUSTOMER not in repr(finding)
+    assert CUSTOMER not in repr(finding) and "alice" not in repr(finding)
     assert finding.inherited[0].name == "USERS[<str of length 16>]['age']"
 
 
@@ -173,8 +175,30 @@ def test_a_reproduction_holds_no_data_and_no_argument(lab):
     assert "broken.py" in written(lab) and "notes.txt" not in written(lab)
 
 
+@needs_fork
+def test_a_data_file_that_is_needed_keeps_only_what_the_failure_needs(lab):
+    lab.write("settings.json", f'{{"kind": "RLock", "password": "Hunter2pw", "owner": "{CUSTOMER}"}}')
+    main = "run(work, getattr(threading, json.load(open('settings.json'))['kind'])())"
+    lab.write("program.py", program("import json", main=main))
+    run = lab("reduce", "--start-method", "fork", *SPAWN, "--", sys.executable, "program.py")
+    assert (run.status, files_with(lab, "Hunter2pw", "example")) == (0, []), run.stdout
+
+
+@needs_fork
+def test_a_bug_report_has_no_value_that_the_program_printed(lab):
+    lab.write("customers", CUSTOMER)
+    main = "WHO = open('customers').read()\nprint(WHO)\nrun(work)"
+    lab.check(program("WHO = ''", "assert WHO", main), "--start-method", "fork", *SPAWN)
+    assert "results.json" in files_with(lab, CUSTOMER) and "issue.md" not in files_with(lab, CUSTOMER)
+
+
+def test_the_arguments_of_a_subprocess_are_values_too(tmp_path):
+    cell = Withholder(tmp_path).without_values(make_cell(unobserved=(f"python -I tool.py {CUSTOMER}",)))
+    assert cell.unobserved == ("python -I tool.py ***",)
+
+
 @needs_linux
-def test_nor_does_it_after_ctrl_c(lab):
+def test_a_reproduction_holds_no_data_after_ctrl_c(lab):
     for name in ("customers.csv", ".ssh/key", "private.py"):
         lab.write(name, repr(CUSTOMER))
     lab.write("program.py", NEEDS_ITS_INPUT)

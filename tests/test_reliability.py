@@ -116,9 +116,10 @@ def test_a_closed_terminal_keeps_the_finished_cells(lab):
     started()
     os.close(terminal)
     assert process.wait(120) == 130
-    assert [cell["outcome"] for cell in json.loads((lab.out / "results.json").read_bytes())["cells"]] == [
-        "pass"
-    ]
+    assert [
+        cell["outcome"]
+        for cell in json.loads((lab.folder / "reports/latest/results.json").read_bytes())["cells"]
+    ] == ["pass"]
 
 
 def test_an_interrupted_check_says_so_and_gives_no_verdict(lab):

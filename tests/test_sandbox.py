@@ -316,6 +316,20 @@ def test_what_the_copy_lacks_is_a_doubt(held):
     assert "data/rows, which the copy of the folder lacks" in run.cell()["doubts"][0]["question"]
 
 
+@only("fence")
+def test_a_relative_link_out_of_the_copy_leads_where_it_did(held, elsewhere):
+    (held.lab.folder / "data").symlink_to(os.path.relpath(elsewhere, held.lab.folder))
+    assert held.check(program(work="print(open('data/thesis').read())")).cell()["stdout"] == "mine\n"
+
+
+@only(*IN_THE_KERNEL)
+def test_shared_memory_and_links_from_the_temporary_folder_work_and_leave_nothing(held):
+    name = f"/dev/shm/{held.lab.mark}"
+    work = f"open({name!r}, 'x').close()\nos.link(tempfile.mkstemp(dir=os.environ['TMPDIR'])[1], 'arrived')"
+    held.lab.env["TMPDIR"] = "/var/tmp"
+    assert (held.check(program(IMPORTS, work)).status, Path(name).exists()) == (0, False)
+
+
 @only("guard")
 def test_guard_runs_nothing_but_the_users_own_command_under_the_default_method(held):
     lab = held.lab
@@ -416,6 +430,15 @@ def test_a_test_that_needs_the_network_under_one_method_only_is_a_doubt(lab, ser
     lab.write("test_a.py", SUITE.format(address=server.getsockname()) + lost_mock)
     run = lab("check", "--", sys.executable, "-m", "pytest", "-k", "healthy or mocked")
     assert (run.status, verdict(run.cell("fork")), verdict(run.cell())) == (4, "pass", "unsure")
+
+
+def test_so_it_is_if_the_test_copes_with_the_refusal(lab, server):
+    source = "DRY = False\ndef post():\n    DRY or socket.socket().connect_ex({address})\n"
+    source += "def test_dry():\n    global DRY; DRY = True; start(post)"
+    lab.write("test_a.py", (SUITE + source).format(address=server.getsockname()))
+    run = lab("check", "--", sys.executable, "-m", "pytest", "-k", "dry or copes")
+    assert (run.status, verdict(run.cell())) == (4, "unsure")
+    assert "the sandbox refused a connection" in run.cell("fork")["notes"][0]
 
 
 def test_a_refusal_hides_no_failure_that_it_did_not_cause(lab, server):

@@ -72,7 +72,7 @@ def test_the_probe_follows_into_a_replaced_environment(lab, launch):
 def test_a_python_that_ran_without_the_probe_is_named(lab):
     main = "run(work)\nsubprocess.run([sys.executable, '-I', '-c', 'pass'])\n"
     main += "subprocess.run(['env', '-i', sys.executable, '-c', 'import time; time.sleep(1)'])"
-    run = check(lab, program("import subprocess", main=main), *SPAWN)
+    run = check(lab, program("import subprocess", main=main), *SPAWN, "--show-values")
     assert [command.partition(" ")[2] for command in run.cell()["unobserved"]] == [
         "-I -c pass",
         "-c import time; time.sleep(1)",

@@ -125,7 +125,7 @@ def test_the_windows_jobs_own_command_runs_and_merges_with_a_containers(lab, win
     finally:
         runner.close()
     assert job.returncode == 0, job.stdout + job.stderr
-    windows = lab.write("windows.json", (lab.out / "results.json").read_bytes())
+    windows = lab.write("windows.json", (lab.folder / "reports/latest/results.json").read_bytes())
     seen = {
         (cell["environment"]["name"], cell["environment"]["runner"])
         for cell in json.loads(windows.read_bytes())["cells"]

@@ -12,10 +12,12 @@ import re
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from spawnlab.model import ORDINARY, START_METHODS, Cell, Difference, Finding, Results
-from spawnlab.project.layout import SOURCE_FOLDERS
+from spawnlab.model import ORDINARY, START_METHODS, Cell, Culprit, Difference, Finding, Results
+from spawnlab.project.files import project_files
+from spawnlab.project.layout import SOURCE_FOLDERS, python_files
 from spawnlab.project.sources import parsed, source_bytes
 from spawnlab.results.masking import masked_cell
 
@@ -24,22 +26,28 @@ _STRING = r"""b?'(?:[^'\\\n]|\\.)*(?:'|$)|b?"(?:[^"\\\n]|\\.)*(?:"|$)"""
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
 _ATOM = re.compile(rf"(?<![\w.#])(?:(?P<string>{_STRING})|(?P<number>{_NUMBER})(?!\w))")
 _KEY = re.compile(rf"\[(?!\d{{1,7}}\])(?:{_STRING}|[^\]])*\]")
+_WITHHELD_MESSAGE = re.compile(r"<a message of [\d,]+ characters>")
 _CHECKSUM = re.compile(r" ?#[0-9a-f]{8}\b")
-_SIZE = re.compile(r"<\w+ of (?:length \d+|\d+ bits|shape \([\d, ]*\))>|<\d+ bytes>|\.\.\. \d+ in all")
+_SIZE = re.compile(
+    r"<[\w.]+ of (?:length [\d,]+|[\d,]+ (?:bits|items?)|shape \([\d, ]*\))>"
+    r"|<\d+ bytes>|<a line of [\d,]+ characters>|\.\.\. \d+ in all"
+)
 _COMPOUND = re.compile(r"(?P<type>[\w.]*)(?P<bracket>[(\[{]).*[)\]}.]", re.DOTALL)
 _PLAIN_TYPES = {"(": "tuple", "[": "list", "{": "set"}
 _NAME = re.compile(r"[A-Za-z_<][\w.<>]*")
 _SMALL = re.compile(r"-?\d{1,4}|-?\d{1,3}\.\d{1,3}")
-_MOST_NUMBERS = 4  # many small ones can spell anything
+_MOST_NUMBERS = 1  # several small ones can be a date, or a card's number
 _ERRORS_ABOUT_NAMES = ("AttributeError", "ImportError", "ModuleNotFoundError", "NameError", "TypeError")
 _SUBCOMMANDS = ("run", "test", "discover")
 _SHORTEST_ARGUMENT = 4
+_MOST_FILES = 5000
 _LARGEST_SOURCE = 2 * 1024 * 1024
 
 
 class Withholder:
     def __init__(self, root: Path, inline_source: str | None = None) -> None:
         self._root = root
+        self._inline_source = inline_source or ""
         self._inline = _literals((inline_source or "").encode())
         self._by_file: dict[str, set[object]] = {}
 
@@ -49,7 +57,10 @@ class Withholder:
     def without_values(self, cell: Cell) -> Cell:
         """Returns the cell without the values that the program never printed."""
         printed = f"{cell.stdout}\n{cell.stderr}"
-        return _with_each_finding(cell, lambda finding: self._public(finding, printed).finding(finding))
+        cell = _with_each_finding(cell, lambda finding: self._public(finding, printed).finding(finding))
+        return replace(
+            cell, unobserved=tuple(_without_arguments(line, self._root)[0] for line in cell.unobserved)
+        )
 
     def without_output(self, results: Results) -> Results:
         """Returns a check's results for a public tracker: no output of the program, and no value of an argument."""
@@ -89,7 +100,20 @@ class Withholder:
             candidates = (self._root / folder / file for folder in ("", *SOURCE_FOLDERS))
             found = [one for one in candidates if one.is_file() and one.stat().st_size <= _LARGEST_SOURCE]
             self._by_file[file] = _literals(source_bytes(found[0])) if found else set()
-        return _Public(self._inline.union(*(self._by_file[file] for file in files)), printed)
+        return _Public(self._inline.union(*(self._by_file[file] for file in files)), printed, self._is_a_name)
+
+    def _is_a_name(self, text: str) -> bool:
+        """Returns whether each word of it stands in the project's source, so that it is not from the program's data."""
+        return self._words.issuperset(re.findall(r"\w+", text))
+
+    @cached_property
+    def _words(self) -> set[str]:
+        files = python_files(project_files(self._root))[:_MOST_FILES]
+        sources = [
+            self._inline_source,
+            *(source_bytes(self._root / name).decode("utf-8", "replace") for name in files),
+        ]
+        return {word for source in sources for word in re.findall(r"\w+", source)}
 
 
 @dataclass(frozen=True)
@@ -98,6 +122,7 @@ class _Public:
 
     literals: set[object]
     printed: str
+    is_a_name: Callable[[str], bool]
 
     def finding(self, finding: Finding) -> Finding:
         message = self._message(finding) if finding.error_type else finding.message
@@ -118,26 +143,20 @@ class _Public:
                 )
                 for one in finding.inherited
             ),
-            culprits=tuple(
-                replace(
-                    one,
-                    path=self._path(one.path),
-                    holder=one.holder and replace(one.holder, path=self._path(one.holder.path)),
-                )
-                for one in finding.culprits
-            ),
+            culprits=tuple(map(self._culprit, finding.culprits)),
         )
 
     def without_output(self, finding: Finding) -> Finding:
+        finding = self.finding(finding)  # a value that the program printed is its output
         # With no exception, what follows a colon is a line that the program wrote.
-        message = self._message(finding) if finding.error_type else finding.message.partition(": ")[0]
+        message = finding.message if finding.error_type else finding.message.partition(": ")[0]
         kept = tuple(one for one in finding.differences if one.effect not in ("stdout", "stderr"))
         return replace(finding, message=message, differences=kept)
 
     def _message(self, finding: Finding) -> str:
         """Python's own messages quote the program's data. Those of other code may hold it anywhere."""
         message = finding.message
-        if self._is_public(message):
+        if self._is_public(message) or _WITHHELD_MESSAGE.fullmatch(message):
             return message
         if finding.signature != ORDINARY and not finding.refines:  # it fits a known wording
             return self._atoms(message, keeps_names=True)
@@ -164,9 +183,20 @@ class _Public:
         found = re.fullmatch(r"(.*?\(\) (?:returned|raised) )(.*)", line, re.DOTALL)
         return found[1] + self._value(found[2]) if found else self._atoms(line)
 
+    def _culprit(self, culprit: Culprit) -> Culprit:
+        if culprit.holder is None:
+            return replace(culprit, path=self._path(culprit.path))
+        # Inside a dependency's object, a key that looks like a name is one of that dependency's.
+        inner = culprit.path.removeprefix(culprit.holder.path)
+        holder = replace(culprit.holder, path=self._path(culprit.holder.path))
+        inner = _KEY.sub(lambda key: self._atoms(key[0], keeps_names=True), inner)
+        return replace(culprit, path=holder.path + inner, holder=holder)
+
     def _path(self, path: str) -> str:
-        """A key that could be a name or an index is taken for one."""
-        return _KEY.sub(lambda key: self._atoms(key[0], keeps_names=True), path)
+        """Returns it without the keys that come from data. Indexes and the names of environment variables stay."""
+        if path.startswith("os.environ["):
+            return path
+        return _KEY.sub(lambda key: self._atoms(key[0], keeps_names=self.is_a_name(key[0])), path)
 
     def _value(self, text: str) -> str:
         text = _CHECKSUM.sub("", text)
@@ -175,7 +205,8 @@ class _Public:
         is_long = len([one for one in numbers if float(one) not in self.literals]) > _MOST_NUMBERS
         if self._is_public(text):
             return text
-        if not (compound and (shown != text or is_long)):
+        has_data_for_names = not all(map(self.is_a_name, re.findall(r"(\w+)=", _ATOM.sub("", text))))
+        if not (compound and (shown != text or is_long or has_data_for_names)):
             return shown
         outline = _outermost(_ATOM.sub("0", text))
         kind = compound["type"] or ("dict" if ":" in outline else _PLAIN_TYPES[compound["bracket"]])

@@ -57,7 +57,7 @@ class Stage:
             entries[str(top)] = copying.FOLDER
             entries |= {str(top / name): copying.followed(str(top), name) for name in project_files(top)}
             entries |= copying.repository(str(top))  # a build may take its version from there
-        entries |= {str(self._real_base / name): ("data", data, 0o644) for name, data in edits}
+        entries |= {str(self._real_base / name): copying.holding(data) for name, data in edits}
         if entries:
             staged = {str(self._staged(Path(path))): entry for path, entry in entries.items()}
             copying.Copy(str(self.folder / "copy")).update(staged)

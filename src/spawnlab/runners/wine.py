@@ -30,7 +30,8 @@ _OVERRIDES = (
 # Each run starts Wine anew, and its services take most of that time. Only the one behind Windows's tables of
 # addresses and ports is of use.
 _NO_SERVICES = (
-    "explorer.exe,plugplay.exe,rpcss.exe,svchost.exe,mountmgr.sys,ndis.sys,winebus.sys,winehid.sys,wineusb.sys="
+    "explorer.exe,plugplay.exe,rpcss.exe,svchost.exe=",
+    "mountmgr.sys,ndis.sys,winebus.sys,winehid.sys,wineusb.sys=",
 )
 _HOST_ONLY = ("WINE", "PYTHON", "VIRTUAL_ENV", "CONDA", "DISPLAY", "WAYLAND_DISPLAY")
 
@@ -81,7 +82,7 @@ class WineRunner:
         return False
 
     def launch(self) -> Channel:
-        variables = self.environ | {"WINEDLLOVERRIDES": ";".join([*_OVERRIDES, _NO_SERVICES])}
+        variables = self.environ | {"WINEDLLOVERRIDES": ";".join([*_OVERRIDES, *_NO_SERVICES])}
         return PipeChannel(
             [sys.executable, *SUPERVISOR_OPTIONS, str(self._guest / "supervise.py")], variables
         )

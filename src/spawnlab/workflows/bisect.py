@@ -56,7 +56,7 @@ def bisect(
     listener: Listener | None = None,
     **check_options: Any,
 ) -> Bisection:
-    """Checks the command with one version after another. `out` is only made ready, for `write`."""
+    """Checks the command with one version after another. It makes sure that `write` will be able to use `out`."""
     start_logging()
     here, listener = inputs.folder(None).resolve(), listener or Listener()
     secrets.learn_from(requirements)
@@ -64,9 +64,8 @@ def bisect(
     check_options |= {"matrix": matrix and here / matrix, "allow": allow and here / allow}
     if out is not None:
         output.prepare(out)
-    access = opening.access(
-        here, *(check_options.get(name, ()) for name in ("network", "writable", "no_sandbox"))
-    )
+    network, no_sandbox = (check_options.get(name, False) for name in ("network", "no_sandbox"))
+    access = opening.access(here, network, check_options.get("writable", ()), no_sandbox)
     for warning in opening.warning(access, ", for each version that is tried"):
         listener.note(warning)
     listener.planned(subject.name, subject.versions)

@@ -109,6 +109,7 @@ def _reduced(
                 "the failure did not come again by itself, so it may depend on timing, on earlier tests "
                 "or on a file that git ignores"
             )
+        progress.working_on("files")
         draft = Draft(start, variants.still_fails, set())
         privacy.give_up_data(draft)
         variants.accepted[:], is_free_of_data = [draft.program], True  # no earlier one may be fallen back on
@@ -140,7 +141,7 @@ def _checked(plan: Plan, observer: Observer) -> tuple[Results, Failure | None]:
 class _Progress:
     def __init__(self, observer: ReductionObserver, size: Size) -> None:
         self._observer = observer
-        self._step, self._variants, self._best = "files", 0, size
+        self._step, self._variants, self._best = "", 0, size
 
     def working_on(self, step: str) -> None:
         self._step = step
@@ -148,7 +149,8 @@ class _Progress:
 
     def tried(self, variants: int, accepted: Program | None) -> None:
         self._variants, self._best = variants, Size.of(accepted) if accepted else self._best
-        self.working_on(self._step)
+        if self._step:  # before the first step there is nothing yet that Ctrl-C could keep
+            self.working_on(self._step)
 
 
 def _shrink(start: Program, failure: Failure, variants: Variants, tell: Callable[[str], None]) -> None:

@@ -13,9 +13,17 @@ from spawnlab.guest import protocol
 from spawnlab.model import ORDINARY, Doubt, Finding, Outcome, Role
 
 Refusal = tuple[str, str]  # its kind and its target
+Refused = Mapping[str | None, set[Refusal]]  # by the test that met them
 
 # Any of these can follow from a refusal. The other causes are their own proof.
-_MAY_FOLLOW = (ORDINARY, "deadlock", "timed-out", "exception-not-picklable", "child-import-error")
+_MAY_FOLLOW = (
+    ORDINARY,
+    "deadlock",
+    "timed-out",
+    "exception-not-picklable",
+    "child-import-error",
+    "shared-memory",
+)
 _FAILED_LOOKUP = re.compile(r"name resolution|Name or service not known|gaierror|getaddrinfo failed")
 _MAX_NAMED = 3
 _NETWORK = "--network lets it through"
@@ -32,20 +40,11 @@ _WORDS = {
 def without_refused(verdicts: Mapping[str, Verdict]) -> dict[str, Verdict]:
     """Takes out the failures that may be the sandbox's doing, and adds the doubts."""
     refused = {method: _by_test(verdict.run) for method, verdict in verdicts.items()}
-
-    def was_survived(test: str | None, refusals: set[Refusal]) -> bool:
-        """Whether some run met all the same refusals and got through, so that they explain no failure."""
-        return any(
-            _got_through(verdicts[method], test) and refusals <= others.get(test, set())
-            for method, others in refused.items()
-        )
-
-    cleared = dict(verdicts)
-    for method, verdict in verdicts.items():
-        if refused[method]:
-            blamed = {test for test, own in refused[method].items() if not was_survived(test, own)}
-            cleared[method] = _cleared(verdict, refused[method], blamed, list(verdicts.values()))
-    return cleared
+    runs = [(verdicts[method], own) for method, own in refused.items()]
+    return {
+        method: _cleared(verdict, refused[method], runs) if refused[method] else verdict
+        for method, verdict in verdicts.items()
+    }
 
 
 def were_refused_alike(one: Run, other: Run) -> bool:
@@ -61,44 +60,62 @@ def with_doubts(verdict: Verdict, *doubts: Doubt) -> Verdict:
     return verdict
 
 
-def _cleared(
-    verdict: Verdict,
-    refused: Mapping[str | None, set[Refusal]],
-    blamed: set[str | None],
-    every: Sequence[Verdict],
-) -> Verdict:
-    tests = verdict.run.evidence.tests
-    proved = {one.test for one in verdict.findings if _is_its_own_proof(one)}
-    direct = [one for one in verdict.findings if one.test in blamed - proved]
-    # A fixture is refused once, and then fails every test that shares it.
-    keys = {one.key.in_any_test() for one in direct if one.role is Role.CAUSE and one.error_type}
-    excused = {
-        one.test for one in verdict.findings if one in direct or one.key.in_any_test() in keys
-    } - proved
-    not_run = frozenset(test for test in excused if test)
-    passed = [one for one in tests.values() if one.outcome == "pass" and one.id not in not_run]
-    behind = set[Refusal]().union(*(refused.get(test, ()) for test in excused))
-
-    is_in_doubt = (
-        not tests
-        or None in excused
-        or any(_got_through(other, test) for other in every for test in not_run)
-        or (not_run and not any(one.processes for one in passed))
+def _cleared(verdict: Verdict, refused: Refused, runs: Sequence[tuple[Verdict, Refused]]) -> Verdict:
+    """Returns one run's verdict without what its refusals may explain, and with its doubts or a note."""
+    excused = _excused(verdict, refused, runs)
+    not_run = frozenset(filter(None, excused))
+    tests, every = verdict.run.evidence.tests, _union(refused.values())
+    if tests:
+        passed = [one for one in tests.values() if one.outcome == "pass" and one.id not in not_run]
+        is_nothing_left = None in excused or (not_run and not any(one.processes for one in passed))
+        doubtful = {*(excused if is_nothing_left else ()), *_refused_only_here(refused, runs)}
+        doubts = _doubts(_union(refused.get(test, set()) for test in doubtful))
+    else:
+        doubts = _doubts(every)
+    lead = f"{len(not_run):,} {'test was' if len(not_run) == 1 else 'tests were'} not run, since " * bool(
+        not_run
     )
-    doubts = _doubts(behind if tests else set[Refusal]().union(*refused.values())) if is_in_doubt else ()
-    notes = [
-        f"{len(not_run):,} {'test was' if len(not_run) == 1 else 'tests were'} not run, since {doubt.question}; "
-        + doubt.settle_by
-        for doubt in (_doubts(behind) if not_run and not doubts else ())
-    ]
+    notes = [f"{lead}{one.question}; {one.settle_by}" for one in _doubts(every) if one not in doubts]
     findings = tuple(one for one in verdict.findings if one.test not in excused)
     verdict = replace(
         verdict, findings=findings, not_run=not_run, doubts=doubts, notes=(*verdict.notes, *notes)
     )
     if excused and not any(one.role is Role.CAUSE for one in findings):
-        verdict = without_failures(verdict)
-        return with_doubts(verdict)  # it was cut short, so its effects say nothing
+        return with_doubts(without_failures(verdict))  # at once, since its effects were cut short
     return verdict
+
+
+def _excused(verdict: Verdict, refused: Refused, runs: Sequence[tuple[Verdict, Refused]]) -> set[str | None]:
+    """Returns the tests whose failure may be the sandbox's doing. None stands for all that is outside a test."""
+
+    def were_survived(test: str | None) -> bool:
+        return any(_got_through(one, test) and refused[test] <= own.get(test, set()) for one, own in runs)
+
+    proved = {one.test for one in verdict.findings if _is_its_own_proof(one)}
+    met = [
+        one for one in verdict.findings if one.test in refused.keys() - proved and not were_survived(one.test)
+    ]
+    # A fixture is refused once, and then fails every test that shares it.
+    keys = {one.key.in_any_test() for one in met if one.role is Role.CAUSE and one.error_type}
+    return {one.test for one in verdict.findings if one in met or one.key.in_any_test() in keys} - proved
+
+
+def _refused_only_here(refused: Refused, runs: Sequence[tuple[Verdict, Refused]]) -> set[str | None]:
+    """Returns the tests that another method passed with no such refusal, as where a child has lost a mock."""
+    return {
+        test
+        for test, own in refused.items()
+        for verdict, others in runs
+        if test and _got_through(verdict, test) and _kinds(own) - _kinds(others.get(test, set()))
+    }
+
+
+def _kinds(refusals: set[Refusal]) -> set[str]:
+    return {kind for kind, _ in refusals}
+
+
+def _union(sets: Iterable[set[Refusal]]) -> set[Refusal]:
+    return {refusal for own in sets for refusal in own}
 
 
 def _is_its_own_proof(finding: Finding) -> bool:

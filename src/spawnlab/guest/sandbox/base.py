@@ -23,7 +23,7 @@ class Sandbox:
     """The world of one run. This class is the level `none`: a copy of the folder, with no walls.
 
     `enter` may move the calling thread into the sandbox for good. So a run has a thread of its own, on which
-    `enter`, `start`, `refusals` and `changes` are called in turn. `close` is called after that thread has ended.
+    `enter`, `start`, `refusals`, `changes` and `leave` are called in turn. `close` comes after that thread has ended.
     """
 
     level: "protocol.SandboxLevel" = "none"
@@ -88,6 +88,9 @@ class Sandbox:
             found.update(watched.changes())
         return found
 
+    def leave(self) -> None:
+        """Undoes at once what the next run must not see."""
+
     def close(self) -> None:
         if self._witness:
             self._witness.stop()
@@ -107,6 +110,10 @@ class Sandbox:
 
     def rename(self, pid: int, source: str, target: str) -> bool:
         """Renames for a process where the sandbox would get in the way, and returns whether it has."""
+        return False
+
+    def link(self, source: str, target: str) -> bool:
+        """The same for a hard link."""
         return False
 
     # Levels override these.
@@ -160,11 +167,14 @@ class Container(Sandbox):
     witness_refuses = ("network",)
 
     def _survey(self) -> None:
-        """Any server in the container is another cell's."""
+        """No server of the user's is in the container, so none is noted as foreign."""
 
 
 class AlreadyHeld(Sandbox):
-    """For the supervisor under Wine, which runs inside the sandbox of a supervisor on Linux."""
+    """For the supervisor under Wine, which runs inside the sandbox of a supervisor on Linux.
+
+    It adds no walls, so its level is `none`. The host is told the level of the outer one.
+    """
 
     probe_refuses = ("lookups",)
 

@@ -3,6 +3,7 @@
 import os
 import stat
 from binascii import crc32
+from collections import namedtuple
 
 from .. import origins
 from ..walls import is_within
@@ -11,8 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, Dict, Iterator, Tuple
 
-    Stamp = Tuple[int, int, int, int]
-    Listing = Dict[str, Stamp]  # by path
+    Listing = Dict[str, "Stamp"]  # by path
     Changes = Dict[
         str, Tuple[str, bool]
     ]  # by path: `made`, `changed` or `removed`, and whether it is a folder
@@ -22,6 +22,9 @@ _CHUNK = 1024 * 1024
 _SQLITE = b"SQLite format 3\0"
 _BESIDE_A_DATABASE = ("-wal", "-shm", "-journal")
 _LONGEST_VALUE = 200
+
+# What shows that a file has changed. `touched` is its ctime, which no program can set back.
+Stamp = namedtuple("Stamp", ["mode", "size", "modified", "touched"])
 
 
 class Watched:
@@ -33,10 +36,10 @@ class Watched:
         return between(self._before, listing(self._path, origins.is_tool_folder))
 
 
-def stamp(status: os.stat_result) -> "Stamp":
+def stamp(status: os.stat_result) -> Stamp:
     if stat.S_ISDIR(status.st_mode):
-        return status.st_mode, 0, 0, 0
-    return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return Stamp(status.st_mode, 0, 0, 0)
+    return Stamp(status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def listing(top: str, is_skipped: "Callable[[str], bool]" = lambda folder: False) -> "Listing":
@@ -57,10 +60,10 @@ def listing(top: str, is_skipped: "Callable[[str], bool]" = lambda folder: False
 
 
 def between(before: "Listing", after: "Listing") -> "Changes":
-    found = {path: ("removed", stat.S_ISDIR(before[path][0])) for path in before if path not in after}
+    found = {path: ("removed", stat.S_ISDIR(before[path].mode)) for path in before if path not in after}
     for path, now in after.items():
         if before.get(path) != now:
-            found[path] = ("changed" if path in before else "made", stat.S_ISDIR(now[0]))
+            found[path] = ("changed" if path in before else "made", stat.S_ISDIR(now.mode))
     return found
 
 

@@ -6,6 +6,7 @@ import re
 import shutil
 import stat
 import tempfile
+from collections import namedtuple
 
 from .. import origins, protocol, scratch
 from ..walls import Walls, is_within, mirrored
@@ -13,23 +14,24 @@ from . import changes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Dict, List, Optional, Sequence, Tuple
+    from typing import Dict, List, Optional, Sequence, Tuple
 
-    # What a path of the copy is to be: ("folder",), ("link", destination), ("data", bytes, mode), or
-    # ("file", source, the source's stamp).
-    Entry = Tuple[Any, ...]
-    Entries = Dict[str, Entry]
+    Entries = Dict[str, "Entry"]  # by path
 
+# What a path of the copy is to be. The `content` of a `file` is the path of its source, that of `data` is its bytes,
+# and that of a `link` its destination. `stamp` has the mode to give it, and shows when a source has changed.
+Entry = namedtuple("Entry", ["kind", "content", "stamp"])
 MAX_NEIGHBOURS = 2000  # files and folders
 MAX_NEIGHBOURS_BYTES = 32 * 1024 * 1024
-FOLDER = ("folder",)
+FOLDER = Entry("folder", None, None)
 # These name the real work tree, or say that there is none.
 _NOT_FOR_A_COPY = re.compile(rb"(?mi)^\s*(worktree\s*=.*|bare\s*=\s*true)\s*$")
 
 
 class Copy:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, has_real_neighbours: bool = False) -> None:
         self.folder = folder
+        self._has_real_neighbours = has_real_neighbours
         self._work = folder
         self._entries: "Entries" = {}
         self._stamps: "changes.Listing" = {}
@@ -44,14 +46,15 @@ class Copy:
         if request.files is None:
             work, entries = mirrored(self.folder, request.root), self._whole(request, walls)
         else:
-            work = mirrored(self.folder, request.root) if request.has_neighbours else self.folder
-            entries = self._whole(request, walls) if request.has_neighbours else {}
+            copies_neighbours = request.has_neighbours and not self._has_real_neighbours
+            work = mirrored(self.folder, request.root) if copies_neighbours else self.folder
+            entries = self._whole(request, walls) if copies_neighbours else {}
             entries.update(
                 (_below(work, name), followed(request.root, source)) for name, source in request.files
             )
         for file in request.enclosed:
             path = _below(work, file.name)
-            entries[path] = ("data", file.data.encode("latin-1"), _mode_of(file, entries.get(path)))
+            entries[path] = holding(file.data.encode("latin-1"), _mode_of(file, entries.get(path)))
         self.update({work: FOLDER, **entries})
         self._work = work
         return work
@@ -68,7 +71,9 @@ class Copy:
                 scratch.remove(path)
         self._entries = entries
         missing = sorted(path for path in entries if path not in self._stamps)
-        _ensure_room(sum(entries[path][2][1] for path in missing if entries[path][0] == "file"), self.folder)
+        _ensure_room(
+            sum(entries[path].stamp.size for path in missing if entries[path].kind == "file"), self.folder
+        )
         for path in missing:
             if _make(path, entries[path]):
                 self._stamps[path] = changes.stamp(os.lstat(path))
@@ -105,13 +110,13 @@ class Copy:
                 found, walls.left_out = {**neighbours[0], **found}, [*walls.left_out, *neighbours[1]]
                 walls.copied = parent
         for path, entry in found.items():
-            if entry[0] == "link" and os.path.isabs(entry[1]):
-                found[path] = ("link", walls.in_the_copy(entry[1]) or entry[1])
+            if entry.kind == "link":
+                found[path] = _link(_leading_as_before(path, entry.content, walls))
         # The user has opened these, and a relative path must lead to them too.
         opened = [path for path in request.writable if is_within(path, walls.copied) or os.name != "nt"]
         for path in opened:
             if not is_within(os.path.dirname(path), *opened):
-                found[path] = ("link", path)
+                found[path] = _link(path)
         return {mirrored(self.folder, path): entry for path, entry in found.items()}
 
 
@@ -146,7 +151,7 @@ class _Walk:
             if entry.name == ".git":
                 self._found.update(repository(folder))
             elif entry.is_symlink():
-                self._found[path] = ("link", os.readlink(path))
+                self._found[path] = _link(os.readlink(path))
             elif entry.is_dir() and not (origins.is_environment(path) or scratch.is_scratch(path)):
                 self._found[path] = FOLDER
                 self._pending.append(path)
@@ -160,8 +165,8 @@ class _Walk:
             stamp = changes.stamp(entry.stat())
         except FileNotFoundError:
             return  # it has just gone
-        self._found[entry.path] = ("file", entry.path, stamp)
-        self._bytes += stamp[1]
+        self._found[entry.path] = Entry("file", entry.path, stamp)
+        self._bytes += stamp.size
 
 
 def repository(work_tree: str) -> "Entries":
@@ -180,9 +185,9 @@ def repository(work_tree: str) -> "Entries":
             (target + path[len(source) :], one) for path, one in _Walk(source, apart).whole()[0].items()
         )
     config = found.get(os.path.join(target, "config"), FOLDER)
-    if config[0] == "file":
-        with open(config[1], "rb") as file:
-            found[os.path.join(target, "config")] = ("data", _NOT_FOR_A_COPY.sub(b"", file.read()), 0o644)
+    if config.kind == "file":
+        with open(config.content, "rb") as file:
+            found[os.path.join(target, "config")] = holding(_NOT_FOR_A_COPY.sub(b"", file.read()))
     return found
 
 
@@ -213,17 +218,35 @@ def _below(folder: str, name: str) -> str:
     return os.path.normpath(os.path.join(folder, name))
 
 
-def followed(root: str, name: str) -> "Entry":
+def followed(root: str, name: str) -> Entry:
     """Returns the entry for a file or an empty folder, or for what a link leads to."""
     source = os.path.join(root, name)
-    status = os.stat(source)
-    mode, *rest = changes.stamp(status)
-    return FOLDER if stat.S_ISDIR(mode) else ("file", source, (mode | stat.S_IWUSR, *rest))
+    stamp = changes.stamp(os.stat(source))
+    return (
+        FOLDER
+        if stat.S_ISDIR(stamp.mode)
+        else Entry("file", source, stamp._replace(mode=stamp.mode | stat.S_IWUSR))
+    )
+
+
+def holding(data: bytes, mode: int = 0o644) -> Entry:
+    return Entry("data", data, changes.Stamp(mode, len(data), 0, 0))
+
+
+def _link(destination: str) -> Entry:
+    return Entry("link", destination, None)
+
+
+def _leading_as_before(path: str, destination: str, walls: Walls) -> str:
+    """Returns a link's destination in the copy: the copy of what it led to if there is one, and else the real thing."""
+    real = os.path.normpath(os.path.join(os.path.dirname(path), destination))
+    copied = walls.in_the_copy(real)
+    return destination if copied and not os.path.isabs(destination) else copied or real
 
 
 def _mode_of(file: protocol.EnclosedFile, replaced: "Optional[Entry]") -> int:
-    if replaced and replaced[0] == "file":
-        return stat.S_IMODE(replaced[2][0])
+    if replaced and replaced.kind == "file":
+        return stat.S_IMODE(replaced.stamp.mode)
     return 0o755 if file.executable else 0o644
 
 
@@ -246,21 +269,20 @@ def _ensure_room(size: int, folder: str) -> None:
         raise OSError(errno.ENOSPC, problem)
 
 
-def _make(path: str, entry: "Entry") -> bool:
+def _make(path: str, entry: Entry) -> bool:
     """Returns False for what cannot be copied, and what the program could not have read either."""
     if entry == FOLDER:
         os.mkdir(path)
-    elif entry[0] == "link":
-        os.symlink(entry[1], path)
-    elif entry[0] == "data":
+    elif entry.kind == "link":
+        os.symlink(entry.content, path)
+    elif entry.kind == "data":
         with open(path, "wb") as file:
-            file.write(entry[1])
-        os.chmod(path, entry[2])
-    elif os.access(entry[1], os.R_OK):
-        mode, _, modified, _ = entry[2]
-        shutil.copyfile(entry[1], path)
-        os.utime(path, ns=(modified, modified))
-        os.chmod(path, stat.S_IMODE(mode))
+            file.write(entry.content)
+        os.chmod(path, entry.stamp.mode)
+    elif os.access(entry.content, os.R_OK):
+        shutil.copyfile(entry.content, path)
+        os.utime(path, ns=(entry.stamp.modified, entry.stamp.modified))
+        os.chmod(path, stat.S_IMODE(entry.stamp.mode))
     else:
         return False
     return True

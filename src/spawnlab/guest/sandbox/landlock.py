@@ -3,12 +3,16 @@
 import os
 import struct
 
+from .. import protocol, scratch
+from ..walls import SHARED_MEMORY, is_within
 from . import linux
 from .base import Sandbox, share_memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import List
+    from typing import List, Set
+
+    from .copying import Copy
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_FOR_VERSION = _PATH_BENEATH = 1
@@ -22,15 +26,33 @@ class LandlockFence(Sandbox):
     witness_refuses = ("writes", "network", "signals")
     version = 0  # of Landlock
 
+    def __init__(self, request: protocol.Request, folder: str, copy: "Copy") -> None:
+        super().__init__(request, folder, copy)
+        self._shared: "Set[str]" = set()
+
     @classmethod
     def prepare(cls, home: str) -> None:
         cls.version = linux.call("syscall", _CREATE_RULESET, None, 0, _ASK_FOR_VERSION, doing="no Landlock")
 
     def rename(self, pid: int, source: str, target: str) -> bool:
         """The first version of Landlock lets nothing move between folders."""
-        if self.version == 1:
+        is_needed = self.version == 1 and all(
+            is_within(path, *self.walls.writable) for path in (source, target)
+        )
+        if is_needed:
             os.rename(source, target)
-        return self.version == 1
+        return is_needed
+
+    def refuses_write(self, path: str) -> bool:
+        """Also notes what the run makes in the machine's shared memory."""
+        is_new = os.path.dirname(path) == SHARED_MEMORY and not os.path.lexists(path)
+        if is_new and not is_within(path, *self._request.writable):
+            self._shared.add(path)
+        return super().refuses_write(path)
+
+    def leave(self) -> None:
+        for path in filter(os.path.lexists, list(self._shared)):
+            scratch.remove(path)
 
     def _survey(self) -> None:
         super()._survey()

@@ -98,12 +98,18 @@ class Layers:
         )
         for name, now in after.items():
             # Merely opening a file for writing copies it into the layer.
-            if before.get(name, ())[:3] == now[:3] and self._has_its_contents(name, now):
+            if (
+                before.get(name)
+                and before[name]._replace(touched=now.touched) == now
+                and self._has_its_contents(name, now)
+            ):
                 before[name] = now
         return changes.between(before, after)
 
     def _has_its_contents(self, path: str, stamp: "Stamp") -> bool:
-        is_small_file = stat.S_ISREG(stamp[0]) and stamp[1] <= changes.MAX_TEXT and os.access(path, os.R_OK)
+        is_small_file = (
+            stat.S_ISREG(stamp.mode) and stamp.size <= changes.MAX_TEXT and os.access(path, os.R_OK)
+        )
         filecmp.clear_cache()
         return not is_small_file or filecmp.cmp(path, self.outside(path), shallow=False)
 

@@ -120,10 +120,8 @@ class Overlay(Sandbox):
 
     def rename(self, pid: int, source: str, target: str) -> bool:
         """An ordinary user's layer cannot rename a folder that was there before, and none can rename into another."""
-        places = [self._layers.place_of(path) for path in (source, target)]
-        devices = {os.stat(self.as_outside(place)).st_dev for place in places if place}
-        may_move = all(os.access(os.path.dirname(path), os.W_OK) for path in (source, target))
-        if None in places or len(devices) > 1 or not (may_move and os.path.lexists(source)):
+        places = self._places_on_one_disk(source, target)
+        if not (places and os.access(os.path.dirname(source), os.W_OK)):
             return False
         if places[0] == places[1] and not (
             os.path.isdir(source) and os.path.lexists(self.as_outside(source))
@@ -134,17 +132,33 @@ class Overlay(Sandbox):
         _move(source, target)
         return True
 
+    def link(self, source: str, target: str) -> bool:
+        """No link leads from one layer into another. A copy serves the usual purpose, of moving a file into place."""
+        places = self._places_on_one_disk(source, target)
+        if not places or places[0] == places[1] or os.path.lexists(target) or not os.path.isfile(source):
+            return False
+        shutil.copy2(source, target)
+        return True
+
+    def _places_on_one_disk(self, source: str, target: str) -> "List[str]":
+        """Returns the folders of both paths' layers, or nothing if the call would fail outside the sandbox too."""
+        places = [place for place in map(self._layers.place_of, (source, target)) if place]
+        devices = {os.stat(self.as_outside(place)).st_dev for place in places}
+        is_possible = os.path.lexists(source) and os.access(os.path.dirname(target), os.W_OK)
+        return places if is_possible and len(places) == 2 and len(devices) == 1 else []
+
     def _make_work(self) -> str:
+        """Runs in the real folder if a layer covers it, and else in a copy."""
         request = self._request
         if request.files is None and self._layers.can_write(request.root):
             for file in request.enclosed:
                 self._edit(os.path.join(request.root, file.name), file.data.encode("latin-1"))
             return request.root
-        beside = os.path.join(os.path.dirname(request.root), os.path.basename(os.path.dirname(self.folder)))
-        is_free = not (os.path.lexists(beside) or is_within(beside, *request.writable))
-        if request.has_neighbours and is_free and self._layers.can_write(beside):
-            self._copy = Copy(beside)
-            request.has_neighbours = False  # it has them now, so none are to be copied
+        # A copy that is made next to the real folder, in the layer, finds `../data` where the program expects it.
+        sibling = os.path.join(os.path.dirname(request.root), os.path.basename(os.path.dirname(self.folder)))
+        is_free = not (os.path.lexists(sibling) or is_within(sibling, *request.writable))
+        if request.has_neighbours and is_free and self._layers.can_write(sibling):
+            self._copy = Copy(sibling, has_real_neighbours=True)
         return super()._make_work()
 
     def _edit(self, path: str, data: bytes) -> None:

@@ -12,22 +12,25 @@ import stat
 import struct
 import threading
 import time
+from functools import partial
 
 from .. import protocol, walls
 from . import seccomp
-from .system_calls import BIND, CONNECT, KILL, PIDFD_KILL, SENDTO, SIGQUEUE, WRITES
+from .system_calls import BIND, CONNECT, KILL, PIDFD_KILL, SENDTO, SIGQUEUE, WRITES, Write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Dict, List, Optional, Sequence
+    from typing import Dict, List, Optional, Sequence, Tuple
 
     from .base import Sandbox
+    from .system_calls import PathArguments
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _ANY = 0xFFFFFFFF
 _NO_FOLLOW, _EXCHANGE = 0x100, 2
 _CURRENT_FOLDER = -100
-_MAX_REFUSALS = 5000
+_MAX_REFUSALS = 20000
+_MAX_AT_FULL_RATE, _PAUSE = 500, 0.2  # refusals of one thing, and the seconds between those kept after that
 
 
 class Witness:
@@ -36,6 +39,7 @@ class Witness:
         self.refusals: "List[protocol.Refused]" = []
         self._sandbox = sandbox
         self._duties = duties
+        self._seen: "Dict[Tuple[str, bool], Tuple[int, float]]" = {}  # how often, and when last
         self._listener: "Optional[int]" = None
         self._attached = threading.Event()
         self._stopping = os.pipe()
@@ -46,8 +50,8 @@ class Witness:
         """Listens to the calling thread and its descendants, and returns whether the kernel allows that."""
         calls: "Dict[int, seccomp.Condition]" = {}
         if "writes" in self._duties:
-            for number, (action, _, _, flags) in WRITES.items():
-                calls[number] = (flags, _WRITING) if action == "open" and flags else None
+            for number, write in WRITES.items():
+                calls[number] = (write.flags, _WRITING) if write.action == "open" and write.flags else None
             calls[BIND] = None
         if "network" in self._duties:
             calls.update({CONNECT: None, SENDTO: (5, _ANY)})
@@ -84,34 +88,31 @@ class Witness:
         """Returns the call's error, 0 if it has been made for the process, or None to let it go on."""
         try:
             if call.number in WRITES:
-                return self._judge_write(call, *WRITES[call.number])
+                return self._judge_write(call, WRITES[call.number])
             if call.number in (BIND, CONNECT, SENDTO):
                 return self._judge_address(call)
             return self._judge_signal(call)
         except (OSError, ValueError, OverflowError, struct.error):
             return None  # the process has gone, or its arguments are bad and the kernel will say so
 
-    def _judge_write(
-        self,
-        call: seccomp.Call,
-        action: str,
-        folder: "Optional[int]",
-        path: "Optional[int]",
-        flags: "Optional[int]",
-    ) -> "Optional[int]":
-        bits = call.integer(flags) if flags else os.O_CREAT if action == "open" else 0
-        follows = action == "open" or (action == "alter" and not bits & _NO_FOLLOW)
-        target = _path(call, folder, path, follows)
+    def _judge_write(self, call: seccomp.Call, write: Write) -> "Optional[int]":
+        action = write.action
+        flags = call.integer(write.flags) if write.flags else os.O_CREAT if action == "open" else 0
+        target = _path(call, write.target, action == "open" or (action == "alter" and not flags & _NO_FOLLOW))
         if action == "open":
-            action = "alter" if os.path.exists(target) or not bits & os.O_CREAT else "make"
-        if action != "rename":
+            action = "alter" if os.path.exists(target) or not flags & os.O_CREAT else "make"
+        if action not in ("rename", "link"):
             return self._refusing(call, target, action)
-        source, target = target, _path(call, None if folder is None else 2, 1 if folder is None else 3, False)
-        error = self._refusing(call, source, "remove") or self._refusing(call, target, "replace")
-        if error or bits & _EXCHANGE or (bits and os.path.lexists(target)):
+        source = _path(call, write.source, follows=False)
+        if action == "link":
+            error = self._refusing(call, target, "make")
+        else:
+            error = self._refusing(call, source, "remove") or self._refusing(call, target, "replace")
+        if error or flags & _EXCHANGE or (flags and os.path.lexists(target)):
             return error
         try:
-            return 0 if self._sandbox.rename(call.thread, source, target) else None
+            stand_in = self._sandbox.link if action == "link" else partial(self._sandbox.rename, call.thread)
+            return 0 if stand_in(source, target) else None
         except OSError as failure:
             if failure.errno == errno.EXDEV:
                 self._note(call, walls.refusal_of_write(target))
@@ -168,14 +169,22 @@ class Witness:
         return errno.EPERM
 
     def _note(self, call: seccomp.Call, refusal: "Optional[protocol.Refused]") -> None:
-        if refusal and len(self.refusals) < _MAX_REFUSALS:
-            with open("/proc/%d/status" % call.thread, "rb") as file:
-                refusal.pid = int(file.read().partition(b"Tgid:")[2].split()[0])
-            refusal.time, refusal.ancestors = time.time(), _ancestors(refusal.pid)
-            self.refusals.append(refusal)
+        if refusal is None or len(self.refusals) >= _MAX_REFUSALS:
+            return
+        # A loop that tries again and again must not use up the room for later tests' refusals.
+        key = (refusal.target, refusal.is_withdrawn)
+        count, last = self._seen.get(key, (0, 0.0))
+        if count >= _MAX_AT_FULL_RATE and time.time() < last + _PAUSE:
+            return
+        with open("/proc/%d/status" % call.thread, "rb") as file:
+            refusal.pid = int(file.read().partition(b"Tgid:")[2].split()[0])
+        refusal.time, refusal.ancestors = time.time(), _ancestors(refusal.pid)
+        self._seen[key] = (count + 1, refusal.time)
+        self.refusals.append(refusal)
 
 
-def _path(call: seccomp.Call, folder: "Optional[int]", path: "Optional[int]", follows: bool) -> str:
+def _path(call: seccomp.Call, arguments: "PathArguments", follows: bool) -> str:
+    folder, path = arguments
     descriptor = _CURRENT_FOLDER if folder is None else call.integer(folder)
     return _resolved(call, "" if path is None else call.text(path), descriptor, follows)
 

@@ -74,7 +74,7 @@ def _serve(home: str) -> None:
     def answer(job: "Job", request: protocol.Request, name: str) -> None:
         sandbox = level(request, os.path.join(home, name), copy)
         try:
-            reply = on_a_new_thread(partial(job, request, sandbox, stop, _send))
+            reply = on_a_new_thread(partial(_inside, sandbox, partial(job, request, sandbox, stop, _send)))
         except OSError as error:
             reply = protocol.Refusal(reason=_reason(error, home))
         if isinstance(reply, protocol.Greeting):
@@ -97,6 +97,13 @@ def _serve(home: str) -> None:
         answer(run, request, str(number))
     used.put(None)
     cleaner.join()
+
+
+def _inside(sandbox: "Sandbox", job: "Callable[[], protocol.Record]") -> protocol.Record:
+    try:
+        return job()
+    finally:
+        sandbox.leave()
 
 
 def _close_each(used: "queue.Queue[Optional[Sandbox]]") -> None:

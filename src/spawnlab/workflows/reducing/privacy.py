@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spawnlab.project.sources import parsed
 from spawnlab.reduction import removing
-from spawnlab.reduction.draft import Draft
+from spawnlab.reduction.draft import Draft, remove_what_can_go
 from spawnlab.reduction.program import Program, python_files
 from spawnlab.results.masking import masker, without_named_secrets
 from spawnlab.workflows.reducing.variants import bytes_of
@@ -16,7 +16,9 @@ from spawnlab.workflows.reducing.variants import bytes_of
 _OPTION = re.compile(r"--[\w.-]*=?|-[A-Za-z]")
 _STRING_OR_COMMENT = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|#.*""")
 _SHORTEST_PRIVATE = 4  # characters of an argument
-_SAMPLE = 4096  # characters of a data file
+_HEAD = 2048  # characters of a data file
+_MOST_WORDS = 300  # that are tried one by one
+_WORD = re.compile(r"\w+")
 
 
 def blank_arguments(
@@ -37,14 +39,42 @@ def blank_arguments(
 
 
 def give_up_data(draft: Draft) -> None:
-    """Drops the files that the failure does not need, and empties or blanks those that it only needs to find."""
+    """Drops the files that the failure does not need, and takes out of the others all the data that it can."""
     removing.files(draft)
     for name, content in draft.program.items():
         text = bytes_of(content).decode("utf-8", "replace")
-        stand_ins = [without_named_secrets(text)] if name.endswith(".py") else ["", _blank(text[:_SAMPLE])]
-        for stand_in in stand_ins:
-            if stand_in == text or draft.become({**draft.program, name: stand_in}):
-                break
+        if name.endswith(".py"):
+            if (masked := without_named_secrets(text)) != text:
+                draft.become({**draft.program, name: masked})
+        elif text and not draft.become({**draft.program, name: ""}) and "\0" not in text:
+            _blank_words(draft, name, text)
+
+
+def _blank_words(draft: Draft, name: str, text: str) -> None:
+    """Keeps the head of a data file if that will do, and of its words only those that the failure needs."""
+    head = text[:_HEAD].rpartition("\n")[0] + "\n"
+    if len(text) > _HEAD and draft.become({**draft.program, name: head}):
+        text = head
+    blanked: set[str] = set()
+
+    def blank(words: Sequence[str]) -> bool:
+        wanted = blanked.union(words)
+        changed = _WORD.sub(lambda word: _blank(word[0]) if word[0] in wanted else word[0], text)
+        if draft.become({**draft.program, name: changed}):
+            blanked.update(words)
+        return wanted == blanked
+
+    code = " ".join(
+        bytes_of(draft.program[file]).decode("utf-8", "replace") for file in python_files(draft.program)
+    )
+    public = {*_WORD.findall(code), "true", "false", "null"}
+    words = [
+        word for word in dict.fromkeys(_WORD.findall(text)) if word not in public and word != _blank(word)
+    ]
+    if len(words) <= _MOST_WORDS:
+        remove_what_can_go(words, blank)
+    else:
+        blank(words)
 
 
 def only_code(program: Program) -> Program:
@@ -54,7 +84,9 @@ def only_code(program: Program) -> Program:
 
 def without_secrets(name: str, data: bytes) -> bytes:
     mask, text = masker(homes=False), data.decode("utf-8", "surrogateescape")
-    masked = mask(text).encode("utf-8", "surrogateescape")
+    masked = mask(text if name.endswith(".py") else without_named_secrets(text)).encode(
+        "utf-8", "surrogateescape"
+    )
     if name.endswith(".py") and masked != data and not parsed(masked, name).body:
         # Code such as `KEY=keys.first` only looks like a secret.
         return _STRING_OR_COMMENT.sub(lambda found: mask(found[0]), text).encode("utf-8", "surrogateescape")
@@ -65,15 +97,22 @@ def warnings(program: Program) -> list[str]:
     """Returns a sentence for each file that the user should read before sharing it."""
     mask, code = masker(), python_files(program)
     texts = {name: without_secrets(name, bytes_of(program[name])).decode("utf-8", "replace") for name in code}
-    data = [name for name, content in program.items() if isinstance(content, Path) and name not in code]
+    data = [name for name, content in program.items() if name not in code and _has_words(content)]
     return [
-        *(f"{name} is your own file, since the failure needs what is in it." for name in data),
+        *(
+            f"{name} keeps the part of your data that the failure needs. Read it before you share it."
+            for name in data
+        ),
         *(
             f"{name} needs what looks like a secret or a home folder. Read it before you share it."
             for name, text in texts.items()
             if mask(without_named_secrets(text)) != text
         ),
     ]
+
+
+def _has_words(content: str | Path) -> bool:
+    return isinstance(content, Path) or content != _blank(content)
 
 
 def _blanked(word: str, project: Program) -> str:
