@@ -1,7 +1,8 @@
 """Scores `check` on a folder of labelled projects, each a folder with a case.json.
 
 `arguments` are `check`'s. pytest, pytest-xdist, coverage, tox, nox, nbclient and ipykernel must be beside this Python;
-a `bare` case runs without them. `stdin` is piped in, and CASE_STATE names an empty folder. `exit` is the status,
+a `bare` case runs without them. `stdin` is piped in, and CASE_STATE names an empty folder, in `arguments` too.
+ `exit` is the status,
 `seconds` a limit, `never_says` a phrase, and `expect`, `also` and `names` are as in score_check.py. In the spawn
 cell, `tests` are outcomes, `causes` is their number, `signatures` are among them, and `unreached` are lines.
 """
@@ -33,9 +34,10 @@ def problems(folder: Path, verbose: bool) -> Iterator[str]:
             if labels.get("bare")
             else f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         )
+        arguments = [word.replace("$CASE_STATE", str(state)) for word in labels["arguments"]]
         began = time.monotonic()
         done = subprocess.run(
-            [sys.executable, "-m", "spawnlab", "check", "--out", f"{scratch}/out", *labels["arguments"]],
+            [sys.executable, "-m", "spawnlab", "check", "--out", f"{scratch}/out", *arguments],
             cwd=work,
             env=os.environ | {"CASE_STATE": str(state), "PATH": path},
             input=labels.get("stdin", ""),

@@ -506,3 +506,18 @@ def test_every_run_gets_the_piped_input(lab, environment):
     python = sys.executable if environment == "local" else "python"
     run = lab("check", "--on", environment, "--", python, "program.py", stdin="piped")
     assert {cell["stdout"].strip() for cell in run.cells if cell["outcome"] != "unsupported"} == {"PIPED"}
+
+
+@only("overlay", "fence")
+@pytest.mark.parametrize("tool", ["tox", "nox"])
+def test_tox_and_nox_install_what_they_need_though_the_runs_have_no_network(held, tool):
+    lab = held.lab
+    lab.write("program.py", program("import iniconfig", main="run(lambda: 0)"))
+    lab.write("tox.ini", "[testenv]\nskip_install = true\ndeps = iniconfig\ncommands = python program.py")
+    session = "    session.install('iniconfig')\n    session.run('python', 'program.py')"
+    lab.write("noxfile.py", f"import nox\n@nox.session\ndef tests(session):\n{session}")
+    before = contents(lab.folder)
+    run = lab("check", "--start-method", "fork", *SPAWN, "--with", tool, "--", tool)
+    assert run.verdicts() == {"fork": ("pass", None), "spawn": ("fail", "lambda")}, run.stdout + run.stderr
+    assert contents(lab.folder) == before
+    lab.assert_nothing_left()

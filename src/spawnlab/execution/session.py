@@ -15,9 +15,11 @@ from typing import Any, TypeVar
 
 from spawnlab import debug
 from spawnlab.errors import HarnessError, UnavailableError
+from spawnlab.execution import tox_and_nox
 from spawnlab.execution.guest_link import GuestLink, GuestLostError, Reply
 from spawnlab.files import is_executable
 from spawnlab.guest import protocol
+from spawnlab.guest.scratch import Scratch
 from spawnlab.model import (
     Author,
     Environment,
@@ -68,6 +70,7 @@ class Session:
         self._links: list[GuestLink] = []
         self._idle: list[GuestLink] = []
         self._builders: list[Session] = []
+        self._scratches: list[Scratch] = []
         self._closed = False
 
     def environment(self) -> Environment:
@@ -115,6 +118,8 @@ class Session:
             for closer in closers:
                 closer.join()
             self._runner.close()
+            while self._scratches:
+                self._scratches.pop().close()
 
     def _facts(self) -> protocol.Greeting:
         return self._once("open", self._open)
@@ -155,26 +160,52 @@ class Session:
         )
 
     def _build(self, command: Sequence[str], folder: Path, writable: Sequence[Path]) -> str | None:
-        """Runs an installer on this machine, in the sandbox but with the network. Returns its complaint, if any."""
-        opened = (*self.spec.access.writable, *(path.resolve() for path in writable))
-        access = replace(self.spec.access, network=True, writable=opened)
-        with closing(
-            Session(EnvironmentSpec("build", "local", access=access), self.tools, sys.executable)
-        ) as builder:
+        """Runs an installer on this machine. Returns its complaint, if it failed."""
+        spec = EnvironmentSpec("build", "local", access=self.spec.access)
+        return self._install_with(Job(tuple(command), Files(folder)), spec, sys.executable, writable)
+
+    def _install_with(
+        self, job: Job, spec: EnvironmentSpec, command_python: str | None, writable: Sequence[Path]
+    ) -> str | None:
+        """Runs a job that installs packages: in the sandbox, but with the network and with these folders open."""
+        opened = (*spec.access.writable, *(path.resolve() for path in writable))
+        spec = replace(spec, access=replace(spec.access, network=True, writable=opened))
+        with closing(Session(spec, self.tools, command_python)) as builder:
             self._builders.append(builder)
             if self._closed:
                 raise HarnessError("interrupted")
-            answer = builder.run(
-                Job(tuple(command), Files(folder), author=Author.SPAWNLAB, is_tool=True)
-            ).answer
+            answer = builder.run(replace(job, author=Author.SPAWNLAB, is_tool=True, timeout=None)).answer
         if not answer.exit_code:
             return None
-        refused = [one for one in answer.testimony.events if isinstance(one, protocol.Refused)]
-        hints = [
-            f"the sandbox refused a write to {one.target}; --writable opens its folder"
-            for one in refused[-1:]
-        ]
-        return "; ".join([last_words(answer.stderr) or f"it ended with status {answer.exit_code}", *hints])
+        said = last_words(answer.stderr or answer.stdout) or f"it ended with status {answer.exit_code}"
+        refused = [one.target for one in answer.testimony.events if isinstance(one, protocol.Refused)]
+        return (
+            f"{said}; the sandbox refused a write to {refused[-1]}, which --writable allows"
+            if refused
+            else said
+        )
+
+    def _with_environments(self, request: protocol.Request, job: Job) -> protocol.Request:
+        """Has tox or nox use the environments that it has made beforehand."""
+        tool, access = tox_and_nox.tool_of(job.command), self.spec.access
+        if tool is None or self.spec.runner != "local" or access.network or access.no_sandbox:
+            return request
+
+        def make() -> Path:
+            self._scratches.append(Scratch())
+            folder = Path(self._scratches[-1].path)
+            self.tools.notify(f"{tool.name} is making its environments")
+            making = replace(job, command=tool.command(job.command, folder, tool.only_installs), stdin=None)
+            writable = [folder, *tox_and_nox.caches()]
+            if complaint := self._install_with(making, self.spec, self._command_python, writable):
+                raise HarnessError(f"{tool.name} could not make its environments: {complaint}")
+            return folder
+
+        folder = self._once((job.command, job.files, job.packages), make)
+        # Only an overlay lets the tool write its logs there unless the folder is opened.
+        opened = [] if self._facts().sandbox == "overlay" else [str(folder)]
+        command = tool.command(job.command, folder, tool.installs_nothing)
+        return replace(request, command=command, writable=[*request.writable, *opened])
 
     def _request(self, job: Job) -> protocol.Request:
         toolset = self._toolset(job.packages)
@@ -211,7 +242,7 @@ class Session:
             test_timeout=job.test_timeout,
             stdin=self._once(job.stdin, partial(self._input_there, job.stdin)) if job.stdin else None,
         )
-        return self._with_files(request, job.files)
+        return self._with_files(self._with_environments(request, job), job.files)
 
     def _input_there(self, folder: Path) -> str | None:
         """A container gets the input whole. If none has come in a second, it gets none."""

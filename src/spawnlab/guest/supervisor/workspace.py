@@ -33,6 +33,7 @@ def environment(request: protocol.Request, sandbox: "Sandbox") -> "Dict[str, str
         variables["PYTHONDONTWRITEBYTECODE"] = "1"
     if request.probe:
         variables.update(protocol.probe_variables(request.probe, sandbox.journal))
+    if request.probe or request.packages:
         _prepend(variables, "PYTHONPATH", [origins.BOOT, request.packages])
     _prepend(variables, "PATH", _script_folders(request))
     if request.packages:
