@@ -9,10 +9,12 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from spawnlab.errors import UnavailableError
 from spawnlab.guest.protocol import Greeting, Opening, Wine
+from spawnlab.guest.scratch import Scratch
 from spawnlab.model import EnvironmentSpec, Packages
 from spawnlab.runners import cache, interpreters, packages
 from spawnlab.runners.base import SUPERVISOR_OPTIONS, Builder, Channel, Toolset, wanted_sandbox
@@ -103,14 +105,20 @@ class WineRunner:
 
     def _make_prefix(self, prefix: Path) -> None:
         self._tools.notify("making a Wine prefix (once; about 700 MB)")
-        try:
-            # Wine calls itself Windows 7, where CPython expects other pipes and ProcessPoolExecutor hangs.
-            for step in (("wineboot", "-i"), ("winecfg", "-v", "win10")):
-                if status := self._quietly(self.wine, *step):
-                    raise UnavailableError(f"`wine {' '.join(step)}` failed with status {status} in {prefix}")
-        finally:
-            self._quietly(self._server, "-k")  # only the server of this prefix: WINEPREFIX says which
-            self._quietly(self._server, "-w")
+        # Debian's Wine makes a folder for its server's socket in TMPDIR, and leaves it there.
+        with closing(Scratch()) as scratch:
+            variables = self.environ | {"TMPDIR": scratch.path}
 
-    def _quietly(self, *argv: str) -> int:
-        return self._tools.run(argv, env=self.environ, timeout=300, capture=False).returncode
+            def quietly(*argv: str) -> int:
+                return self._tools.run(argv, env=variables, timeout=300, capture=False).returncode
+
+            try:
+                # Wine calls itself Windows 7, where CPython expects other pipes and ProcessPoolExecutor hangs.
+                for step in (("wineboot", "-i"), ("winecfg", "-v", "win10")):
+                    if status := quietly(self.wine, *step):
+                        raise UnavailableError(
+                            f"`wine {' '.join(step)}` failed with status {status} in {prefix}"
+                        )
+            finally:
+                quietly(self._server, "-k")  # only the server of this prefix: WINEPREFIX says which
+                quietly(self._server, "-w")
