@@ -33,8 +33,14 @@ def matrix(session: nox.Session) -> None:
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """Run the tests. Those that need Docker, Wine or Chromium skip where it is missing."""
-    run_tests(session, "not slow")
+    """Run the quick tests, which need nothing but this Python."""
+    run_tests(session, "not lengthy and not slow")
+
+
+@nox.session
+def integration(session: nox.Session) -> None:
+    """Run the tests that install things or take long. Those that need Docker, Wine or Chromium skip without it."""
+    run_tests(session, "lengthy and not slow")
 
 
 @nox.session
@@ -63,7 +69,7 @@ def lint(session: nox.Session) -> None:
     session.run("lint-imports")
     workflows = [
         *map(str, Path(".github/workflows").glob("*.yml")),
-        "src/spawnlab/workflows/templates/workflow.yml",
+        "src/spawnlab/commands/templates/workflow.yml",
     ]
     session.run(from_conda(session, "actionlint"), *workflows, external=True)
     session.run(
@@ -123,9 +129,9 @@ def bench(session: nox.Session) -> None:
 
 @nox.session
 def record(session: nox.Session) -> None:
-    """Record again what the guest answers for the programs of the table tests."""
+    """Record again the ledgers that the tests replay."""
     install(session)
-    session.run("python", "tests/recorded/record.py", *session.posargs)
+    session.run("python", "-m", "recorded.ledgers", *session.posargs, env={"PYTHONPATH": "tests"})
 
 
 @nox.session

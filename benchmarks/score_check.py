@@ -4,6 +4,7 @@ Programs: NAME.py files and an expect.json with an entry for each. Libraries: a 
 main.py, requirements.txt and case.json. An entry's `expect` gives, per start method, an outcome or the first
 finding's signature, and `also` lists other right answers. `culprits` must be in the culprits' paths, and
 `names` in the findings or hazards, source lines aside; for a library, the terminal's text counts too.
+A case that `may_be_unsure` is also right with that outcome.
 """
 
 import argparse
@@ -60,6 +61,8 @@ def check(case: Case) -> tuple[list[Json], str]:
 
 def complaint(cell: Json, labels: Json) -> str | None:
     label = labels["expect"][cell["start_method"]]
+    if cell["outcome"] == "unsure" and labels.get("may_be_unsure"):
+        return None
     answers = {cell["outcome"], *(finding["signature"] for finding in cell["findings"][:1])}
     if not answers & {label, *labels.get("also", ())} or (label == "pass" and cell["findings"]):
         return f"{cell['start_method']} is {label}, got {cell['outcome']} ({cell['cause'] or cell['reason']})"
@@ -85,7 +88,7 @@ def main() -> None:
     chosen = [
         one for one in cases(arguments.folder, arguments.on) if one.name in (arguments.names or [one.name])
     ]
-    total = wrong_cells = wrong_cases = false_alarms = false_passes = 0
+    total = wrong_cells = wrong_cases = false_alarms = false_passes = unsure = most_runs = 0
     with ThreadPoolExecutor(arguments.jobs) as threads:
         for case, (cells, printed) in zip(chosen, threads.map(check, chosen), strict=True):
             problems = list(filter(None, (complaint(cell, case.labels) for cell in cells)))
@@ -97,14 +100,18 @@ def main() -> None:
             is_healthy = set(case.labels["expect"].values()) == {"pass"}
             false_alarms += is_healthy and any(cell["findings"] for cell in cells)
             false_passes += bool(problems) and not is_healthy and all(c["outcome"] == "pass" for c in cells)
+            unsure += any(cell["outcome"] == "unsure" for cell in cells)
+            runs = len({run for cell in cells for reason in cell["reasons"] for run in reason["runs"]})
+            most_runs = max(most_runs, runs * is_healthy)
             if problems or arguments.verbose:
-                print(f"{case.name}: {'; '.join(problems) or 'right'}", flush=True)
+                print(f"{case.name}: {'; '.join(problems) or 'right'}, in {runs} runs", flush=True)
             if arguments.verbose:
                 print(printed)
     print(
         f"{len(chosen) - wrong_cases} of {len(chosen)} cases right, and {total - wrong_cells} of {total} cells"
     )
-    print(f"{false_alarms} false alarms, {false_passes} false passes")
+    print(f"{false_alarms} false alarms, {false_passes} false passes, {unsure} unsure")
+    print(f"a healthy case took at most {most_runs} runs")
 
 
 if __name__ == "__main__":

@@ -2,9 +2,10 @@
 
 `arguments` are `check`'s. pytest, pytest-xdist, coverage, tox, nox, nbclient and ipykernel must be beside this Python;
 a `bare` case runs without them. `stdin` is piped in, and CASE_STATE names an empty folder, in `arguments` too.
- `exit` is the status,
-`seconds` a limit, `never_says` a phrase, and `expect`, `also` and `names` are as in score_check.py. In the spawn
-cell, `tests` are outcomes, `causes` is their number, `signatures` are among them, and `unreached` are lines.
+`exit` is the status, or a list of them. `then` is a shell line that must succeed afterwards, with SPAWNLAB naming the
+command. `seconds` is a limit, `never_says` a phrase, and `expect`, `also` and `names` are as in score_check.py.
+In the spawn cell, `tests` are outcomes, `causes` is their number, `signatures` are among them, `unreached` are lines,
+and `hazards` is the most that there may be.
 """
 
 import argparse
@@ -46,9 +47,16 @@ def problems(folder: Path, verbose: bool) -> Iterator[str]:
         )
         seconds, results = time.monotonic() - began, Path(scratch, "out/results.json")
         cells = json.loads(results.read_bytes())["cells"] if results.exists() else []
+        variables = os.environ | {"SPAWNLAB": str(Path(sys.executable).with_name("spawnlab"))}
+        then = subprocess.run(
+            labels.get("then", ":"), shell=True, cwd=work, env=variables, capture_output=True
+        )
     if verbose:
         print(f"{done.stdout}{done.stderr}({seconds:.0f} s)")
-    if done.returncode != labels.get("exit", done.returncode) or not cells:
+    if then.returncode:
+        yield f"`{labels['then']}` failed afterwards"
+    statuses = labels.get("exit", done.returncode)
+    if done.returncode not in (statuses if isinstance(statuses, list) else [statuses]) or not cells:
         yield f"it exited with {done.returncode}"
     if seconds > labels.get("seconds", seconds):
         yield f"it took {seconds:.0f} s"
@@ -68,6 +76,8 @@ def in_the_spawn_cell(cell: Json, labels: Json) -> Iterator[str]:
         causes
     ):
         yield f"the causes are {causes}"
+    if len(cell["hazards"]) > labels.get("hazards", len(cell["hazards"])):
+        yield f"it has {len(cell['hazards'])} hazards"
     unreached = [site["line"] for site in cell["sites"] if not site["reached"]]
     if unreached != labels.get("unreached", unreached):
         yield f"the lines not reached are {unreached}"

@@ -25,7 +25,7 @@ from spawnlab.errors import UnavailableError
 from spawnlab.model import START_METHODS, Access, Environment, EnvironmentSpec, Files, Job, Outcome
 from spawnlab.reporting import html
 from spawnlab.results.store import read_results
-from spawnlab.workflows.planning import select
+from spawnlab.steps.planning import select
 
 PLAIN = Path(__file__).with_name("plain.py").absolute()
 IMAGE = os.environ.get("SPAWNLAB_TEST_IMAGE", "spawnlab-test:bookworm")

@@ -14,6 +14,17 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Tests that get one of these, as a fixture or as a parameter, need more than this Python.
+OTHER_ENVIRONMENTS = {"engine", "docker", "wine", "browser", "catalogue_run", "3.6", "3.14"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        parameters = item.callspec.id.split("-") if hasattr(item, "callspec") else []
+        if not OTHER_ENVIRONMENTS.isdisjoint([*item.fixturenames, *parameters]):
+            item.add_marker("lengthy")
+
 
 @pytest.fixture
 def lab(tmp_path):

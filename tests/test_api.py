@@ -31,6 +31,7 @@ def test_check_prints_nothing_and_writes_only_to_out(lab, capfd):
     assert set(stored) == set(vars(cell))
 
 
+@pytest.mark.lengthy
 def test_calls_may_run_at_once_and_one_that_ends_leaves_the_others_install_alone(lab):
     lab.write("quick/program.py", STARTS_A_CHILD)
     lab.write("slow/program.py", "import slow" + STARTS_A_CHILD)

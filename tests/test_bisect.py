@@ -14,15 +14,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import SPAWN, STARTS_A_CHILD, make_cell
 
+from spawnlab.bisecting.judging import judge, without_hollow_passes
+from spawnlab.bisecting.search import BLIND_TRIES, Search, boundary
+from spawnlab.bisecting.subjects import PythonVersions, Setting
 from spawnlab.cli import main
 from spawnlab.errors import ExitStatus, HarnessError
 from spawnlab.model import Finding, Results, Role, TestOutcome, TestResult
 from spawnlab.results.bisection import Side
 from spawnlab.runners.index_settings import IndexSettings, index_settings
 from spawnlab.runners.releases import releases
-from spawnlab.workflows.bisecting.judging import judge, without_hollow_passes
-from spawnlab.workflows.bisecting.search import BLIND_TRIES, Search, boundary
-from spawnlab.workflows.bisecting.subjects import PythonVersions, Setting
 
 STARTS = "from multiprocessing import Process\ndef bake(): p = Process(target={}); p.start(); p.join()"
 WORKS, BREAKS, SERIAL, NO_API = STARTS.format("int"), STARTS.format("lambda: 0"), "def bake(): pass", ""

@@ -9,6 +9,8 @@ from support import SPAWN, STARTS_A_CHILD, needs_linux
 
 from spawnlab.runners import cache
 
+pytestmark = pytest.mark.lengthy
+
 
 def halve(file):
     os.truncate(file, file.stat().st_size // 2)
@@ -59,11 +61,11 @@ def test_two_first_installations_at_once(lab):
     ("change", "builds"),
     [
         (lambda entry: (entry / "new").touch(), 1),
-        (lambda entry: (entry / ".spawnlab-inventory").unlink(), 1),
+        (lambda entry: (entry / ".spawnlab-inventory").unlink(), 2),
         (lambda entry: halve(entry / ".spawnlab-inventory"), 2),
         (lambda entry: halve(entry / "file"), 2),
     ],
-    ids=["a new file", "an earlier release's", "a cut inventory", "a cut file"],
+    ids=["a new file", "no inventory", "a cut inventory", "a cut file"],
 )
 def test_when_an_installation_is_built_again(tmp_path, monkeypatch, change, builds):
     monkeypatch.setenv("SPAWNLAB_CACHE", str(tmp_path))

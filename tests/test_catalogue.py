@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import CATALOGUE, NOT_PROVABLE, REPOSITORY, Lab, needs_linux
 
+from spawnlab.commands.explain import write_reproduction
 from spawnlab.config.scenarios import load_scenarios
 from spawnlab.diagnosis.logs.diagnose import diagnose_log
 from spawnlab.diagnosis.logs.excerpts import readable_text
 from spawnlab.diagnosis.signatures import signatures
 from spawnlab.reporting.reference import signature_reference
-from spawnlab.workflows.explain import write_reproduction
 
 PYTHONS = ["3.8", "3.14"]
 # These come from watching or comparing runs, and no log shows them.
@@ -104,6 +104,7 @@ def test_every_signature_has_a_scenario_or_says_why_not():
         if one.scenario and name not in {"deadlock", "timed-out", "ordinary-error"}
     ],
 )
+@pytest.mark.lengthy
 def test_every_reproduction_fails_with_its_signature(lab, request, name):
 
     if (signatures()[name].shows_on or "").startswith("wine"):

@@ -66,6 +66,7 @@ def test_it_leaves_nothing_outside_out(lab):
     assert sorted(path.name for path in lab.folder.iterdir()) == [".spawnlab", "helper.py", "program.py"]
 
 
+@pytest.mark.lengthy
 def test_it_uses_the_commands_own_interpreter_and_leaves_its_venv_alone(lab):
     old = interpreters.find_installed("3.6") or interpreters.conda_python("3.6", Tools())
     venv = lab.folder / "venv"
@@ -129,8 +130,7 @@ def test_a_program_that_cannot_run_twice_is_not_blamed_on_spawn(lab):
     cell = lab.check(
         STARTS_A_CHILD + f"    open({str(lab.temporary / 'once')!r}, 'x')", "--writable", lab.temporary
     ).cell()
-    assert cell["cause"] == "ordinary-error"
-    assert "cannot be repeated" in cell["notes"][0]
+    assert (cell["outcome"], "cannot be repeated" in cell["reason"]) == ("unsure", True)
 
 
 NOISY = """
@@ -194,6 +194,7 @@ def test_culprits_are_grouped_under_the_third_party_object(lab):
     assert {culprit["holder"]["path"] for culprit in culprits} == {"Pool.initargs[0]['http']"}
 
 
+@pytest.mark.lengthy
 def test_init_then_run_runs_the_librarys_tests_under_each_method(lab):
     lab.write(
         "pyproject.toml", '[project]\nname = "tiny"\nversion = "1"\n[dependency-groups]\ntest = ["six"]'
@@ -234,12 +235,10 @@ def test_allowing_a_lock_does_not_allow_a_new_one_elsewhere(lab):
     assert [lab.check(LOCKS.format(*body), *spawn, "--allow", known).status for body in bodies] == [0, 1, 1]
 
 
-def test_a_released_allow_list_still_allows_what_it_did(lab):
-    source = (RELEASED / "program.py").read_text()
-    assert [lab.check(source, *more).status for more in ([], ["--allow", RELEASED / "findings.txt"])] == [
-        1,
-        0,
-    ]
+def test_a_released_allow_list_allows_what_it_did_once_it_names_each_cause(lab):
+    source, stored = (RELEASED / "program.py").read_text(), RELEASED / "findings.txt"
+    upgraded = lab.write("known.txt", stored.read_text().replace("ordinary-error", "state-not-inherited"))
+    assert [lab.check(source, "--allow", file).status for file in (stored, upgraded)] == [1, 0]
 
 
 @pytest.mark.parametrize(
@@ -253,6 +252,7 @@ def test_a_released_baseline_compares(lab, source, status, said):
     assert (run.status, said in run.stdout) == (status, True)
 
 
+@pytest.mark.lengthy
 def test_an_installed_project_is_still_own_code(lab):
     lab.write("pyproject.toml", '[project]\nname = "tiny"\nversion = "1"')
     lab.write("src/tiny.py", "RATES = {}\ndef rate(name):\n    return RATES[name]")

@@ -7,6 +7,8 @@ from support import IMAGE, SPAWN, STARTS_A_CHILD, eventually
 
 from spawnlab.runners.container import LABEL
 
+pytestmark = pytest.mark.lengthy
+
 
 @pytest.fixture
 def derive(engine, lab):

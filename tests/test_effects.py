@@ -21,6 +21,15 @@ DIFFERING = {
     "file written": (losing("open('out', 'w').write(str(N))"), "files", "out: 1"),
     "binary file": (losing("open('out', 'wb').write(bytes([0, N]))"), "files", "<2 bytes"),
     "file removed": (losing("N == 1 and os.remove('main.py')"), "files", "main.py was removed"),
+    "queue": (losing("given[0].put(N)", "items = mp.Queue()\nrun(work, items)"), "messages", "sent 1"),
+    "pipe": (losing("given[0].send([N])", "ends = mp.Pipe()\nrun(work, ends[0])"), "messages", "sent [1]"),
+    "one item more": (
+        losing("N == 1 and given[0].put(7)", "items = mp.Queue()\nrun(work, items)"),
+        "messages",
+        "7",
+    ),
+    "like a duration": (losing("print('left: %d ms' % N)"), "stdout", "1 ms"),
+    "about a fork": (losing("logging.error('forklift %d', N)"), "stderr", "forklift 1"),
     "logged": (losing("logging.error('limit %d', N)"), "stderr", "limit 1"),
     "punctuation": (losing("print('a' + ' ,;'[N] + 'b')"), "stdout", "a,b"),
     "time of day": (losing("print('1999-01-01 0%d:17:41' % N)"), "stdout", "01:17:41"),
@@ -56,6 +65,8 @@ NOISY = {
         "print(os.urandom(8).hex(), '%.4f' % (time.time() - BEGAN))",
         "print(os.urandom(8).hex())\nrun(work)\nrun(work)",
     ),
+    "own memory": program("import resource", "print(resource.getrusage(0).ru_maxrss // 1024)"),
+    "own time": program(work="print('%.1f' % time.process_time())"),
     "hash of a number": program(work="print(hash(7))"),
     "cache": program("CACHE = {}", "print(CACHE.setdefault('k', 1))", "CACHE['k'] = 1\nrun(work)"),
     "pool left open": program(main="pool = mp.Pool(1)\npool.apply(work)\npool.close()"),
@@ -85,28 +96,20 @@ def test_noise_is_no_difference(lab):
     assert {key: cell["findings"] for key, cell in cells.items() if cell["outcome"] != "pass"} == {}
 
 
-def test_what_varies_only_in_fresh_children_differs_unless_it_may_be_a_measurement(lab):
+def test_what_varies_under_one_method_alone_differs(lab):
     in_order = "print(sum(abs(int(word) - int(own)) for word, own in zip(given[0], WORDS)))"
     programs = {
         "set order": program("WORDS = set(map(str, range(200)))", in_order, "run(work, list(WORDS))"),
         "fraction": program(work="print(random.random() if 'mp_main' in __name__ else 0.0)"),
+        "under fork": program(work="print(0.0 if 'mp_main' in __name__ else random.random())"),
     }
     cells = run_table(lab, programs, *FORK, *SPAWN)
-    assert [verdict(cells[name, "spawn"]) for name in programs] == ["diverged unexplained-difference", "pass"]
-    assert "only in fractions" in cells["fraction", "spawn"]["hazards"][0]["message"]
+    assert {verdict(cells[name, "spawn"]) for name in programs} == {"diverged unexplained-difference"}
 
 
-def test_other_numbers_are_a_hazard_only_where_the_child_measures_itself_and_has_lost_nothing(lab):
-    measuring, by_kind = "time.process_time()\n", "print(%s if 'mp_main' in __name__ else 12)"
-    programs = {
-        "measures": program(work=measuring + by_kind % 16),
-        "does not": program(work=by_kind % 16),
-        "words differ": program(work=measuring + by_kind % "'none'"),
-        "has lost": losing(measuring + "print(N)"),
-    }
-    cells = run_table(lab, programs, *FORK, *SPAWN)
-    assert [cells[name, "spawn"]["outcome"] for name in programs] == ["pass", *3 * ["diverged"]]
-    assert "process_time()" in cells["measures", "spawn"]["hazards"][0]["message"]
+def test_standard_error_alone_is_a_doubt_if_nothing_explains_it(lab):
+    run = lab.check(program(work="'mp_main' in __name__ or print('forked', file=sys.stderr)"), *FORK, *SPAWN)
+    assert (run.status, run.cell()["hazards"][0]["differences"][0]["other_lines"]) == (4, ["forked"])
 
 
 def test_a_timestamp_taken_at_import_is_not_shared_by_luck(lab):

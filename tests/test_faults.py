@@ -93,6 +93,7 @@ for name in cpython.PRIVATE_NAMES:
 
 @needs_linux
 @pytest.mark.parametrize("python", [f"3.{minor}" for minor in range(6, 16)])
+@pytest.mark.lengthy
 def test_each_private_name_exists_on_each_python(python):
     executable = interpreters.find_installed(python) or interpreters.conda_python(python, Tools())
     command = [executable, "-B", "-c", LOOK_FOR_NAMES, GUEST / "probe"]
@@ -113,5 +114,15 @@ def test_the_table_has_every_private_name_that_the_probe_uses():
         name for name in used if re.fullmatch(r"_[A-Za-z]\w*", name) and not name.startswith("_spawnlab")
     }
     # Those of NumPy, pytest, loky and billiard; a prefix; and a type that no module exports.
-    elsewhere = {"_rand", "_pytest", "_context", "_abc_", "_lru_list_elem", "_request", "_cov", "_do_exit"}
+    elsewhere = {
+        "_rand",
+        "_pytest",
+        "_context",
+        "_abc_",
+        "_lru_list_elem",
+        "_request",
+        "_fixtureinfo",
+        "_cov",
+        "_do_exit",
+    }
     assert private - own - listed == elsewhere

@@ -10,9 +10,9 @@ import pytest
 from support import SPAWN, needs_fork
 
 from spawnlab import Observer
+from spawnlab.commands.fix import fix
 from spawnlab.errors import HarnessError
-from spawnlab.workflows import fix_files
-from spawnlab.workflows.fix import fix
+from spawnlab.fixing import files as fix_files
 
 pytestmark = needs_fork
 

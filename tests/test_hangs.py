@@ -6,6 +6,8 @@ import threading
 import pytest
 from support import needs_linux, with_time_to_start
 
+pytestmark = pytest.mark.lengthy
+
 PRELUDE = """
 import asyncio, multiprocessing as mp, select, signal, socket, subprocess, sys, threading, time
 def late(queue):

@@ -1,11 +1,12 @@
 """What a fresh child loses and what a forked one shares is named, with both values."""
 
 import json
-import sys
 
 import pytest
 from programs import inherited, program, run_table, table_with_values, verdict
 from support import CATALOGUE, SPAWN, needs_fork, needs_linux
+
+pytestmark = pytest.mark.lengthy
 
 # The module's top, the child's work, the parent's change; then the name and a part of each side's value.
 LOST = {
@@ -94,7 +95,8 @@ def test_with_no_fork_cell_a_loss_is_a_hazard_with_both_values(lab, request, whe
         name: program(top, work, f"{change}\nrun(work)") for name, (top, work, change, *_) in LOST.items()
     }
     cells = table_with_values(lab, losing | KEPT, on=[on], start_methods=["spawn"])
-    assert {verdict(cell) for cell in cells.values()} == {"pass"}
+    assert {verdict(cells[name, "spawn"]) for name in KEPT} == {"pass"}
+    assert "unsure" in {verdict(cells[name, "spawn"]) for name in LOST} <= {"pass", "unsure"}
     assert [name for name in KEPT if cells[name, "spawn"]["hazards"]] == []
     for case, (_, _, change, name, parent, child) in LOST.items():
         found = inherited(cells[case, "spawn"]["hazards"])
@@ -287,25 +289,20 @@ def test_the_terminal_shows_the_source_the_two_values_and_the_difference(lab):
 
 def test_a_hazard_with_nothing_to_compare_is_not_called_working(lab):
     run = lab.check(program("DRY = False", "DRY", "DRY = True\nrun(work)"), *SPAWN)
-    assert (run.status, run.cell()["findings"]) == (0, [])
+    assert (run.status, run.cell()["findings"]) == (4, [])
     assert "Hazard: state-not-inherited" in run.stdout and "Works" not in run.stdout
 
 
 @needs_linux
-def test_an_expectation_or_an_allow_list_that_names_the_older_cause_still_matches(lab):
+def test_an_expectation_names_the_cause_itself_and_not_what_it_explains(lab):
     source = (CATALOGUE / "state/module-level-queue/broken.py").read_text()
     lab.scenario(source, expect=[{"outcome": "hang", "cause": "deadlock"}])
     cell = lab("run", *SPAWN).cell()
     assert (cell["cause"], cell["findings"][0]["refines"], cell["expected"]) == (
         "state-not-inherited",
         "deadlock",
-        True,
+        False,
     )
-    lab.write("program.py", source)
-    allowing = ["check", *SPAWN, "--allow", "known.txt", "--", sys.executable, "program.py"]
-    for line, status in [("deadlock *", 0), ("lambda *", 1)]:
-        lab.write("known.txt", line)
-        assert lab(*allowing).status == status
 
 
 @needs_fork

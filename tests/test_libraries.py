@@ -7,14 +7,14 @@ from dataclasses import replace
 import pytest
 from support import CATALOGUE, SPAWN, STARTS_A_CHILD, make_cell
 
+from spawnlab.commands.report import report
 from spawnlab.config.scenarios import load_scenarios
 from spawnlab.diagnosis.signatures import signatures
 from spawnlab.errors import InputError, UsageError
 from spawnlab.model import Environment, Results
 from spawnlab.results.store import write_results
-from spawnlab.workflows import expectations, planning
-from spawnlab.workflows.newest import unpinned
-from spawnlab.workflows.report import report
+from spawnlab.steps import expectations, planning
+from spawnlab.steps.newest import unpinned
 
 LINUX = Environment("local", "local", "linux", "3.12.1")
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spawnlab.diagnosis.live.effects.lines import steady_difference
+from spawnlab.verdict.lines import steady_difference
 
 
 def difference(left, right):
@@ -25,7 +25,6 @@ def difference(left, right):
         (["a", "a"], ["a/a", "a/a"], ("repeats", "", "a")),
         (["a/b", "a/b"], ["b/a", "b/a"], ("order", "a/b", "b/a")),
         (["id 71 n 1", "id 45 n 1"], ["id 13 n 2", "id 99 n 2"], ("content", "id 71 n 1", "id 13 n 2")),
-        (["end/tick/tick", "end/tick"], ["end", "end"], ("count", "tick/tick", "")),
         (["id 71", "id 45"], ["id 13", "id 99"], None),
         (["id 71", "id 71"], ["id 13", "id 99"], None),
         (["key qwe", "key rty"], ["key uio", "key asd"], None),

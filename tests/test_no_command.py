@@ -16,8 +16,10 @@ from spawnlab.errors import InputError
 from spawnlab.model import Access, Packages
 from spawnlab.runners import interpreters, packages
 from spawnlab.runners.staging import Stage
-from spawnlab.workflows.progress import Observer
-from spawnlab.workflows.suite_setup import set_up_suite
+from spawnlab.steps.progress import Observer
+from spawnlab.steps.suite_setup import set_up_suite
+
+pytestmark = pytest.mark.lengthy
 
 OWN = ".".join(platform.python_version_tuple()[:2])
 UNPACKAGED = '[project]\nname = "tiny"\nversion = "1"\n{}\n[tool.uv]\npackage = false\n'

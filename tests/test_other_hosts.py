@@ -19,6 +19,8 @@ from spawnlab.runners import container, scripts
 from spawnlab.runners.base import GUEST, SUPERVISOR_OPTIONS
 from spawnlab.runners.engine_stream import EngineStream
 
+pytestmark = pytest.mark.lengthy
+
 
 def test_an_engine_with_no_top_keeps_its_container(lab, docker, engine, monkeypatch):
     monkeypatch.delattr("docker.api.container.ContainerApiMixin.top")

@@ -12,7 +12,7 @@ import spawnlab
 from spawnlab.cli import main
 from spawnlab.model import Results
 from spawnlab.results.store import read_results, write_results
-from spawnlab.workflows.own_files import is_replaceable
+from spawnlab.steps.own_files import is_replaceable
 
 RELEASED = REPOSITORY / "tests/samples/format-1-output"
 
@@ -83,12 +83,11 @@ def test_report_keeps_a_run_whose_only_copy_is_in_out(tmp_path):
     assert [reported(tmp_path, out=tmp_path / "latest") for _ in range(2)] == [["a", "b"]] * 2
 
 
-def test_report_does_not_read_the_first_releases_output(tmp_path):
+def test_report_keeps_results_that_do_not_say_where_they_came_from(tmp_path):
     part(tmp_path / "a", "a")
     shutil.copytree(RELEASED, tmp_path / "all")
-    (tmp_path / "all/summary.md").touch()
     assert "derived" not in json.loads((tmp_path / "all/results.json").read_bytes())
-    assert reported(tmp_path, out=tmp_path / "all") == ["a"]
+    assert reported(tmp_path, out=tmp_path / "all") == ["a", "check"]
 
 
 def test_junits_root_has_only_what_the_schema_allows(tmp_path):

@@ -9,6 +9,8 @@ from uv import find_uv_bin
 
 from spawnlab.project.files import project_files
 
+pytestmark = pytest.mark.lengthy
+
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_spawnlab_carries_its_catalogue(lab, source):

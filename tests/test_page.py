@@ -16,7 +16,7 @@ from spawnlab.model import Environment, Outcome, Results
 from spawnlab.reporting import html
 from spawnlab.results.store import read_results, write_results
 
-pytestmark = needs_fork
+pytestmark = [needs_fork, pytest.mark.lengthy]
 HOSTILE = "</script><img src=x onerror=console.error(1)>"
 GENERATOR = '.grid [href="#cell=generator-arg/broken/spawn/local"]'
 

@@ -151,7 +151,7 @@ def test_findings_txt_has_no_control_character_and_allows_its_findings(tmp_path)
     assert text.removesuffix("\n").isprintable()
     for stored in (text, "lock t.py::test[\x1b]0;x\x07\t ::error::] @ #1"):
         (tmp_path / "findings.txt").write_text(stored)
-        assert allow_list.read_allow_list(tmp_path / "findings.txt", ["lock"]).allows(finding, ["lock"])
+        assert allow_list.read_allow_list(tmp_path / "findings.txt", ["lock"]).allows(finding)
 
 
 NEEDS_ITS_INPUT = """\
@@ -165,6 +165,7 @@ if __name__ == "__main__":
 
 
 @needs_fork
+@pytest.mark.lengthy
 def test_a_reproduction_holds_no_data_and_no_argument(lab):
     lab.write("customers.csv", CUSTOMER)
     lab.write("notes.txt", CUSTOMER)
@@ -176,6 +177,7 @@ def test_a_reproduction_holds_no_data_and_no_argument(lab):
 
 
 @needs_fork
+@pytest.mark.lengthy
 def test_a_data_file_that_is_needed_keeps_only_what_the_failure_needs(lab):
     lab.write("settings.json", f'{{"kind": "RLock", "password": "Hunter2pw", "owner": "{CUSTOMER}"}}')
     main = "run(work, getattr(threading, json.load(open('settings.json'))['kind'])())"

@@ -11,6 +11,8 @@ from support import CATALOGUE, FOUNDING, SPAWN, STARTS_A_CHILD, needs_fork, need
 
 from spawnlab.model import START_METHODS
 
+pytestmark = pytest.mark.lengthy
+
 
 def bare_ending(lab, program, method, patience):
     """With only the start method forced, from a sitecustomize of two lines."""

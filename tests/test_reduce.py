@@ -10,7 +10,7 @@ import yaml
 from support import STARTS_A_CHILD, needs_fork
 
 METHODS = ("--start-method", "fork", "--start-method", "spawn")
-pytestmark = needs_fork
+pytestmark = [needs_fork, pytest.mark.lengthy]
 
 
 def write_project(lab):

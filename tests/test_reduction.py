@@ -12,14 +12,14 @@ from pathlib import Path
 import pytest
 
 from spawnlab.model import Finding, Inherited, Location, Outcome, Role
-from spawnlab.reduction import backwards, observed, removing
-from spawnlab.reduction.draft import Draft, remove_what_can_go
-from spawnlab.reduction.merging import merged
-from spawnlab.reduction.program import ENTRY, foreign_imports, python_files
-from spawnlab.reduction.search import shrink
-from spawnlab.reduction.shortcut import start_the_reader_directly
-from spawnlab.reduction.slots import Slot
-from spawnlab.reduction.starts import starts
+from spawnlab.reducing.rewrites import backwards, observed, removing
+from spawnlab.reducing.rewrites.draft import Draft, remove_what_can_go
+from spawnlab.reducing.rewrites.merging import merged
+from spawnlab.reducing.rewrites.program import ENTRY, foreign_imports, python_files
+from spawnlab.reducing.rewrites.search import shrink
+from spawnlab.reducing.rewrites.shortcut import start_the_reader_directly
+from spawnlab.reducing.rewrites.slots import Slot
+from spawnlab.reducing.rewrites.starts import starts
 
 
 def dedented(files):

@@ -21,7 +21,7 @@ from spawnlab.files import write_atomically
 from spawnlab.model import EnvironmentSpec
 from spawnlab.runners.tools import Tools
 
-pytestmark = needs_linux
+pytestmark = [needs_linux, pytest.mark.lengthy]
 HEALTHY = "import os, signal, subprocess, sys, time" + STARTS_A_CHILD
 SLEEPER = "subprocess.Popen(['sleep', '600']"
 HOSTILE = {

@@ -5,11 +5,11 @@ import textwrap
 
 import pytest
 
+from spawnlab.fixing.rewrites.catalogue import repairs_for
+from spawnlab.fixing.rewrites.diff import unified_diff
+from spawnlab.fixing.rewrites.problems import Problem
+from spawnlab.fixing.rewrites.sources import Sources
 from spawnlab.model import Culprit, Finding, Inherited, Location, Role
-from spawnlab.repairs.catalogue import repairs_for
-from spawnlab.repairs.diff import unified_diff
-from spawnlab.repairs.problems import Problem
-from spawnlab.repairs.sources import Sources
 
 SITES = ("Process(", "Pool(", "Executor(", "Manager(", "Worker(")
 

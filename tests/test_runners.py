@@ -7,6 +7,8 @@ import socket
 import pytest
 from support import FOUNDING, SPAWN, STARTS_A_CHILD, with_time_to_start
 
+pytestmark = pytest.mark.lengthy
+
 
 def is_windows(environment):
     return environment.startswith("wine") or (environment == "local" and os.name == "nt")

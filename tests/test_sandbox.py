@@ -20,7 +20,7 @@ from spawnlab.guest.sandbox import copying, levels, seatbelt
 from spawnlab.guest.scratch import Scratch
 from spawnlab.guest.walls import Walls
 
-pytestmark = needs_linux
+pytestmark = [needs_linux, pytest.mark.lengthy]
 LEVELS = {
     "overlay": ("overlay", (), "local"),
     "overlay as a user": ("overlay", AS_A_USER, "local"),
@@ -342,6 +342,13 @@ def test_guard_runs_nothing_but_the_users_own_command_under_the_default_method(h
     }
 
 
+def test_the_temporary_folder_can_be_opened(held):
+    temporary = held.lab.temporary
+    work = f"print([name for _, folders, _ in os.walk({str(temporary)!r}) for name in folders].count('proc'))"
+    run = held.check(program(IMPORTS, work), "--writable", temporary)
+    assert {(verdict(cell), cell["stdout"]) for cell in run.cells} == {("pass", "0\n")}
+
+
 def test_with_no_sandbox_only_the_folder_is_spared(lab, elsewhere):
     kept = lab.write("thesis", "mine")
     run = lab.check(
@@ -354,7 +361,7 @@ def test_with_no_sandbox_only_the_folder_is_spared(lab, elsewhere):
 def test_an_open_sandbox_gets_no_more_runs_than_were_announced(lab, elsewhere, monkeypatch):
     import spawnlab
 
-    monkeypatch.setattr("spawnlab.workflows.attempts.MOST_RUNS_WHEN_OPEN", 4)
+    monkeypatch.setattr("spawnlab.experiment.budget.MOST_RUNS", 4)
     count = f"with open({str(elsewhere / 'runs')!r}, 'a') as file: file.write('x')"
     lab.write("program.py", program(work="print(len(sys.modules))", main=f"{count}\nrun(work)"))
     results = spawnlab.check([sys.executable, "program.py"], cwd=lab.folder, no_sandbox=True)

@@ -83,7 +83,7 @@ def test_no_failure_or_hang_hides_another(check, lab, runner):
     ]
     causes = [one["signature"] for one in run.cell()["findings"] if one["role"] == "cause"]
     assert sorted(causes) == ["lock", "ordinary-error", "state-not-inherited"]
-    assert (run.status, run.times) == (1, {"plain": 1})
+    assert (run.status, run.times) == (1, {"plain": 2})  # lost state widens the subset
     assert (
         "Breaks under spawn, the default on Windows and macOS. Besides, 1 test fails under every" in run.said
     )
@@ -128,6 +128,65 @@ def test_only_the_tests_that_a_method_can_reach_run_again(check, lab):
 def test_what_was_done_outside_a_test_keeps_it_in(check, source):
     run = check(source + "\ndef test_starts(): run(abs, 1)\ndef test_plain(): pass")
     assert outcomes(run.cell())["test_it"] == "fail"
+
+
+def test_a_test_that_reads_a_cached_result_is_run_and_explained(check):
+    source = """
+        import functools
+        def read(): return READY
+        @functools.cache
+        def result():
+            global READY
+            READY = True
+            with mp.Pool(1) as pool: return pool.apply(read)
+        def test_fills_the_cache(): result()
+        def test_reads_it(): assert result()
+    """
+    (finding,) = check(source).cell()["findings"]
+    assert (finding["test"], finding["globals"]) == ("test_it.py::test_reads_it", ["test_it.READY"])
+
+
+def test_a_start_around_a_test_keeps_it_in_and_blames_the_method_that_the_runner_dies_under(check):
+    source = """
+        class A(unittest.TestCase):
+            def test_starts(self): run(abs, 1)
+            def test_fails(self): self.fail()
+        class B(unittest.TestCase):
+            def __call__(self, result=None):
+                run(lambda: 0)
+                super().__call__(result)
+            def test_passes(self): pass
+            def test_never_passes(self): self.fail()
+    """
+    run = check(source, runner=UNITTEST)
+    assert (run.cell()["cause"], "Breaks under spawn" in run.said) == ("local-object", True)
+    assert "Breaks under fork" not in run.said
+
+
+def test_a_test_whose_id_holds_a_path_is_not_flaky(check):
+    source = """
+        import pytest
+        @pytest.mark.parametrize("path", [__file__])
+        def test_it(path): hang_unless_forked()
+    """
+    assert [test["outcome"] for test in check(source).cell()["tests"]] == ["hang"]
+
+
+def test_one_cause_is_not_run_again_in_every_test(check):
+    source = """
+        import pytest
+        def ready(): assert READY
+        @pytest.mark.parametrize("n", range(30))
+        def test_hand_off(n): times_run("hand-off"), run(lambda: 0)
+        @pytest.mark.parametrize("n", range(8))
+        def test_lost(n, monkeypatch):
+            monkeypatch.setitem(globals(), "READY", True)
+            assert times_run("lost") and run(ready) == 0
+    """
+    run = check(source)
+    # Under fork, under spawn, and then three tests for each further run.
+    assert run.times == {"hand-off": 30 + 10 + 3, "lost": 8 + 8 + 3 + 3}
+    assert run.cell()["test_counts"] == {"fail": 18, "not-run": 20}
 
 
 def test_what_a_fixtures_child_lacks_explains_a_later_test(check):
@@ -249,6 +308,7 @@ def test_subtests_and_set_ups_of_unittest_have_outcomes(check):
     }
 
 
+@pytest.mark.lengthy
 def test_a_coverage_threshold_fails_no_subset_and_never_sees_the_probe(check, lab):
     lab.write("lib.py", "def covered():\n    return 1")
     lab.write(".coveragerc", "[report]\nomit = test_it.py, */pytest_plugin/*\n")

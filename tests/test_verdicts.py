@@ -1,34 +1,22 @@
 """From event to verdict, on what the guest really answered for the programs in recorded/cases.py."""
 
 import json
-from pathlib import Path
 
 import pytest
+from recorded import ledgers
 from recorded.cases import CASES
 
-from spawnlab.diagnosis.live.comparison import Runs, Terms, compare
-from spawnlab.diagnosis.live.evidence import Run, gather
-from spawnlab.diagnosis.live.verdict import faults, judge
 from spawnlab.errors import HarnessError
 from spawnlab.execution import wire
 from spawnlab.guest import protocol
 from spawnlab.guest.supervisor.ledger import Ledger
 from spawnlab.model import Role
+from spawnlab.verdict.decide import decide
+from spawnlab.verdict.observation import probe_faults
 
-ANSWERS = dict(map(json.loads, (Path(__file__).parent / "recorded/answers.jsonl").read_text().splitlines()))
 
-
-def replay(name, methods=("fork", "spawn")):
-    left = {method: [one["answer"] for one in ANSWERS[name] if one["method"] == method] for method in methods}
-
-    def run(method, delays=None):
-        if not left[method]:
-            return None
-        answer = wire.from_json(left[method].pop(0))
-        return judge(Run(method, answer, gather(answer.testimony)))
-
-    runs = Runs({method: run(method) for method in methods}, run)
-    return compare(runs, Terms(status_may_be_an_answer=True, repeats_may_differ=True))
+def replay(name):
+    return decide(ledgers.replay(name))
 
 
 def spelt(verdict):
@@ -40,7 +28,7 @@ def spelt(verdict):
 def test_the_verdict(name):
     verdicts = replay(name).values()
     assert tuple(map(spelt, verdicts)) == CASES[name][1]
-    assert [fault for one in verdicts for fault in faults(one.run.evidence)] == []
+    assert [fault for one in verdicts for fault in probe_faults(one.run.evidence)] == []
 
 
 def test_one_cause_has_one_key_under_every_method_and_two_places_have_two():

@@ -8,7 +8,7 @@ import pytest
 from programs import program
 from support import SPAWN, STARTS_A_CHILD, needs_fork, needs_linux
 
-pytestmark = needs_fork
+pytestmark = [needs_fork, pytest.mark.lengthy]
 SEVERAL = """\
 import multiprocessing as mp, threading
 def run(target, *args):

@@ -13,6 +13,8 @@ from spawnlab.model import EnvironmentSpec
 from spawnlab.runners.tools import Tools
 from spawnlab.runners.wine import WineRunner, windows_path
 
+pytestmark = pytest.mark.lengthy
+
 
 @pytest.mark.parametrize("python", ["3.7", "3.14"])
 def test_the_founding_scenarios_on_other_pythons(lab, wine, python):

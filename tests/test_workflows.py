@@ -7,7 +7,7 @@ import pytest
 import yaml
 from support import REPOSITORY
 
-from spawnlab.workflows import init
+from spawnlab.commands import init
 
 GIT = {"vcs_info": {"vcs": "git", "commit_id": "abc"}}
 
@@ -24,7 +24,7 @@ def variables(node):
     [
         ".github/workflows/matrix.yml",
         ".github/workflows/newest.yml",
-        "src/spawnlab/workflows/templates/workflow.yml",
+        "src/spawnlab/commands/templates/workflow.yml",
         "runners/action/action.yml",
     ],
 )

@@ -10,7 +10,7 @@ from uv import find_uv_bin
 
 from spawnlab.config.matrix import load_matrix
 from spawnlab.model import Environment
-from spawnlab.workflows import expectations, inputs
+from spawnlab.steps import expectations, inputs
 
 PLATFORMS = {
     "linux": "x86_64-manylinux_2_36",

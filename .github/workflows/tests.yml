@@ -45,6 +45,6 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
       - run: python -m pip install nox
-      - run: nox -s tests slow
+      - run: nox -s tests integration slow
         env:
           SPAWNLAB_TEST_IMAGE: python:3.11-slim

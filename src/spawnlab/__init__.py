@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from spawnlab.commands.check import check
+    from spawnlab.commands.explain import explain
+    from spawnlab.commands.run import run
     from spawnlab.diagnosis.logs.diagnose import LogDiagnosis
     from spawnlab.errors import ExitStatus, SpawnlabError, UsageError
     from spawnlab.model import Cell, Finding, FindingKey, Outcome, Results
-    from spawnlab.workflows.catalogue import run
-    from spawnlab.workflows.check import check
-    from spawnlab.workflows.explain import explain
-    from spawnlab.workflows.progress import Interrupted, Observer, Progress
+    from spawnlab.steps.progress import Interrupted, Observer, Progress
 
 _HOMES = {
     "diagnosis.logs.diagnose": ("LogDiagnosis",),
     "errors": ("ExitStatus", "SpawnlabError", "UsageError"),
     "model": ("Cell", "Finding", "FindingKey", "Outcome", "Results"),
-    "workflows.catalogue": ("run",),
-    "workflows.check": ("check",),
-    "workflows.explain": ("explain",),
-    "workflows.progress": ("Interrupted", "Observer", "Progress"),
+    "commands.run": ("run",),
+    "commands.check": ("check",),
+    "commands.explain": ("explain",),
+    "steps.progress": ("Interrupted", "Observer", "Progress"),
 }
 __all__ = [
     "Cell",

@@ -5,8 +5,15 @@ from __future__ import annotations
 import logging
 import os
 import tempfile
+import traceback
 
 log = logging.getLogger("spawnlab")
+
+
+def own_fault(error: Exception) -> str:
+    """Logs the traceback of a bug in spawnlab, and returns what the user is told."""
+    log.debug("%s", "".join(traceback.format_exception(error)))
+    return f"spawnlab itself failed: {error!r}"
 
 
 def is_on() -> bool:

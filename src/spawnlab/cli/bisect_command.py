@@ -12,15 +12,16 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from spawnlab.bisecting.narrowing import Listener
 from spawnlab.cli import check_command, options
 from spawnlab.cli.console import is_interactive, say
+from spawnlab.commands.bisect import bisect, exit_status, write
 from spawnlab.errors import ExitStatus
 from spawnlab.reporting import bisection as wording
 from spawnlab.reporting.escaping import one_line
 from spawnlab.reporting.terminal import WIDTH
 from spawnlab.results.bisection import Side, Step
 from spawnlab.results.masking import masker
-from spawnlab.workflows.bisect import Listener, bisect, exit_status, write
 
 _EXAMPLE = "spawnlab bisect requests -- python main.py"
 _WORDS = {Side.GOOD: "works", Side.BAD: "fails", Side.SKIPPED: "skipped"}
@@ -49,10 +50,12 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
         bisection = bisect(
             arguments.package,
             arguments.command,
+            check_command.check_options(arguments),
             first=arguments.first,
             last=arguments.last,
             listener=_Steps(),
-            **check_command.keywords(arguments),
+            stdin=check_command.piped_input(),
+            out=arguments.out,
         )
         say(["", *wording.answer(bisection)])
         if arguments.json:

@@ -11,7 +11,7 @@ import shlex
 import stat
 import sys
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import spawnlab
 from spawnlab.cli import options
@@ -21,7 +21,8 @@ from spawnlab.errors import ExitStatus
 from spawnlab.model import Outcome
 from spawnlab.reporting import terminal
 from spawnlab.results.masking import masker
-from spawnlab.workflows.output import DEFAULT, NotWrittenError
+from spawnlab.steps.check_plan import CheckOptions
+from spawnlab.steps.output import DEFAULT, NotWrittenError
 
 _PIP_OPTIONS = ("-r", "-c", "-e", "--group")
 
@@ -73,8 +74,7 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
     return arguments
 
 
-def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The options, as `check` takes them."""
+def check_options(arguments: argparse.Namespace) -> CheckOptions:
     return {
         "on": arguments.on,
         "matrix": arguments.matrix,
@@ -89,8 +89,6 @@ def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
         "writable": arguments.writable,
         "no_sandbox": arguments.no_sandbox,
         "show_values": arguments.show_values,
-        "stdin": _piped_input(),
-        "out": arguments.out,
     }
 
 
@@ -102,7 +100,13 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     steps = Steps(what_runs(arguments))
     unwritten = None
     try:
-        results = spawnlab.check(arguments.command, **keywords(arguments), observer=steps)
+        results = spawnlab.check(
+            arguments.command,
+            stdin=piped_input(),
+            out=arguments.out,
+            observer=steps,
+            **check_options(arguments),
+        )
     except spawnlab.Interrupted as interrupt:
         results = interrupt.results
         if steps.standing:
@@ -125,7 +129,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     return results.exit_status
 
 
-def _piped_input() -> BinaryIO | None:
+def piped_input() -> BinaryIO | None:
     try:
         mode = os.fstat(sys.stdin.fileno()).st_mode
     except (AttributeError, OSError, ValueError):

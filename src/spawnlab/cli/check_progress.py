@@ -10,9 +10,10 @@ from spawnlab.model import Cell
 from spawnlab.reporting import wording
 from spawnlab.reporting.escaping import one_line, terminal
 from spawnlab.results.masking import masker
-from spawnlab.workflows.progress import Observer, Progress
+from spawnlab.steps.progress import Observer, Progress
 
 _EVERY = 10  # seconds between plain lines, and three times that if nothing has changed
+_LONG = 30
 _MAX_CAUSES = 5
 _MAX_WAITS = 6
 
@@ -22,7 +23,8 @@ class Steps(Observer):
         self.standing: str | None = None  # of the run that is under way
         self._what = what
         self._live_width = 0
-        self._said: tuple[float, object] = (0, None)
+        self._said: dict[str, tuple[float, object]] = {}  # when, and what, of each method's run
+        self._hinted: set[str] = set()
         self._causes = 0
 
     def planned(self, cells: int) -> None:
@@ -33,13 +35,13 @@ class Steps(Observer):
         say(one_line(message))
 
     def starting(self, cell: Cell) -> None:
-        self.standing, self._said = None, (0, None)
+        self.standing, self._said[cell.start_method] = None, (0, None)
         if cell.environment.os != "windows" or cell.start_method == "spawn":
             self.note(masker()(f"{cell.environment.name}: {cell.start_method} ..."))
 
     def running(self, cell: Cell, progress: Progress) -> None:
         line = self.standing = _line(cell, progress)
-        news, (last, said) = (progress.test, progress.output), self._said
+        news, (last, said) = (progress.test, progress.output), self._said.get(cell.start_method, (0, None))
         is_due = progress.seconds - (last if last <= progress.seconds else 0) >= _EVERY * (
             3 if news == said else 1
         )
@@ -47,7 +49,7 @@ class Steps(Observer):
         if remarks or (is_due and not is_interactive()):
             self.clear()
             say(f"  {one_line(text, 200)}" for text in (line, *remarks))
-            self._said = (progress.seconds, news)
+            self._said[cell.start_method] = (progress.seconds, news)
         elif is_interactive():
             self.show_live(line)
 
@@ -69,7 +71,21 @@ class Steps(Observer):
         if progress.silent_for is not None:
             remarks.append(f"  nothing has happened for {progress.silent_for:.0f} s")
             remarks += [f"  {place}" for place in wording.waiting_places(progress.stacks)[:_MAX_WAITS]]
+        if (hint := _hint(progress)) and hint not in self._hinted:
+            self._hinted.add(hint)
+            remarks.append(f"  {hint}")
         return remarks
+
+
+def _hint(progress: Progress) -> str | None:
+    """Returns what to do about a run that may never end. A test suite is expected to."""
+    if progress.test or progress.tests_known:
+        return None
+    if progress.ports:
+        return "it listens like a server; check a command that ends by itself, or give --timeout"
+    return (
+        "Ctrl-C reports what has been seen, and --timeout sets a limit" if progress.seconds > _LONG else None
+    )
 
 
 def _line(cell: Cell, progress: Progress) -> str:

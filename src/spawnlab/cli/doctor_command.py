@@ -17,7 +17,7 @@ from spawnlab.reporting import sandboxes
 from spawnlab.reporting.terminal import WIDTH, table
 from spawnlab.runners import cache, container, interpreters, wine
 from spawnlab.runners.tools import Tools
-from spawnlab.workflows import inputs
+from spawnlab.steps import inputs
 
 _FIRST_USE = "spawnlab run generator-arg --on"
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import spawnlab
 from spawnlab.cli.console import say, warn
 from spawnlab.codec import encode
+from spawnlab.commands.explain import write_reproduction
 from spawnlab.errors import ExitStatus, InputError
 from spawnlab.reporting import logs
-from spawnlab.workflows.explain import write_reproduction
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

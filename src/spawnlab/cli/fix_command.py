@@ -15,13 +15,14 @@ from pathlib import Path
 from spawnlab.cli import check_command
 from spawnlab.cli.check_progress import Steps
 from spawnlab.cli.console import is_interactive, say, warn
+from spawnlab.commands.fix import PATCH, fix
 from spawnlab.errors import ExitStatus
+from spawnlab.fixing.mending import Fix
 from spawnlab.model import Cell, Outcome
 from spawnlab.reporting import terminal, wording
 from spawnlab.reporting.escaping import one_line
 from spawnlab.results.masking import masker
-from spawnlab.workflows.fix import PATCH, Fix, fix
-from spawnlab.workflows.progress import Progress
+from spawnlab.steps.progress import Progress
 
 parse = check_command.parse
 
@@ -54,7 +55,12 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     tries = _Tries(check_command.what_runs(arguments))
     try:
         result = fix(
-            arguments.command, apply=arguments.apply, **check_command.keywords(arguments), observer=tries
+            arguments.command,
+            apply=arguments.apply,
+            stdin=check_command.piped_input(),
+            out=arguments.out,
+            observer=tries,
+            **check_command.check_options(arguments),
         )
     finally:
         tries.clear()

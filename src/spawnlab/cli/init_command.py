@@ -6,8 +6,8 @@ import argparse
 from pathlib import Path
 
 from spawnlab.cli.console import say
+from spawnlab.commands.init import init
 from spawnlab.errors import ExitStatus
-from spawnlab.workflows.init import init
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

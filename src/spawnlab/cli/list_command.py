@@ -8,7 +8,7 @@ from spawnlab.cli import options
 from spawnlab.cli.console import say
 from spawnlab.errors import ExitStatus
 from spawnlab.reporting.terminal import table
-from spawnlab.workflows import inputs, planning
+from spawnlab.steps import inputs, planning
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spawnlab.errors import UsageError
 from spawnlab.model import START_METHODS
-from spawnlab.workflows import inputs, output
+from spawnlab.steps import inputs, output
 
 
 def add_catalogue(parser: argparse.ArgumentParser) -> None:

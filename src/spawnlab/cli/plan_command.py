@@ -9,7 +9,7 @@ from itertools import product
 from spawnlab.cli import options
 from spawnlab.errors import ExitStatus, UsageError
 from spawnlab.results.github_plan import MAX_JOBS, job
-from spawnlab.workflows import inputs, planning
+from spawnlab.steps import inputs, planning
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

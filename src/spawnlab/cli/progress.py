@@ -10,7 +10,7 @@ from spawnlab.cli.console import is_interactive, say
 from spawnlab.model import Cell, Outcome
 from spawnlab.reporting import wording
 from spawnlab.reporting.escaping import one_line
-from spawnlab.workflows.progress import Observer
+from spawnlab.steps.progress import Observer
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -13,19 +13,17 @@ import time
 from spawnlab.cli import check_command
 from spawnlab.cli.check_progress import Steps
 from spawnlab.cli.console import is_interactive, say, warn
+from spawnlab.commands.reduce import reduce
 from spawnlab.errors import ExitStatus
 from spawnlab.execution.interrupts import allow_one_interrupt
-from spawnlab.reduction.program import ENTRY
+from spawnlab.reducing import scenario
+from spawnlab.reducing.failure import Failure
+from spawnlab.reducing.finishing import Reproduction
+from spawnlab.reducing.reduction import Reduction, ReductionObserver, Size
+from spawnlab.reducing.rewrites.program import ENTRY
 from spawnlab.reporting import terminal, wording
 from spawnlab.reporting.escaping import one_line
 from spawnlab.results.masking import masker
-from spawnlab.workflows import inputs
-from spawnlab.workflows.check import plan_check
-from spawnlab.workflows.debugging import start_logging
-from spawnlab.workflows.reduce import Reduction, ReductionObserver, Size, reduce
-from spawnlab.workflows.reducing import scenario
-from spawnlab.workflows.reducing.failure import Failure
-from spawnlab.workflows.reducing.finishing import Reproduction
 
 add_arguments, parse = check_command.add_arguments, check_command.parse
 _EVERY = 5  # seconds between plain lines
@@ -54,17 +52,10 @@ class _Shrinking(Steps, ReductionObserver):
 
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
-    start_logging()
     allow_one_interrupt()  # a second would cut short the account of what was kept
-    steps, here = _Shrinking(check_command.what_runs(arguments)), inputs.folder(None)
-    options = {
-        name: value
-        for name, value in check_command.keywords(arguments).items()
-        if name not in ("stdin", "out")
-    }
+    steps = _Shrinking(check_command.what_runs(arguments))
     try:
-        plan = plan_check(arguments.command, here, **options, observer=steps)
-        done = reduce(plan, here, arguments.matrix, arguments.out, steps)
+        done = reduce(arguments.command, check_command.check_options(arguments), arguments.out, steps)
     finally:
         steps.clear()
     if done.reproduction is None:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from spawnlab.cli import options
 from spawnlab.cli.console import say
+from spawnlab.commands.report import Report, report, write
 from spawnlab.errors import ExitStatus
 from spawnlab.reporting import wording
 from spawnlab.reporting.annotations import workflow_commands
 from spawnlab.reporting.escaping import one_line
-from spawnlab.workflows.report import Report, report, write
 
 _MAX_LISTED = 10
 

@@ -11,7 +11,7 @@ from spawnlab.cli.console import say, warn
 from spawnlab.cli.progress import progress
 from spawnlab.errors import ExitStatus
 from spawnlab.reporting import terminal
-from spawnlab.workflows.output import NotWrittenError
+from spawnlab.steps.output import NotWrittenError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -20,11 +20,10 @@ _DETAIL = " @ "
 class AllowList:
     patterns: tuple[re.Pattern[str], ...] = ()
 
-    def allows(self, finding: Finding, signatures: Iterable[str]) -> bool:
-        """`signatures` are all that the finding answers to."""
+    def allows(self, finding: Finding) -> bool:
         entries = [
             entry_for(finding.key),
-            *(_plain(f"{name} {place}") for name in signatures for place in _places(finding)),
+            *(_plain(f"{finding.signature} {place}") for place in _places(finding)),
         ]
         return any(pattern.fullmatch(entry) for pattern in self.patterns for entry in entries)
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from spawnlab.config.advice import LibraryAdvice, shipped_advice
-from spawnlab.diagnosis.refinement import names_of
 from spawnlab.diagnosis.signatures import signatures, squeeze, squeezed_pattern
 from spawnlab.guest import protocol
 from spawnlab.model import ORDINARY, Advice, Culprit, Finding, Location, Role, Stack
@@ -81,7 +80,7 @@ def _clues(finding: Finding, waits: Sequence[Location]) -> dict[str, list[str]]:
 
 
 def _fits(entry: LibraryAdvice, finding: Finding, clues: Mapping[str, Sequence[str]]) -> bool:
-    return not set(entry.signatures).isdisjoint(names_of(finding)) and any(
+    return finding.signature in entry.signatures and any(
         all(_is_among(pattern, clues[key]) for key, pattern in rule.items()) for rule in entry.match
     )
 

@@ -22,6 +22,9 @@ _ANSWER_PATIENCE = 120.0  # beyond the cell's own deadline, for copying its file
 _MAX_UNREAD = 16  # lines
 _LONGEST_LINE = 64 * 1024
 
+# Hears how a run stands. It may return a new deadline for the run, in seconds from its start.
+Listener = Callable[[protocol.Progress], float | None]
+
 
 class GuestLostError(HarnessError):
     pass
@@ -67,19 +70,14 @@ class GuestLink:
             raise self._lost("did not greet")
         return greeting
 
-    def ask(
-        self, request: protocol.Request, listener: Callable[[protocol.Progress], None] | None = None
-    ) -> Reply:
-        try:
-            self._channel.send(wire.to_line(request))
-        except (OSError, ValueError):
-            raise self._lost("ended unexpectedly") from None
+    def ask(self, request: protocol.Request, listener: Listener | None = None) -> Reply:
+        self._send(request)
         reply, patience = Reply(), request.timeout and request.timeout + _ANSWER_PATIENCE
         while isinstance(answer := self._receive(patience), protocol.Piece | protocol.Progress):
             if isinstance(answer, protocol.Piece):
                 reply.add(answer)
-            elif listener:
-                listener(answer)
+            elif listener and (seconds := listener(answer)):
+                self._send(protocol.Deadline(seconds=seconds))
         if isinstance(answer, protocol.Refusal):
             raise HarnessError(answer.reason)
         if not isinstance(answer, protocol.Answer):
@@ -90,6 +88,12 @@ class GuestLink:
     def close(self) -> None:
         self.is_alive = False
         self._channel.close()
+
+    def _send(self, record: protocol.Record) -> None:
+        try:
+            self._channel.send(wire.to_line(record))
+        except (OSError, ValueError):
+            raise self._lost("ended unexpectedly") from None
 
     def _listen(self) -> None:
         try:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import io
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -47,3 +49,13 @@ class PipedInput:
             log.debug("the input could not be kept: %s", error)
             if self.folder.exists():
                 (self.folder / protocol.INPUT_CUT).touch()
+
+
+@contextmanager
+def piped_folder(source: bytes | BinaryIO | None) -> Iterator[Path | None]:
+    """Gives the folder from which every run reads the input, if there is any."""
+    if source is None:
+        yield None
+    else:
+        with closing(PipedInput(source)) as piped:
+            yield piped.folder

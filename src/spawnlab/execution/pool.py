@@ -9,7 +9,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import copy_context
 from functools import partial
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from spawnlab.execution.interrupts import no_interrupts
 from spawnlab.execution.session import Session
@@ -21,17 +21,14 @@ T = TypeVar("T")
 
 
 class Batch(Protocol[T_co]):
-    """Steps that may run at the same time, and a conclusion that needs them all."""
+    """Work in one session, and what came of it."""
 
     session: Session
 
-    @property
-    def steps(self) -> Sequence[str]: ...
-
-    def run(self, step: str) -> None: ...
+    def run(self) -> None: ...
 
     def conclude(self, interrupted: bool) -> T_co:
-        """When `interrupted`, from the steps that have run, and without running anything more."""
+        """When `interrupted`, from what has run, and without running anything more."""
 
 
 class Pool(Generic[T]):
@@ -65,8 +62,7 @@ class Pool(Generic[T]):
     def run(self, batches: Iterable[Batch[T]], concluded: Callable[[T], None]) -> tuple[list[T], bool]:
         """The conclusions in order, and whether Ctrl-C cut them short. Either way nothing is left running."""
         self._open = dict(enumerate(batches))
-        self._todo = deque((number, step) for number, batch in self._open.items() for step in batch.steps)
-        self._steps_left = Counter(number for number, _ in self._todo)
+        self._todo = deque(self._open)
         self._batches_left = Counter(batch.session for batch in self._open.values())
         count = min(self._threads, len(self._todo))
         # The caller's context has the secrets that the debug log must mask.
@@ -123,11 +119,10 @@ class Pool(Generic[T]):
                 with self._lock:
                     if not self._todo:
                         return
-                    number, step = self._todo.popleft()
+                    number = self._todo.popleft()
                     batch = self._open[number]
-                batch.run(step)
-                if self._count_down(self._steps_left, number):
-                    self.tell(concluded, self._conclude(number, batch))
+                batch.run()
+                self.tell(concluded, self._conclude(number, batch))
         except BaseException as error:
             self.tell(_raise, error)
         finally:
@@ -138,14 +133,11 @@ class Pool(Generic[T]):
         with self._lock:
             self._done[number] = conclusion
             del self._open[number]  # and with it the evidence, which is far larger than the conclusion
-        if self._count_down(self._batches_left, batch.session) and not self._keeps_sessions:
+            self._batches_left[batch.session] -= 1
+            was_the_last = not self._batches_left[batch.session]
+        if was_the_last and not self._keeps_sessions:
             batch.session.close()
         return conclusion
-
-    def _count_down(self, counter: Counter[Any], key: object) -> bool:
-        with self._lock:
-            counter[key] -= 1
-            return not counter[key]
 
 
 def _raise(error: BaseException) -> None:

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 from spawnlab import debug
 from spawnlab.errors import HarnessError, UnavailableError
 from spawnlab.execution import tox_and_nox
-from spawnlab.execution.guest_link import GuestLink, GuestLostError, Reply
+from spawnlab.execution.guest_link import GuestLink, GuestLostError, Listener, Reply
 from spawnlab.files import is_executable
 from spawnlab.guest import protocol
 from spawnlab.guest.scratch import Scratch
@@ -89,7 +89,7 @@ class Session:
         named = set(map(package_in, wanted.requirements))
         return {name: version for name, version in versions_in(site).items() if name in named} if site else {}
 
-    def run(self, job: Job, listener: Callable[[protocol.Progress], None] | None = None) -> Reply:
+    def run(self, job: Job, listener: Listener | None = None) -> Reply:
         _refuse_what_guard_cannot_hold(job, self._facts())
         link = self._idle_link() or self._new_link()[0]
         debug.log.debug("%s: running %s under %s", self.spec.name, list(job.command), job.method)
@@ -221,6 +221,7 @@ class Session:
                 delayed_children=job.delays.children,
                 delay_before_first=job.delays.before_first,
                 runs_every_test=job.runs_every_test,
+                skips_repeats=job.runs_every_test and job.chooses_tests,
                 survey=job.survey,
             ),
             timeout=job.timeout,

@@ -241,6 +241,14 @@ class TestsBegan(Event):
     pass
 
 
+class UsedDefault(Event):
+    """The default start method was looked up, and no pin had replaced it."""
+
+
+class TasksLeft(Event):
+    """A Pool was ended while it still waited for a task."""
+
+
 class AskedForMethod(Event):
     """The program called get_start_method()."""
 
@@ -296,12 +304,6 @@ class HoldsTheTime(Event):
     """A fresh child reads an own global that has the run's time of day in it, to the second."""
 
     variable: str
-
-
-class MeasuresItself(Event):
-    """A fresh child's own code asks how much memory or processor time it has used."""
-
-    by: str
 
 
 class Shared(Event):
@@ -376,6 +378,10 @@ class TestEnded(WatchEvent):
     is_reached: bool
 
 
+class RunnerExiting(WatchEvent):
+    """The main thread of a process that ran tests has ended."""
+
+
 class Launched(WatchEvent):
     """A subprocess that may be a Python."""
 
@@ -446,6 +452,7 @@ class ProbeSettings(Record):
     delayed_children: int = 0  # how many of each parent's children do
     delay_before_first: float = 0.0
     runs_every_test: bool = False  # even if the test runner is told to stop at a failure
+    skips_repeats: bool = False  # of one failed hand-off, in a group of tests
     survey: bool = False  # a process whose hand-off fails is forked instead
 
 
@@ -480,6 +487,12 @@ class Request(Record):
     test_timeout: "Optional[float]" = None
     reports_progress: bool = False
     is_brief: bool = False  # it is watched for a hang from its start, and more often
+
+
+class Deadline(Record):
+    """For the run that is under way, in place of its request's timeout."""
+
+    seconds: float
 
 
 # From the supervisor to the host
@@ -520,7 +533,7 @@ class Testimony(Record):
 class Effect(Record):
     """What a run did in one respect, as lines of text."""
 
-    name: "Literal['stdout', 'stderr', 'tasks', 'files']"
+    name: "Literal['stdout', 'stderr', 'tasks', 'messages', 'files']"
     digest: str
     unordered_digest: str  # the same for any order of the lines
     text: "Optional[str]"  # None if it was sent ahead, in pieces
@@ -557,6 +570,10 @@ class Progress(Record):
     output: str  # its latest line
     silent_for: "Optional[float]"  # if it has waited for so long that `so_far` has each process's stack
     so_far: "Optional[Answer]"  # also after a new failure
+    ports: "Sequence[int]" = ()  # that it listens on, once it has run for long
+    memory: int = 0  # bytes
+    busy_cores: float = 0.0
+    is_a_script: bool = False  # it has started a process by the default method, and no test
 
 
 class Refusal(Record):
@@ -573,6 +590,7 @@ OWN_PACKAGES = "SPAWNLAB_OWN_PACKAGES"
 DELAYS = "SPAWNLAB_DELAYS"
 GUARD = "SPAWNLAB_GUARD"  # its duties
 RUNS_EVERY_TEST = "SPAWNLAB_RUNS_EVERY_TEST"
+SKIPS_REPEATS = "SPAWNLAB_SKIPS_REPEATS"
 SURVEY = "SPAWNLAB_SURVEY"
 PROBE_VARIABLES = (
     JOURNAL,
@@ -582,6 +600,7 @@ PROBE_VARIABLES = (
     DELAYS,
     GUARD,
     RUNS_EVERY_TEST,
+    SKIPS_REPEATS,
     SURVEY,
 )
 TEST = "SPAWNLAB_TEST"
@@ -608,6 +627,7 @@ def probe_variables(settings: ProbeSettings, journal: str) -> "Dict[str, str]":
         ),
         GUARD: "",
         RUNS_EVERY_TEST: "1" if settings.runs_every_test else "",
+        SKIPS_REPEATS: "1" if settings.skips_repeats else "",
         SURVEY: "1" if settings.survey else "",
         TEST: "",
     }

@@ -10,6 +10,7 @@ from spawnlab.model.environments import (
 )
 from spawnlab.model.findings import (
     ORDINARY,
+    UNEXPLAINED,
     Advice,
     Culprit,
     Difference,
@@ -23,29 +24,37 @@ from spawnlab.model.findings import (
 from spawnlab.model.job import Author, Delays, Files, Job, Packages
 from spawnlab.model.results import (
     CHECK,
+    COMPARED,
+    PINNED,
     Cell,
     Doubt,
     Listing,
     Outcome,
     Pin,
+    Reason,
     Results,
     ScenarioInfo,
     Site,
     Stack,
 )
+from spawnlab.model.runs import Control, RunSpec, Timing
 from spawnlab.model.scenarios import Condition, Rule, Scenario, Variant
 from spawnlab.model.suites import LEFT_OUT, Selection, TestOutcome, TestResult
 
 __all__ = [
     "CHECK",
+    "COMPARED",
     "LEFT_OUT",
     "ORDINARY",
+    "PINNED",
     "START_METHODS",
+    "UNEXPLAINED",
     "Access",
     "Advice",
     "Author",
     "Cell",
     "Condition",
+    "Control",
     "Culprit",
     "Delays",
     "Difference",
@@ -63,9 +72,11 @@ __all__ = [
     "Outcome",
     "Packages",
     "Pin",
+    "Reason",
     "Results",
     "Role",
     "Rule",
+    "RunSpec",
     "Scenario",
     "ScenarioInfo",
     "Selection",
@@ -73,6 +84,7 @@ __all__ = [
     "Stack",
     "TestOutcome",
     "TestResult",
+    "Timing",
     "Variant",
     "default_start_method",
     "release",

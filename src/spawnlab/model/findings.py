@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 
 ORDINARY = "ordinary-error"
+UNEXPLAINED = "unexplained-difference"
 
 
 class Role(StrEnum):
@@ -65,7 +66,7 @@ class Inherited:
 class Difference:
     """Lines of one effect that only this cell's start method had, and those that only another had."""
 
-    effect: str  # stdout, stderr, tasks, files, children or status
+    effect: str  # stdout, stderr, tasks, messages, files, children or status
     method: str
     lines: tuple[str, ...]
     other_method: str
@@ -140,7 +141,7 @@ class Finding:
             return ", ".join(sorted(self.globals))
         if self.inherited:
             return re.sub(r" \d+", "", self.inherited[0].name)
-        if self.signature in (ORDINARY, "unexplained-difference"):
+        if self.signature in (ORDINARY, UNEXPLAINED):
             return self.error_type or ""
         # Without what differs between runs, and what Markdown eats in a log.
         return re.sub(r"0x\w+|\d+|<?(locals|lambda)>?|[\W_]", "", self.object or "")

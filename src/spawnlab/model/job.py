@@ -63,6 +63,7 @@ class Job:
     selection: Selection | None = None
     test_timeout: float | None = None
     runs_every_test: bool = False  # no test that fails or hangs keeps the others from running
+    chooses_tests: bool = False  # those that could show nothing new are left out
     survey: bool = False  # a process whose hand-off fails is forked instead
     is_brief: bool = False  # it is watched for a hang from its start, and more often
     author: Author = Author.USER

@@ -11,6 +11,9 @@ from spawnlab.model.findings import Finding, Location
 from spawnlab.model.suites import TestResult
 
 CHECK = ("check", "main")  # the scenario and the variant of `check`'s cells
+# The rules among a cell's reasons that a report looks for.
+COMPARED = "effects"
+PINNED = "pinned"
 
 
 class Outcome(StrEnum):
@@ -49,6 +52,15 @@ class Doubt:
 
     question: str
     settle_by: str
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One step on the way to an outcome."""
+
+    rule: str
+    runs: tuple[str, ...]  # those that it rests on, such as `fork #2 (held back)`
+    text: str
 
 
 @dataclass(frozen=True)
@@ -105,6 +117,7 @@ class Cell:
     packages: dict[str, str] = field(default_factory=dict)  # named requirements: normalised name to version
     sandbox: str | None = None  # the level that held its runs
     doubts: tuple[Doubt, ...] = ()
+    reasons: tuple[Reason, ...] = ()  # why this outcome, and what each further run was for
 
     @property
     def key(self) -> tuple[str, str, str, str]:
@@ -117,6 +130,9 @@ class Cell:
     @property
     def is_check(self) -> bool:
         return (self.scenario, self.variant) == CHECK
+
+    def has_reason(self, rule: str) -> bool:
+        return any(reason.rule == rule for reason in self.reasons)
 
     @property
     def tested_a_fresh_child(self) -> bool:

@@ -6,6 +6,7 @@ import ast
 from pathlib import Path
 from typing import Any
 
+from spawnlab.guest.main_guard import is_main_guard
 from spawnlab.project.sources import parsed, source_bytes
 
 
@@ -28,17 +29,13 @@ def setup_arguments(file: Path) -> dict[str, Any] | None:
 def _follow(statements: list[ast.stmt], variables: dict[str, Any]) -> None:
     """Only what always runs: a branch may be meant for another Python or platform."""
     for node in statements:
-        if isinstance(node, ast.FunctionDef) or (isinstance(node, ast.If) and _is_main_guard(node)):
+        if isinstance(node, ast.FunctionDef) or (isinstance(node, ast.If) and is_main_guard(node)):
             _follow(node.body, variables)
         elif isinstance(node, ast.AugAssign):
             _assign(node.target, _value(ast.BinOp(node.target, node.op, node.value), variables), variables)
         elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 _assign(target, _value(node.value, variables), variables)
-
-
-def _is_main_guard(node: ast.If) -> bool:
-    return any(isinstance(part, ast.Name) and part.id == "__name__" for part in ast.walk(node.test))
 
 
 def _assign(target: ast.expr, value: Any, variables: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ from spawnlab.errors import SpawnlabError
 
 if TYPE_CHECKING:
     from spawnlab.model import Cell, EnvironmentSpec
-    from spawnlab.workflows.planning import Group
+    from spawnlab.steps.planning import Group
 
 
 class ScenarioPlugin:
@@ -35,7 +35,7 @@ class ScenarioPlugin:
     @cached_property
     def specs(self) -> list[EnvironmentSpec]:
         from spawnlab.model import Access
-        from spawnlab.workflows import inputs
+        from spawnlab.steps import inputs
 
         return inputs.environments(
             self._config.getoption("spawnlab_on"), None, self._config.invocation_params.dir, Access()
@@ -93,7 +93,7 @@ class ScenarioFile(pytest.File):
     def collect(self) -> Iterator[CellItem]:
         from spawnlab.config.scenarios import load_scenario
         from spawnlab.diagnosis.signatures import signatures
-        from spawnlab.workflows import planning
+        from spawnlab.steps import planning
 
         try:
             scenario = load_scenario(self.file.resolve(), self.plugin.folder, signatures())

@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from spawnlab.workflows.in_process import InProcessProbe
+from spawnlab.steps.in_process import InProcessProbe
 
 
 class StartMethodPlugin:

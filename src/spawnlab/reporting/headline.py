@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from spawnlab.model import ORDINARY, START_METHODS, Cell, FindingKey, Outcome, Results, Role
+from spawnlab.model import (
+    COMPARED,
+    ORDINARY,
+    PINNED,
+    START_METHODS,
+    UNEXPLAINED,
+    Cell,
+    FindingKey,
+    Outcome,
+    Results,
+    Role,
+)
 from spawnlab.reporting.diagnoses import hazards
 from spawnlab.reporting.suite_table import Kind, suite_table
 from spawnlab.reporting.wording import count, listed
@@ -37,8 +48,12 @@ def headline(results: Results) -> str:
             return "Interrupted before there was a verdict."
         if ran and any(cell.outcome in (Outcome.ERROR, Outcome.NOT_RUN) for cell in cells):
             return "No verdict: nothing failed, but not everything could be run and observed."
+    if not ran and results.interrupted:
+        return "Interrupted before there was a verdict."
     if not ran:
-        return "No verdict: the probe failed." if any(cell.faults for cell in cells) else "Nothing ran."
+        return (
+            "No verdict: spawnlab itself failed." if any(cell.duration for cell in cells) else "Nothing ran."
+        )
     if not is_check(cells):
         return _catalogue_headline(ran)
     return _interrupted_headline(ran) if results.interrupted else _check_headline(ran)
@@ -62,6 +77,14 @@ def _check_headline(cells: Sequence[Cell]) -> str:
         if untested and not any(cell.tested_a_fresh_child for cell in cells):
             return f"Nothing failed, but nothing was tested: {untested.reason}."
         return _nothing_broke(cells, passed)
+    if all(
+        cell.cause == UNEXPLAINED and cell.outcome is Outcome.DIVERGED
+        for cell in cells
+        if cell.outcome.is_broken
+    ):
+        return f"It does something else under {listed(broken)} than under fork, and nothing shows which is right."
+    if any(cell.has_reason(PINNED) for cell in cells) and not passed and len(broken) > 1:
+        return "Fails with the start methods that it pins, whichever is the default."
     if _is_beside_the_point(cells):
         what = (
             "Tests fail, but"
@@ -102,12 +125,13 @@ def _broken_everywhere(cells: Sequence[Cell]) -> str:
         cell for cell, own in zip(cells, causes, strict=True) if own - keys[cell.start_method != "fork"]
     ]
     failing = f"{count(len(always), 'test')} {'fails' if len(always) == 1 else 'fail'} under every method"
-    if always and table.of(Kind.DIFFERS):
+    outside_tests = [cell for cell in with_more if any(one.test is None for one in cell.findings)]
+    if always and (table.of(Kind.DIFFERS) or outside_tests):
         differing = {row.id for row in table.of(Kind.DIFFERS)}
         blamed = [
             c for c in cells if any(test.outcome.is_broken and test.id in differing for test in c.tests)
         ]
-        return f"{_breaks(_methods(blamed))} Besides, {failing}."
+        return f"{_breaks(_methods([*blamed, *outside_tests]))} Besides, {failing}."
     if any(cell.start_method != "fork" for cell in with_more):
         return "Fails under every method, and has further failures that fork does not have."
     if with_more:
@@ -120,19 +144,24 @@ def _broken_everywhere(cells: Sequence[Cell]) -> str:
 def _nothing_broke(cells: Sequence[Cell], passed: Sequence[str]) -> str:
     """The word "Works" is kept for a run that leaves no doubt."""
     where = f"under {listed(passed)}" if passed else "with a launcher of its own choice"
-    statuses = {cell.exit_code for cell in cells}
-    is_compared = "fork" in passed and len(passed) > 1
-    found = len(hazards(cells))
-    if found and not is_compared:
+    if passed and all(cell.has_reason(PINNED) for cell in cells if cell.outcome.is_verdict):
+        where = f"with what it pins, which is {listed(passed)}"
+    statuses = {cell.exit_code for cell in cells if cell.outcome.is_verdict}
+    found, suite = len(hazards(cells)), suite_table(cells)
+    is_compared = all(
+        cell.has_reason(COMPARED) for cell in cells if cell.hazards and cell.start_method != "fork"
+    )
+    is_compared &= any(cell.has_reason(COMPARED) for cell in cells)
+    if found and not (is_compared or suite.columns):
         return f"Nothing failed {where}, but with nothing to compare it with, {count(found, 'hazard')} may do harm."
-    suite = suite_table(cells)
     flaky = suite.of(Kind.FLAKY)
     if any(row.starts_processes for row in flaky):
         return f"No test fails steadily {where}, but a test that starts processes is flaky."
     if flaky:
         return f"Works {where}, with {count(len(flaky), 'flaky test')}."
     verdict = f"Works {where}" if statuses == {0} or suite.rows else f"Behaves the same {where}"
-    return f"{verdict}, with {count(found, 'hazard')} that had no effect here." if found else f"{verdict}."
+    harmless = "had no effect here" if is_compared else "failed no test"
+    return f"{verdict}, with {count(found, 'hazard')} that {harmless}." if found else f"{verdict}."
 
 
 def _catalogue_headline(cells: Sequence[Cell]) -> str:

@@ -59,7 +59,7 @@ def bug_report(results: Results, command: str) -> str:
     if left_out := len(causes[_MAX_FINDINGS:]) + len(hazards[_MAX_FINDINGS:]):
         parts.append(f"And {wording.count(left_out, 'more finding')}.")
     suite = suite_table(cells)
-    if tests := suite.of(Kind.DIFFERS, Kind.FLAKY, Kind.ALWAYS_FAILS):
+    if tests := suite.of(Kind.DIFFERS, Kind.FAILS_WHERE_TRIED, Kind.FLAKY, Kind.ALWAYS_FAILS):
         rows = [[test.id, *(outcome or "" for outcome in test.outcomes)] for test in tests]
         parts += ["### Tests", "\n".join(_listing(["Test", *suite.columns], rows))]
     if facts := [fact for fact in scope.covered(cells, 10) if fact[0] != "missed"]:

@@ -36,9 +36,6 @@ def _entry(signature: Signature) -> list[str]:
         points.append(
             "Usually a symptom of " + ", ".join(f"[{name}](#{name})" for name in signature.likely) + "."
         )
-    if signature.refines:
-        older = " or ".join(f"[{name}](#{name})" for name in signature.refines)
-        points.append(f"An expectation or an allow list that names {older} matches it too.")
     if signature.scenario:
         points.append(f"See it: `spawnlab run {signature.scenario}`")
     else:

@@ -14,11 +14,12 @@ class Kind(IntEnum):
     """The most pressing first."""
 
     DIFFERS = 0
-    FLAKY = 1
-    ALWAYS_FAILS = 2
-    SOMETIMES_UNTRIED = 3  # it is skipped, or not run, under some methods only
-    PASSES = 4
-    UNTRIED = 5
+    FAILS_WHERE_TRIED = 1  # so nothing shows that another method would pass it
+    FLAKY = 2
+    ALWAYS_FAILS = 3
+    SOMETIMES_UNTRIED = 4  # it is skipped, or not run, under some methods only
+    PASSES = 5
+    UNTRIED = 6
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,10 @@ class TestRow:
     def kind(self) -> Kind:
         seen = {outcome for outcome in self.outcomes if outcome}
         if any(outcome.is_broken for outcome in seen):
+            if seen & {TestOutcome.PASS, TestOutcome.FLAKY} or len(self.outcomes) == 1:
+                return Kind.DIFFERS
             is_always = all(outcome and outcome.is_broken for outcome in self.outcomes)
-            return Kind.ALWAYS_FAILS if is_always and len(self.outcomes) > 1 else Kind.DIFFERS
+            return Kind.ALWAYS_FAILS if is_always else Kind.FAILS_WHERE_TRIED
         if TestOutcome.FLAKY in seen:
             return Kind.FLAKY
         if TestOutcome.PASS not in seen:

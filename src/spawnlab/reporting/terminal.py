@@ -87,8 +87,9 @@ def _wrapped(paragraphs: Sequence[str]) -> Iterator[str]:
 
 def _tests(cells: Sequence[Cell]) -> Iterator[str]:
     suite = suite_table(cells)
-    rows = suite.of(Kind.DIFFERS, Kind.FLAKY) + suite.of(Kind.ALWAYS_FAILS)[:_MAX_CAUSES]
-    left_out = len(suite.of(Kind.DIFFERS, Kind.FLAKY, Kind.ALWAYS_FAILS)) - len(rows[:_MAX_TESTS])
+    pressing = (Kind.DIFFERS, Kind.FAILS_WHERE_TRIED, Kind.FLAKY)
+    rows = suite.of(*pressing) + suite.of(Kind.ALWAYS_FAILS)[:_MAX_CAUSES]
+    left_out = len(suite.of(*pressing, Kind.ALWAYS_FAILS)) - len(rows[:_MAX_TESTS])
     if rows:
         lines = [["", *(outcome or "-" for outcome in row.outcomes), row.id] for row in rows[:_MAX_TESTS]]
         yield from ("", *table([["", *suite.columns, "test"], *lines]))

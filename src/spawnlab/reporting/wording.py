@@ -11,11 +11,13 @@ from spawnlab.model import (
     Cell,
     Culprit,
     Difference,
+    Doubt,
     Environment,
     Finding,
     Inherited,
     Location,
     Outcome,
+    Reason,
     Results,
     Stack,
 )
@@ -42,6 +44,14 @@ def title(signature: str) -> str:
     """A results file may name a signature that this version lacks."""
     known = signatures().get(signature)
     return known.title if known else signature
+
+
+def doubt(open_question: Doubt) -> str:
+    return f"{open_question.question}; {open_question.settle_by}"
+
+
+def reason(step: Reason) -> str:
+    return f"{', '.join(step.runs)}: {step.text}"
 
 
 def role(finding: Finding) -> str:

@@ -64,6 +64,5 @@ def _kind(old: Cell, new: Cell | None) -> ChangeKind | None:
         return None if old.outcome is new.outcome else ChangeKind.MISSING
     if old.outcome.is_broken != new.outcome.is_broken:
         return ChangeKind.REGRESSION if new.outcome.is_broken else ChangeKind.FIX
-    is_refined = any(finding.refines == old.cause for finding in new.findings[:1])
-    differs = old.outcome is not new.outcome or (old.cause != new.cause and not is_refined)
+    differs = old.outcome is not new.outcome or old.cause != new.cause
     return ChangeKind.CAUSE if new.outcome.is_broken and differs else None

@@ -23,6 +23,7 @@ _FREE_TEXT = (
     "notes",
     "unobserved",
     "doubts",
+    "reasons",
 )
 _NAMED_SECRET = re.compile(
     r"""(?P<lead>\b(?P<name>\w{1,60})['"\]]{0,2} ?[:=] ?)"""

@@ -166,9 +166,9 @@ class _Public:
         return self._atoms(message, keeps_names=finding.error_type in _ERRORS_ABOUT_NAMES)
 
     def _difference(self, difference: Difference) -> Difference:
-        withhold = {"files": self._line_of_a_file, "tasks": self._line_of_a_task}.get(difference.effect)
-        if withhold is None:
+        if difference.effect not in ("files", "tasks", "messages"):
             return difference
+        withhold = self._line_of_a_file if difference.effect == "files" else self._line_with_a_value
         lines, others = (tuple(map(withhold, side)) for side in (difference.lines, difference.other_lines))
         return replace(difference, lines=lines, other_lines=others)
 
@@ -179,8 +179,8 @@ class _Public:
             return name + separator + plain
         return f"{name}: <a line of {len(text):,} characters>"
 
-    def _line_of_a_task(self, line: str) -> str:
-        found = re.fullmatch(r"(.*?\(\) (?:returned|raised) )(.*)", line, re.DOTALL)
+    def _line_with_a_value(self, line: str) -> str:
+        found = re.fullmatch(r"(a child sent |.*?\(\) (?:returned|raised) )(.*)", line, re.DOTALL)
         return found[1] + self._value(found[2]) if found else self._atoms(line)
 
     def _culprit(self, culprit: Culprit) -> Culprit:

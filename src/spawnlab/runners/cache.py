@@ -105,11 +105,7 @@ def installation(name: str, build: Callable[[Path], None], needs: Iterable[str] 
         inventory.take(folder)
 
     def is_sound(folder: Path) -> bool:
-        if not all((folder / file).exists() for file in needs):
-            return False
-        if not (folder / inventory.FILE).exists():  # an earlier release built it, and may be using it
-            inventory.take(folder)
-        return inventory.is_intact(folder)
+        return all((folder / file).exists() for file in needs) and inventory.is_intact(folder)
 
     return entry(name, build_and_list, is_sound)
 

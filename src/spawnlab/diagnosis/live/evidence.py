@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, overload
 
 from spawnlab.guest import protocol
-from spawnlab.model import Location, Selection
+from spawnlab.model import Location, RunSpec, Selection
 
 E = TypeVar("E", bound=protocol.Event)
 
@@ -121,14 +121,31 @@ class Evidence:
 class Run:
     """One run of a command under one start method."""
 
-    method: str
+    spec: RunSpec
     answer: protocol.Answer
     evidence: Evidence
     under_wine: bool = False
-    # The lines of one that is not inside the answer.
+    # The lines of an effect that is too long to be inside the answer.
     long_effect: Callable[[str], Iterator[str]] | None = None
-    selection: Selection | None = None
     hung_tests: frozenset[str] = frozenset()
+    had_company: bool = False  # another run shared the machine with it
+    comparisons: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # `classify`'s cache
+
+    @classmethod
+    def of(cls, spec: RunSpec, answer: protocol.Answer, under_wine: bool = False) -> Run:
+        return cls(spec, answer, gather(answer.testimony), under_wine, hung_tests=_hung_tests(answer))
+
+    @property
+    def method(self) -> str:
+        return self.spec.method
+
+    @property
+    def selection(self) -> Selection | None:
+        return self.spec.tests
+
+    @property
+    def is_a_suite(self) -> bool:
+        return bool(self.evidence.all(protocol.TestsBegan))
 
     def effect(self, name: str) -> protocol.Effect | None:
         return next((effect for effect in self.answer.effects if effect.name == name), None)
@@ -181,7 +198,7 @@ def gather(testimony: protocol.Testimony) -> Evidence:
     return evidence
 
 
-def hung_tests(answer: protocol.Answer) -> frozenset[str]:
+def _hung_tests(answer: protocol.Answer) -> frozenset[str]:
     """A test is not to blame for a deadline that the tests before it have used up."""
     return frozenset(
         test.id

@@ -41,7 +41,7 @@ class Failures:
             if is_specific(finding) or (hung and self._was_reported(finding.test, True))
         ]
         is_explained = any(self._is_under_way(finding.test) for finding in findings)
-        return [*self._deaths(hung and not is_explained), *findings]
+        return [*self._deaths(hung, hung and not is_explained), *findings]
 
     def with_fate(self, fate: protocol.Fate) -> list[Finding]:
         return [self.recogniser.finding(one) for one in self.evidence.errors if one.fate == fate]
@@ -71,9 +71,12 @@ class Failures:
             and _kind(one.error.chain[0].type, one.error.chain[0].message) not in fetched
         ]
 
-    def _deaths(self, hang_is_unexplained: bool) -> Iterator[Finding]:
+    def _deaths(self, hung: bool, hang_is_unexplained: bool) -> Iterator[Finding]:
+        may_have_cost_a_task = hung or bool(self.evidence.all(protocol.TasksLeft))
         for child in self.evidence.children:
             if child.raised or not (child.exit_code or child.vanished):
+                continue
+            if child.start.purpose == "pool" and child.exit_code == 0 and not may_have_cost_a_task:
                 continue
             # Killing a Pool's worker, even on purpose, loses its task.
             lost_task = hang_is_unexplained and child.exit_code == -9 and child.start.purpose == "pool"

@@ -147,8 +147,17 @@ class LostState:
         )
 
     def _of_earlier_children(self, test: str | None) -> list[protocol.Differed]:
+        """Returns what the children lacked that were there during a test, as a session fixture's is.
+
+        A test that does nothing with processes can only have read what earlier ones gave, as from a cache.
+        """
         record = self._evidence.tests.get(test or "")
-        pids = {child.start.child for child in self._evidence.children if record and child.lived_into(record)}
+        pids = {
+            child.start.child
+            for child in self._evidence.children
+            if record
+            and (child.lived_into(record) or (not record.is_reached and child.start.time < record.began))
+        }
         return [one for one in self.certain() if one.pid in pids]
 
     def _signature(self, lost: protocol.Differed) -> str:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from spawnlab.diagnosis.live.evidence import Evidence, Run, location
 from spawnlab.guest import protocol
-from spawnlab.model import Delays, Finding, Role
+from spawnlab.model import Finding, Role
 
 SLOW_START = "slow-start"
 _LONGEST_DELAY = 10.0
-_HELD_BACK = 16  # children of each parent, in a repeat that looks for noise
 _SHARE_OF_WAIT = 0.4
 
 
@@ -19,18 +18,6 @@ def latency(evidence: Evidence) -> float:
         evidence.events[-1].time - child.start.time for child in evidence.children if not child.running
     ]
     return min(max([*taken, *never_ran, 0.0]), _LONGEST_DELAY)
-
-
-def other_timing(number: int, run: Run) -> Delays:
-    """For a repeat: children start later than any did in this run, and one after another. Then as usual."""
-    late = 1.3 * latency(run.evidence) + 0.1
-    gap = max(0.06, late / 3)
-    seconds = [tuple(late + gap * n for n in range(4)), (), tuple(late / 2 + gap * (3 - n) for n in range(4))]
-    return Delays(tuple(round(one, 3) for one in seconds[number % 3]), _HELD_BACK)
-
-
-def as_slow_as(run: Run) -> Delays:
-    return Delays((round(1.2 * latency(run.evidence) + 0.02, 3),), 10_000)
 
 
 def wait_that_ran_out(run: Run, test: str | None = None) -> Finding | None:

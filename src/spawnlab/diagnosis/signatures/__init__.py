@@ -67,7 +67,6 @@ class Signature:
     matches: tuple[Match, ...] = ()
     examples: tuple[str, ...] = ()  # error lines that it recognises
     likely: tuple[str, ...] = ()  # for a symptom, the causes to look for
-    refines: tuple[str, ...] = ()  # the ids that such a failure had before this one existed
     fixes: tuple[FittedFix, ...] = ()
     needs_fork: bool = False
     needs_fresh_child: bool = False
@@ -134,7 +133,7 @@ def _signature(name: str, family: str, fields: dict[str, Any]) -> Signature:
         Match(**rule | {key: frozenset(rule.get(key, ())) for key in ("needs", "unless")})
         for rule in fields.pop("match", ())
     )
-    lists: dict[str, Any] = {key: tuple(fields.pop(key, ())) for key in ("examples", "likely", "refines")}
+    lists: dict[str, Any] = {key: tuple(fields.pop(key, ())) for key in ("examples", "likely")}
     lists["fixes"] = tuple(FittedFix(**fix) for fix in fields.pop("fixes", ()))
     return Signature(
         name, family=family, role=Role(fields.pop("role", "cause")), matches=matches, **fields | lists

@@ -132,7 +132,6 @@ not-a-child:
   title: A process was joined or polled by one that is not its parent
   stage: run
   scenario: join-from-a-sibling
-  refines: [ordinary-error]
   why: >-
     Only the process that started another can wait for it. A Process object that reaches a child, by a fork or
     inside an argument, is of no use there.

@@ -89,7 +89,6 @@ stale-forkserver:
   title: The child got the fork server's environment, not its parent's
   stage: run
   scenario: environment-changed-later
-  refines: [state-not-inherited]
   why: >-
     The fork server is started once, with the environment of that moment, and every later child is a copy of
     it. What the parent puts in os.environ afterwards never arrives.
@@ -108,7 +107,6 @@ descriptor-not-inherited:
   title: A descriptor's number was used in a child that does not have it
   stage: run
   scenario: descriptor-as-argument
-  refines: [state-not-inherited]
   why: >-
     A descriptor crosses as a plain number. A fresh child has none of its parent's open files, so there the
     number means nothing, or another file.
@@ -130,7 +128,6 @@ attribute-lost-in-pickle:
   title: An object crossed without an attribute that the child needs
   stage: unpickle
   scenario: queue-subclass-attribute
-  refines: [state-not-inherited]
   why: >-
     Its __getstate__ or __reduce__, often one that it inherits, leaves the attribute out. The child gets the
     object, but not all of it.
@@ -158,7 +155,6 @@ shared-after-fork:
   title: Forked processes used one socket, file offset or write buffer
   stage: run
   scenario: file-offset-shared
-  refines: [ordinary-error]
   why: >-
     A fork shares every open connection and file with the child, and copies what waits in their buffers.
     Processes then read each other's replies, move each other's place in a file, or write the same data twice.
@@ -228,7 +224,6 @@ duplicated-random-state:
   title: Forked processes drew the same random numbers
   stage: run
   scenario: random-generator-copied
-  refines: [ordinary-error]
   why: >-
     A fork copies a generator with its state, so every copy gives the same numbers. Only the `random` module's
     own generator is seeded anew: not a random.Random instance, nor NumPy's.
@@ -239,7 +234,6 @@ thread-lost-in-fork:
   title: A forked child relied on a thread of its parent
   stage: run
   scenario: background-thread-lost
-  refines: [ordinary-error, deadlock, timed-out]
   why: >-
     A fork copies only the thread that calls it. The child has the other threads' queues and objects, but
     nothing that serves them.
@@ -252,7 +246,6 @@ unexplained-difference:
   title: It behaves differently under this method, and nothing shows why
   stage: run
   scenario: depends-on-the-parent-process
-  refines: [state-not-inherited]
   why: The difference is there in every repeat, but no difference in what the child inherited was seen.
   hidden: The cause is unknown.
   fix: >-

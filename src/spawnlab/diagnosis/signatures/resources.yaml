@@ -137,7 +137,6 @@ socket-path-too-long:
   title: A socket's path passed the system's limit
   stage: start-up
   scenario: deep-temporary-folder
-  refines: [state-not-inherited, ordinary-error]
   why: >-
     The fork server and a Manager listen on a socket in the temporary folder, and an AF_UNIX path ends at
     108 bytes (104 on macOS).
@@ -163,7 +162,6 @@ qsize-unavailable:
   title: Queue.qsize() is not available on macOS
   stage: run
   logs_only: It needs macOS.
-  refines: [ordinary-error]
   why: qsize() asks sem_getvalue(), which macOS does not implement.
   hidden: Linux and Windows implement it, under every start method.
   fix: Count the items yourself in a multiprocessing.Value, or use a Manager's Queue.

@@ -136,7 +136,6 @@ import-side-effect:
   title: Module-level code ran again in each child
   stage: start-up
   scenario: output-at-import
-  refines: [child-import-error, state-not-inherited]
   why: A fresh child imports the main module, so whatever that does outside the guard is done once per process.
   hidden: A forked child imports nothing.
   fix: Move printing, file truncation and other actions under `if __name__ == "__main__":`.
@@ -153,7 +152,6 @@ slow-start:
   title: A wait ran out while the child was still starting
   stage: start-up
   scenario: wait-shorter-than-start
-  refines: [state-not-inherited]
   why: >-
     A fresh child starts an interpreter and imports the main module before it runs anything. That takes
     from a tenth of a second to many seconds.
@@ -164,7 +162,6 @@ main-without-spec:
   title: The main module has no __spec__
   stage: start-up
   scenario: main-run-by-a-tool
-  refines: [main-not-importable]
   why: >-
     multiprocessing reads `__main__.__spec__` to tell a fresh child how to import the program. pdb before
     Python 3.13, and some IDEs and profilers, run the program in a module that lacks it.
@@ -183,7 +180,6 @@ frozen-without-freeze-support:
   title: A frozen program's child ran the program again
   stage: start-up
   logs_only: It needs a program built by PyInstaller, cx_Freeze or the like.
-  refines: [ordinary-error, missing-main-guard]
   why: >-
     A frozen program has no Python to start, so a fresh child is the program itself, with the option
     --multiprocessing-fork. Unless freeze_support() takes over there, it runs from the top.

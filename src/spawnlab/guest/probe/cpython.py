@@ -45,7 +45,7 @@ PRIVATE_NAMES = {
     "multiprocessing.pool": (
         "ExceptionWithTraceback ApplyResult._set MapResult._set IMapIterator._set "
         "IMapUnorderedIterator._set Pool._handle_results Pool._handle_tasks Pool._handle_workers worker "
-        "mapstar starmapstar ~_error_callback ~_ctx rebuild_exc ~_value"
+        "Pool._terminate_pool mapstar starmapstar ~_error_callback ~_ctx rebuild_exc ~_value"
     ),
     "multiprocessing.popen_fork": "Popen._launch Popen.poll",
     "multiprocessing.process": (
@@ -53,7 +53,7 @@ PRIVATE_NAMES = {
     ),
     "multiprocessing.queues": "Queue._feed ~onerror>=3.7",
     "multiprocessing.reduction": "ForkingPickler._extra_reducers dump",
-    "multiprocessing.spawn": "_fixup_main_from_name _fixup_main_from_path",
+    "multiprocessing.spawn": "_fixup_main_from_name _fixup_main_from_path get_preparation_data",
     "multiprocessing.synchronize": "SemLock.__getstate__ ~_semlock",
     "opcode": "opmap EXTENDED_ARG",
     "os": "_exit",

@@ -4,11 +4,11 @@ import os
 from os import putenv
 
 from .. import protocol
-from . import journal
+from . import hooks, journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Optional, Set, Tuple
+    from typing import Any, Optional, Set, Tuple
 
 _LONGEST_ID = 8000  # bytes
 
@@ -31,6 +31,19 @@ def announce() -> None:
     if not _announced:
         _announced = True
         journal.record(protocol.TestsBegan())
+        hooks.after_import("threading", lambda threading: hooks.wrap(threading, "_shutdown", _exiting))
+
+
+def _exiting(original: "Any") -> "Any":
+    """Python calls threading._shutdown as soon as the main thread has ended, before it waits for anything."""
+    runner = os.getpid()
+
+    def shutdown() -> "Any":
+        if os.getpid() == runner:
+            journal.record(protocol.RunnerExiting())
+        return original()
+
+    return shutdown
 
 
 def begin(test: str) -> None:

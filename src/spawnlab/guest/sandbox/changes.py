@@ -5,7 +5,7 @@ import stat
 from binascii import crc32
 from collections import namedtuple
 
-from .. import origins
+from .. import origins, scratch
 from ..walls import is_within
 
 TYPE_CHECKING = False
@@ -30,10 +30,15 @@ Stamp = namedtuple("Stamp", ["mode", "size", "modified", "touched"])
 class Watched:
     def __init__(self, path: str) -> None:
         self._path = path
-        self._before = listing(path, origins.is_tool_folder)
+        self._before = listing(path, _is_no_effect)
 
     def changes(self) -> "Changes":
-        return between(self._before, listing(self._path, origins.is_tool_folder))
+        return between(self._before, listing(self._path, _is_no_effect))
+
+
+def _is_no_effect(folder: str) -> bool:
+    """spawnlab's own folders are in an opened folder if that is the temporary one."""
+    return origins.is_tool_folder(folder) or scratch.is_scratch(folder)
 
 
 def stamp(status: os.stat_result) -> Stamp:

@@ -49,8 +49,11 @@ class Layers:
         if self._is_root:
             linux.mount("/proc/sys", self._top + "/proc/sys", linux.BIND)
             linux.mount(None, self._top + "/proc/sys", linux.BIND | linux.REMOUNT | linux.READ_ONLY)
+        # An opened folder may hold the store, and must not bring a second view of the whole machine with it.
+        linux.mount(None, self._top, linux.UNBINDABLE)
         for path in opened:
             linux.mount(path, self._top + path, linux.BIND | linux.RECURSIVE)
+        linux.mount(None, self._top, linux.PRIVATE)
         linux.make_it_the_root(self._top)
 
     def outside(self, path: str) -> str:

@@ -29,6 +29,22 @@ def ports(tables: str = OWN_TABLES) -> "Set[Port]":
     }
 
 
+def ports_of(pids: "Set[int]") -> "List[int]":
+    """Returns the TCP ports that these processes listen on. Only Linux says whose a port is."""
+    if sys.platform != "linux":
+        return []
+    rows = [row for name in ("tcp", "tcp6") for row in _rows(OWN_TABLES, name) if row[3] == _LISTENING["tcp"]]
+    held = {target for pid in (pids if rows else ()) for target in _open_files(pid)}
+    return sorted(int(row[1].rpartition(":")[2], 16) for row in rows if "socket:[%s]" % row[9] in held)
+
+
+def _open_files(pid: int) -> "List[str]":
+    try:
+        return [os.readlink(entry.path) for entry in list(os.scandir("/proc/%d/fd" % pid))]
+    except OSError:
+        return []  # it has just ended or closed one, and is looked at again later
+
+
 def unix_sockets(tables: str = OWN_TABLES) -> "Set[str]":
     """Returns their paths. The name of an abstract one begins with `@`."""
     rows = (row for row in _rows(tables, "unix", 7) if row[7:])

@@ -34,6 +34,8 @@ class Activity:
         self._could_not_unpickle: "Set[int]" = set()
         self.hand_off_failed = False  # among those
         self.failures = 0
+        self.uses_default = self.runs_tests = False
+        self.exiting_runners: "Dict[int, float]" = {}
         self.stacks: "Dict[int, protocol.StacksSent]" = {}
 
     def hear(self, event: protocol.Event) -> None:
@@ -57,6 +59,12 @@ class Activity:
                 self._meet_trouble(event.child, event.time, None)
         elif isinstance(event, protocol.StatusRead):
             self._troubles.pop(event.child, None)
+        elif isinstance(event, protocol.UsedDefault):
+            self.uses_default = True
+        elif isinstance(event, (protocol.TestsBegan, protocol.TestsCollected)):
+            self.runs_tests = True
+        elif isinstance(event, protocol.RunnerExiting):
+            self.exiting_runners[event.pid] = event.time
         elif isinstance(event, protocol.TestStarted):
             self._running_tests.add(event.test)
         elif isinstance(event, protocol.TestEnded):

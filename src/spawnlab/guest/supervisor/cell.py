@@ -12,6 +12,7 @@ from ..sandbox import changes
 from . import blocked, effects, hangs, stacks, workspace
 from .activity import Activity
 from .capture import Capture
+from .endless import EndlessWatch
 from .feeding import Feeder
 from .progress import Reporter
 from .stalls import StallWatch
@@ -72,7 +73,7 @@ class _Run:
         tree = sandbox.start(command, variables, partial(Tree, cwd=sandbox.work, **pipes))
         try:
             self._connect(tree.process)
-            hang, proof = self._wait(tree, began + (request.timeout or float("inf")), stop, send)
+            hang, proof = self._wait(tree, began, stop, send)
             duration = time.monotonic() - began
             if not hang and not stop.is_set():
                 self._stderr.wait(self._grace())
@@ -139,7 +140,7 @@ class _Run:
         if self._request.stdin and process.stdin:
             self._feeder = Feeder(self._request.stdin, process.stdin)
 
-    def _wait(self, tree: Tree, deadline: float, stop: threading.Event, send: "Send") -> "Ending":
+    def _wait(self, tree: Tree, started: float, stop: threading.Event, send: "Send") -> "Ending":
         """Waits for the process, not for its pipes, which an orphan can hold open."""
         pipes = [pipe.inode for pipe in (self._stdout, self._stderr, self._feeder) if pipe]
         prover = hangs.Prover(tree, self._reader.ledger, self._activity, pipes)
@@ -147,6 +148,7 @@ class _Run:
         stalls = (
             StallWatch(tree, self._activity, self._stdout, prover.are_blocked, patience) if patience else None
         )
+        endless = EndlessWatch(tree, self._activity, [self._stdout, self._stderr])
         reporter = Reporter(
             tree,
             self._activity,
@@ -159,6 +161,7 @@ class _Run:
         began, pause = time.monotonic(), _LOOK_EVERY if self._request.is_brief else _FIRST_LOOK
         rests = _RESTS_IF_BRIEF if self._request.is_brief else _RESTS
         while True:
+            deadline = started + (self._request.timeout or float("inf"))  # the host may set it meanwhile
             waiter.join(max(0, min(pause, deadline - time.monotonic())))
             if not waiter.is_alive() or stop.is_set():
                 return None, None
@@ -167,6 +170,7 @@ class _Run:
             looked, cpu = time.monotonic(), time.process_time()
             proof, stall = prover.proof(self._reader.tests.running_in()), stalls.reason() if stalls else None
             stall = stall or self._reader.tests.overdue(self._request.test_timeout)
+            stall = stall or (endless.reason(prover.alive) if patience else None)
             if waiter.is_alive() and (proof or stall or looked >= deadline):
                 return "proved" if proof else "timeout", proof or stall
             self._reader.unobserved.look_at(prover.alive.difference(self._activity.probed))
@@ -190,6 +194,9 @@ class _Run:
         return [
             self._stdout.spool.deliver(self._encoding(), send),
             self._stderr.spool.deliver(self._encoding(), send),
-            effects.tasks(self._sandbox.folder, self._sandbox.journal).deliver("utf-8", send),
+            *(
+                effects.from_journal(name, self._sandbox.folder, self._sandbox.journal).deliver("utf-8", send)
+                for name in ("tasks", "messages")
+            ),
             changed_files(self._sandbox, self._sandbox.changes(), send),
         ]

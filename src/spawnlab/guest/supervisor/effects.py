@@ -60,9 +60,10 @@ class Spool:
                 yield decoder.decode(data).replace("\r\n", "\n")
 
 
-def tasks(folder: str, journal: str) -> Spool:
-    spool = Spool(folder, "tasks")
-    for name in sorted(name for name in os.listdir(journal) if name.startswith("tasks-")):
+def from_journal(effect: str, folder: str, journal: str) -> Spool:
+    """Joins the lines that each process has written for this effect."""
+    spool = Spool(folder, effect)
+    for name in sorted(name for name in os.listdir(journal) if name.startswith(effect + "-")):
         with open(os.path.join(journal, name), "rb") as file:
             for data in iter(lambda: file.read(_PIECE), b""):
                 spool.write(data)

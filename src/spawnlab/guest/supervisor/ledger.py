@@ -19,10 +19,10 @@ _MAX_DISTINCT = {
     protocol.WaitSucceeded: 500,
     protocol.AskedForMethod: 20,
     protocol.ActedAtImport: 50,
-    protocol.MeasuresItself: 10,
+    protocol.UsedDefault: 1,
     protocol.Reached: 5000,
 }
-_OF_NO_PROCESS = (protocol.Reached, protocol.Pinned, protocol.MeasuresItself, protocol.Refused)
+_OF_NO_PROCESS = (protocol.Reached, protocol.Pinned, protocol.UsedDefault, protocol.Refused)
 _MAX_WITH_REPEATS = {protocol.Shared: 2000, protocol.WaitRanOut: 500, protocol.Refused: 5000}
 
 

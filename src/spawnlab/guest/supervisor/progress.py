@@ -3,6 +3,7 @@
 import time
 
 from .. import protocol
+from ..sandbox import listeners
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,9 +50,9 @@ class Reporter:
         if now < self._sent + _EVERY:
             return None
         cpu = self._tree.cpu_seconds() or 0
-        is_busy = abs(cpu - self._cpu) > _IDLE_SHARE * (now - self._sent)
+        busy_cores = abs(cpu - self._cpu) / (now - self._sent)
         self._sent, self._cpu = now, cpu
-        if self._read_output() or is_busy or self._ended != self._tests.ended:
+        if self._read_output() or busy_cores > _IDLE_SHARE or self._ended != self._tests.ended:
             self._moved, self._ended, self._silence = now, self._tests.ended, _LONG_SILENCE
         is_stuck = now > self._moved + self._silence
         if is_stuck:
@@ -60,7 +61,7 @@ class Reporter:
         if is_stuck or (self._failures != self._activity.failures and now > self._next_evidence):
             self._failures, evidence = self._activity.failures, self._so_far(is_stuck)
             self._next_evidence = now + max(2, 100 * (time.monotonic() - now))
-        line = self._line.decode(encoding, "replace")
+        line, activity = self._line.decode(encoding, "replace"), self._activity
         return protocol.Progress(
             seconds=now - self._began,
             test=self._tests.running(),
@@ -70,6 +71,10 @@ class Reporter:
             output=line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE].rpartition(" ")[0],
             silent_for=now - self._moved if is_stuck else None,
             so_far=evidence,
+            ports=listeners.ports_of(self._tree.alive()) if now > self._began + _LONG_SILENCE else (),
+            memory=self._tree.memory(),
+            busy_cores=busy_cores,
+            is_a_script=activity.uses_default and bool(activity.started) and not activity.runs_tests,
         )
 
     def _read_output(self) -> bool:

@@ -52,9 +52,15 @@ def _serve(home: str) -> None:
     stop = threading.Event()
 
     def listen() -> None:
+        latest: "Any" = None
         try:
             for line in sys.stdin.buffer:
-                requests.put(_with_native_paths(_decoded(line)))
+                message = _decoded(line)
+                if isinstance(message, protocol.Deadline):
+                    latest.timeout = message.seconds
+                else:
+                    latest = _with_native_paths(message)
+                    requests.put(latest)
         finally:
             stop.set()
             requests.put(None)

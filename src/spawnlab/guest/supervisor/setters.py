@@ -5,6 +5,7 @@ import os
 import re
 
 from .. import protocol
+from ..main_guard import is_main_test
 from .places import source_lines
 
 TYPE_CHECKING = False
@@ -147,6 +148,11 @@ class SetterFinder:
             return None  # it is for a newer Python than the supervisor's, and no line is named
 
 
+def _conditions(test: "Any") -> "Any":
+    """Returns the expressions that must all be true for the test to be."""
+    return test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
+
+
 def _walk(node: "Any", function: "Optional[Any]", is_guarded: bool) -> "Iterator[_Statement]":
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.expr):
@@ -155,9 +161,7 @@ def _walk(node: "Any", function: "Optional[Any]", is_guarded: bool) -> "Iterator
             yield _Statement(
                 child, child if isinstance(child, _FUNCTIONS) and function else function, is_guarded
             )
-        is_guard = isinstance(child, ast.If) and any(
-            getattr(one, "id", "") == "__name__" for one in ast.walk(child.test)
-        )
+        is_guard = isinstance(child, ast.If) and any(map(is_main_test, _conditions(child.test)))
         yield from _walk(child, child if isinstance(child, _FUNCTIONS) else function, is_guarded or is_guard)
 
 

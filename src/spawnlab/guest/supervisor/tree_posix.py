@@ -63,6 +63,13 @@ class Tree:
         ticks = sum(int(field) for pid in self.alive() for field in _status(str(pid))[11:15])
         return ticks / os.sysconf("SC_CLK_TCK")
 
+    def memory(self) -> int:
+        """Returns the bytes that the processes have resident, where the system says."""
+        pages = (
+            sum(int(field) for pid in self.alive() for field in _status(str(pid))[21:22]) if _HAS_PROC else 0
+        )
+        return pages * os.sysconf("SC_PAGE_SIZE")
+
     def end(self) -> None:
         _end_all(self.alive)
 

@@ -80,6 +80,9 @@ class Tree:
         _kernel32.QueryInformationJobObject(self._job, _ACCOUNTING, times, ctypes.sizeof(times), None)
         return float(times[0] + times[1]) / 1e7 or None  # Wine does not count
 
+    def memory(self) -> int:
+        return 0  # it only decides whether runs may overlap, and on Windows they never do
+
     def end(self) -> None:
         deadline = time.monotonic() + 10
         while self.alive() and time.monotonic() < deadline:

@@ -101,6 +101,7 @@ function drawDetail(dialog, cell, siblings) {
       (cell.hazards ?? []).map((hazard) => findingCard(hazard, "Hazard")),
       cell.stacks && [html("h3", {}, cell.outcome === "hang" ? "Where each thread waits" : "Where it crashed"),
         cell.stacks.map(([label, text]) => folded(label, text, /(main|crashed)$/.test(label)))],
+      cell.reasons && folded("Why this outcome", cell.reasons.join("\n")),
       (stdout || stderr) && [html("h3", {}, "Output"), folded("Standard output", stdout), folded("Standard error", stderr)],
       programs(scenario.listings),
       cell.rerun && [html("h3", {}, "Run this cell again"), block(cell.rerun)],

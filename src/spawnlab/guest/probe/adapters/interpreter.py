@@ -4,7 +4,7 @@ import atexit
 import sys
 
 from ... import protocol
-from .. import errors, hooks, journal, watch
+from .. import errors, frames, hooks, inheritance, journal, watch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def patch_threading(threading: "Any") -> None:
     def reporting(original: "Any") -> "Any":
         def report(*args: "Any") -> "Any":
             error = sys.exc_info()[1]
-            errors.record(error, "thread")
+            errors.record(error, "raised" if _has_own_hook(threading) else "thread")
             if error and any(
                 frame.f_code.co_name == "_handle_results" for frame, _ in errors.traceback(error)
             ):
@@ -56,6 +56,12 @@ def patch_threading(threading: "Any") -> None:
         hooks.wrap(threading, "_make_invoke_excepthook", lambda make: lambda: reporting(make()))
     else:
         hooks.wrap(threading, "_format_exc", reporting)
+
+
+def _has_own_hook(threading: "Any") -> bool:
+    """Returns whether the program deals with its threads' errors itself. A test runner's hook only reports them."""
+    code = inheritance.code_of(getattr(threading, "excepthook", None))
+    return hasattr(code, "co_filename") and frames.origin(code.co_filename) == "own"
 
 
 def patch_resource(resource: "Any") -> None:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _MAX_QUEUED = 10000
 # Where each item that waits for a Queue's feeder thread was put, by its id.
 _put_at: "Dict[int, Optional[tasks.Line]]" = {}
+note_message: "Any" = None  # set in children only
 
 
 def patch_reduction(reduction: "Any") -> None:
@@ -25,6 +26,8 @@ def patch_reduction(reduction: "Any") -> None:
         testing.touched = True
         if inheritance.watches_sent:
             inheritance.sending(obj)
+            if note_message:
+                note_message(obj, sys._getframe(1).f_back)
         try:
             if args or kwargs:
                 return original_dumps(cls, obj, protocol, *args, **kwargs)
@@ -71,6 +74,8 @@ def patch_queues(queues: "Any") -> None:
             testing.touched = True
             if len(_put_at) < _MAX_QUEUED:
                 _put_at[id(obj)] = tasks.calling_line()
+            if note_message:
+                note_message(obj, sys._getframe(1))
             try:
                 return original(self, obj, block, timeout)
             except BaseException as error:

@@ -19,6 +19,8 @@ def patch_pool(pool: "Any") -> None:
         hooks.wrap(handle, "_set", _storing)
     for name in ("terminate", "join"):
         hooks.wrap(pool.Pool, name, _ending)
+    terminate = pool.Pool._terminate_pool.__func__
+    pool.Pool._terminate_pool = classmethod(hooks.disguise(_terminating(terminate), terminate))
     timeouts.watch(pool.ApplyResult, "wait", lambda handle, _: not handle.ready())
     hooks.wrap(pool.ApplyResult, "get", tasks.fetching)
     hooks.wrap(pool.ApplyResult, "successful", _asking_for_success)
@@ -113,6 +115,15 @@ def _ending(original: "Any") -> "Any":
             results.flush()  # the program may leave by os._exit
 
     return end
+
+
+def _terminating(original: "Any") -> "Any":
+    def terminate(*args: "Any") -> "Any":
+        if args[-1]:  # the Pool's cache of unfinished tasks
+            journal.record(protocol.TasksLeft())
+        return original(*args)
+
+    return terminate
 
 
 def _asking_for_success(original: "Any") -> "Any":

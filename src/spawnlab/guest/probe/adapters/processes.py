@@ -7,7 +7,7 @@ from ... import protocol
 from .. import errors, frames, hooks, inheritance, journal, testing, watch
 from ..inspect import naming
 from ..policy import delays, following, survey
-from . import results, sites
+from . import pickling, results, sites
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -190,10 +190,13 @@ def _record_start(
 
 def _bootstrap(original: "Any") -> "Any":
     def bootstrap(self: "Any", *args: "Any", **kwargs: "Any") -> "Any":
+        from . import messages
+
         forked = any(frame.f_code.co_name == "_launch" for frame in frames.stack(sys._getframe()))
         testing.is_in_a_child = True
         watch.begin_child()
         results.forget_parent()
+        pickling.note_message = messages.note
         inheritance.begin_child(self, forked)
         delays.hold_back(self)
         journal.record(protocol.Running())
@@ -214,6 +217,7 @@ def _bootstrap(original: "Any") -> "Any":
         self.run = run
         code = original(self, *args, **kwargs)
         results.flush()
+        messages.flush()
         inheritance.review(is_last=True)
         journal.record(protocol.Finished(returned=bool(returned)))
         return code

@@ -1,8 +1,10 @@
 """Records pytest's tests: each one's outcome, its error, and whether a start method can reach it."""
 
+import sys
+
 from ... import protocol
 from .. import errors, hooks, journal, testing
-from ..policy import selection
+from ..policy import repeats, selection
 from . import processes
 
 TYPE_CHECKING = False
@@ -38,6 +40,11 @@ def _hook(**options: bool) -> "Callable[[F], F]":
         return function
 
     return mark
+
+
+def _function_of(item: "Any") -> "Any":
+    """Returns what the cases of one parametrized test have in common."""
+    return item.nodeid.partition("[")[0]
 
 
 class _InnerPlugin:
@@ -83,14 +90,29 @@ class _Plugin:
         testing.end(item.nodeid, "fail" if ran.excinfo else self._outcome, is_reached)
 
     @_hook(tryfirst=True)
+    def pytest_runtest_setup(self, item: "Any") -> None:
+        cases = getattr(getattr(item, "callspec", None), "indices", {})
+        fixtures = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+        groups = [(id(found[-1]), cases.get(name, 0)) for name, found in fixtures.items()]
+        if repeats.would_repeat([_function_of(item), *groups]):
+            self._outcome = "not-run"
+            sys.modules["_pytest.outcomes"].skip(repeats.REASON)
+
+    @_hook(tryfirst=True)
+    def pytest_runtest_makereport(self, item: "Any", call: "Any") -> None:
+        if call.when == "call":
+            repeats.note(_function_of(item), call.excinfo and call.excinfo.value)
+
+    @_hook(tryfirst=True)
     def pytest_runtest_teardown(self, item: "Any") -> None:
         """Only the request knows the fixtures that the test has asked for as it ran."""
         self._asked_for = getattr(getattr(item, "_request", None), "fixturenames", ())
 
     @_hook(hookwrapper=True)
-    def pytest_fixture_setup(self, fixturedef: "Any") -> "Wrapper":
+    def pytest_fixture_setup(self, fixturedef: "Any", request: "Any") -> "Wrapper":
         before, testing.touched = testing.touched, False
-        yield
+        ran = yield
+        repeats.note((id(fixturedef), getattr(request, "param_index", 0)), ran.excinfo and ran.excinfo[1])
         if testing.touched and fixturedef.scope != "function":
             self._reached_fixtures.add(fixturedef.argname)
         testing.touched |= before

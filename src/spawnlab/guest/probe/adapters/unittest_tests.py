@@ -4,7 +4,7 @@ import sys
 
 from ... import protocol
 from .. import errors, hooks, testing
-from ..policy import selection
+from ..policy import repeats, selection
 from . import processes
 
 TYPE_CHECKING = False
@@ -72,6 +72,9 @@ def _begin(case: "Any", result: "Any") -> "Any":
     name, module = str(case.id()), type(case).__module__
     if not testing.is_chosen(name):
         return False
+    if repeats.would_repeat([type(case)]):
+        testing.end(name, "not-run")
+        return False
     if testing.touched:  # since the last test, so in a set-up
         is_modules = module != _last_module and hasattr(sys.modules.get(module), "setUpModule")
         has_own = any("setUpClass" in vars(kind) for kind in type(case).__mro__[:-2])
@@ -86,6 +89,8 @@ def _begin(case: "Any", result: "Any") -> "Any":
 def _end(case: "Any", name: str) -> None:
     global _running
     _running = None
+    if _outcome == "pass":
+        repeats.note(type(case), None)
     testing.end(name, _outcome, not _reached.isdisjoint((type(case), type(case).__module__)))
 
 
@@ -118,6 +123,7 @@ def _hear(call: str, test: "Any", details: "Any") -> None:
     if outcome == "fail" and isinstance(raised, BaseException) and id(raised) != _last_error:
         _last_error = id(raised)  # a subclass passes it on to its base
         errors.record(raised, "test", test=str(test.id()))
+        repeats.note(type(test), raised)
     if is_of_a_fixture:
         testing.end(str(test.id()), outcome)
     elif _outcome != "fail":

@@ -48,8 +48,6 @@ def in_child(
     variables += sentinels.in_child(moment, found)
     variables += [state.environment(found, None)] if from_server else []
     _record(moment, parent, process, variables, found, began)
-    if found.measures_with:
-        journal.record(protocol.MeasuresItself(by=min(found.measures_with)))
 
 
 def after_failure(failed: "Sequence[FrameType]", parent: int, process: str) -> None:

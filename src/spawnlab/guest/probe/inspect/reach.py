@@ -63,9 +63,6 @@ _NEVER_INHERITED = (
     "os.environ",
     "sys.argv",
 )
-_MEASURING = frozenset(
-    ("getrusage", "memory_info", "memory_full_info", "cpu_times", "process_time", "process_time_ns")
-)
 _PRIMITIVE_MODULES = ("synchronize", "queues", "sharedctypes", "connection")
 
 
@@ -107,7 +104,6 @@ class Reach:
         self.handed: "List[Any]" = []  # the objects of the hand-off itself
         self.entry: "Optional[CodeType]" = None  # the first function, of own code if there is any
         self.hashes_at: "Optional[bytecode.Use]" = None  # where own code calls hash() for a number to keep
-        self.measures_with: "Set[str]" = set()  # how own code asks for the process's memory or processor time
         self.packages: "Set[str]" = set()  # the dependencies whose objects own code holds
         self._own_queue: "List[Tuple[CodeType, Namespace, int]]" = []
         self._other_queue: "List[Tuple[CodeType, Namespace, int]]" = []
@@ -174,8 +170,6 @@ class Reach:
     def _read(self, code: "CodeType", namespace: "Namespace", depth: int) -> None:
         names = bytecode.names_in(code)
         self.names |= names.mentioned
-        if frames.origin(code.co_filename) == "own":
-            self.measures_with |= _MEASURING.intersection(names.mentioned)
         if not self.entry or frames.origin(self.entry.co_filename) != "own" == frames.origin(
             code.co_filename
         ):

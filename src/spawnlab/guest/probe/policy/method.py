@@ -8,11 +8,12 @@ from .. import errors, frames, hooks, journal, testing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Optional, Set, Tuple
+    from typing import Any, Dict, Optional, Set, Tuple
 
 _METHOD = os.environ.get(protocol.METHOD)
 _OVERRIDE_PINS = bool(os.environ.get(protocol.OVERRIDE_PINS))
 _recorded: "Set[Tuple[Any, ...]]" = set()
+_replaced: "Dict[int, bool]" = {}  # whether set_start_method has replaced a default context's method
 
 
 def patch_context(context: "Any") -> None:
@@ -24,19 +25,25 @@ def patch_context(context: "Any") -> None:
     def pinning(original: "Any") -> "Any":
         def choose(self: "Any", method: "Optional[str]" = None, *args: "Any", **kwargs: "Any") -> "Any":
             caller, testing.touched = sys._getframe(1), True
-            if method and method in contexts and not frames.is_machinery(caller):
+            if method is None:
+                _note_default(self)
+            elif method in contexts and not frames.is_machinery(caller):
                 pin = (method, caller.f_code, caller.f_lineno)
                 if _OVERRIDE_PINS and _METHOD in contexts:
                     method = _METHOD
+                    _note_default(None)
                 elif pin not in _recorded:
                     _recorded.add(pin)
                     journal.record(protocol.Pinned(method=method, place=frames.place_of(caller)))
             try:
-                return original(self, method, *args, **kwargs)
+                result = original(self, method, *args, **kwargs)
             except Exception as error:
                 hooks.hide_frame(error)
                 errors.record(error, "raised")
                 raise
+            if original.__name__ == "set_start_method":
+                _replaced[id(self)] = method is not None
+            return result
 
         return choose
 
@@ -46,6 +53,8 @@ def patch_context(context: "Any") -> None:
             if not frames.is_machinery(caller) and (caller.f_code, caller.f_lineno) not in _recorded:
                 _recorded.add((caller.f_code, caller.f_lineno))
                 journal.record(protocol.AskedForMethod(place=frames.place_of(caller), test=testing.current()))
+            if caller.f_code.co_name != "get_preparation_data":  # which only tells a fresh child its parent's
+                _note_default(self)
             return original(self, allow_none)
 
         return get_start_method
@@ -58,6 +67,13 @@ def patch_context(context: "Any") -> None:
     hooks.wrap(context.DefaultContext, "get_start_method", asking)
     hooks.wrap(context.DefaultContext, "get_context", pinning)
     hooks.wrap(context.DefaultContext, "set_start_method", pinning)
+
+
+def _note_default(context: "Any") -> None:
+    """Records, once in each process, that the run's own method has had a say."""
+    if not _replaced.get(id(context)) and () not in _recorded:
+        _recorded.add(())
+        journal.record(protocol.UsedDefault())
 
 
 def _touching(original: "Any") -> "Any":

@@ -1,1 +1,0 @@
-"""Whether two start methods did different things, once noise is set aside."""

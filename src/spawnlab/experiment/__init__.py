@@ -1,0 +1,1 @@
+"""Runs the user's program until the ledger has what `decide` asks for, or the budget is spent."""

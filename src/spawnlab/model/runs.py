@@ -1,0 +1,48 @@
+"""All that makes one run of a command differ from another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from spawnlab.model.suites import Selection
+
+
+class Timing(StrEnum):
+    """Whether children are held back before they run, which shows what depends on timing alone."""
+
+    NORMAL = "normal"
+    LAST_FIRST = "held back, last child first"
+    IN_TURN = "held back, one child after another"
+    AS_SLOW = "as slow to start as a fresh child"
+
+
+class Control(StrEnum):
+    """The one thing that a run changes, to test a suspicion."""
+
+    ALONE = "alone"  # no other run shares the machine
+    LATE = "a second late"  # the first child starts in another second than the program did
+    SURVEY = "survey"  # a process whose hand-off fails is forked instead
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    method: str
+    tests: Selection | None = None  # None is for all of them, and for a script
+    timing: Timing = Timing.NORMAL
+    control: Control | None = None
+    sample: int = 1
+
+    @property
+    def runs_alone(self) -> bool:
+        return self.control in (Control.ALONE, Control.LATE)
+
+    def __str__(self) -> str:
+        """Returns a name such as `fork #2 (held back, last child first)`."""
+        details = [
+            self.tests and f"{self.tests.kind} {len(self.tests.tests):,} of the tests",
+            self.timing is not Timing.NORMAL and self.timing,
+            self.control,
+        ]
+        said = "; ".join(detail for detail in details if detail)
+        return f"{self.method} #{self.sample}" + (f" ({said})" if said else "")

@@ -1,0 +1,1 @@
+"""The steps that several commands share: reading their input, making their cells and writing their files."""

@@ -1,0 +1,61 @@
+"""Tells the files that any release of spawnlab wrote from a user's own of the same name, by what is in them."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from spawnlab.diagnosis.signatures import signatures
+
+_HEAD = 1024 * 1024
+_MARKS = {
+    "results.json": r'\A\{\s*"format": \d+,\s*"spawnlab": ',
+    "libraries.json": r'\A\{"format": \d+, "measured": [^{]*"platforms": \{"linux-',
+    "index.html": r"\A\s*<!doctype html>.{0,400}"
+    r'(<meta name="generator" content="spawnlab">|<title>Start method compatibility · spawnlab</title>)',
+    "summary.md": r"\A## Start method compatibility\r?\n",
+    "junit.xml": r'\A<\?xml[^>]*>\s*<testsuites [^>]*\bname="spawnlab"',
+    "badge.svg": r'\A<svg [^>]*aria-label="start methods: ',
+    "fix.patch": r"\AVerified by spawnlab fix\.",
+    "issue.md": r"\n\| Environment \| Start method \| Result \| Started \|\r?\n",
+}
+
+
+def is_replaceable(file: Path) -> bool:
+    """Whether writing it loses nothing of the user's."""
+    if file.is_symlink() or not file.is_file():
+        return not (file.is_symlink() or file.exists())
+    text = _head(file)
+    if not text:
+        return True
+    if file.name == "findings.txt":
+        return _is_a_list_of_findings(text) and any(
+            is_ours(file.with_name(name)) for name in ("issue.md", "results.json")
+        )
+    return bool(re.search(_MARKS["badge.svg" if file.suffix == ".svg" else file.name], text, re.DOTALL))
+
+
+def badges_in(folder: Path) -> list[Path]:
+    """The libraries' badges that an earlier report left."""
+    badges = folder / "badges"
+    return [] if badges.is_symlink() else [file for file in sorted(badges.glob("*.svg")) if is_ours(file)]
+
+
+def is_derived(results: Path) -> bool:
+    """Whether `report` made this results.json wholly from other files."""
+    return is_ours(results) and '"derived": true' in _head(results).partition('"scenarios"')[0]
+
+
+def is_ours(file: Path) -> bool:
+    return file.is_file() and file.stat().st_size > 0 and is_replaceable(file)
+
+
+def _is_a_list_of_findings(text: str) -> bool:
+    """A comment or a wildcard shows that someone has made an allow list of it."""
+    lines = [line.partition(" ") for line in text.split("\n")[:-1]]
+    return bool(lines) and all(name in signatures() and rest and rest[-1] != "*" for name, _, rest in lines)
+
+
+def _head(file: Path) -> str:
+    with file.open("rb") as opened:
+        return opened.read(_HEAD).decode("utf-8", "replace")

@@ -1,0 +1,337 @@
+"""Holds the effects of each fresh method against fork's, and says which side is to blame for a difference."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from spawnlab.diagnosis.live import start_up
+from spawnlab.diagnosis.live.evidence import Run
+from spawnlab.diagnosis.live.fork_faults import ForkFault, fork_faults, was_written_twice
+from spawnlab.diagnosis.live.lost_state import LostState
+from spawnlab.guest import protocol
+from spawnlab.model import COMPARED, UNEXPLAINED, Doubt, Finding, Role, Timing
+from spawnlab.verdict.case import Case, Cases
+from spawnlab.verdict.classify import (
+    Differs,
+    EffectDifference,
+    Noise,
+    Suspects,
+    Undecided,
+    listed,
+    steady_differences,
+    values_shared_only_by_reference,
+    vary,
+)
+from spawnlab.verdict.explanation import caught_only_here
+from spawnlab.verdict.ledger import Inquiry
+from spawnlab.verdict.observation import only_chose_its_status
+from spawnlab.verdict.refusals import were_refused_alike
+from spawnlab.verdict.sampling import Samples, settle
+
+Differences = Sequence[EffectDifference]
+_WHY_REPEATED = "whether what differs is noise"
+_MAX_NAMED = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Conclusion:
+    text: str
+    forks_fault: Sequence[Finding] = ()
+    fresh_fault: Sequence[Finding] = ()
+    hazards: Sequence[Finding] = ()  # these and the doubts are the fresh method's
+    doubts: Sequence[Doubt] = ()
+
+
+def with_differences(cases: Cases, inquiry: Inquiry) -> Cases:
+    """A test suite is not compared: its tests are the judge."""
+    if any(case.run.is_a_suite for case in cases.values()):
+        return cases
+    judged, conditions = dict(cases), inquiry.conditions
+    for method in (name for name in cases if name != "fork" and not cases[name].is_pinned):
+        fork, fresh = judged.get("fork"), judged[method]
+        if method in conditions.passed_there:
+            text = f"it agreed with fork on {conditions.fork_from}, so a difference here is the platform's"
+            judged[method] = replace(fresh.because(COMPARED, text), is_compared=True)
+        elif fork and _are_comparable(fork, fresh):
+            judged["fork"], judged[method] = _Comparer(fork, fresh, inquiry).judged()
+        elif fork is None and _ran_to_its_end(fresh):
+            remedy = "add a fork to compare with, as in --on local --start-method fork"
+            judged[method] = fresh.doubting(*_doubt_about_lost_state(fresh, "there was no fork run", remedy))
+    fork = judged.get("fork")
+    if fork and not (fork.is_compared or fork.findings or conditions.fork_from):
+        judged["fork"] = replace(fork, differences=_faults_that_show_alone(fork, inquiry))
+    return judged
+
+
+def _ran_to_its_end(case: Case) -> bool:
+    return not case.is_cut_short and (not case.findings or only_chose_its_status(case))
+
+
+def _are_comparable(fork: Case, fresh: Case) -> bool:
+    tried_the_method = fresh.run.evidence.starts.get(fresh.run.method) or fresh.handled
+    tried_both = bool(tried_the_method and fork.run.evidence.starts.get("fork"))
+    return (
+        tried_both
+        and _ran_to_its_end(fork)
+        and _ran_to_its_end(fresh)
+        and were_refused_alike(fork.run, fresh.run)
+    )
+
+
+def _doubt_about_lost_state(fresh: Case, why_unseen: str, remedy: str) -> list[Doubt]:
+    # Any small number may be a descriptor's, and one that is missing raises an error where it is used.
+    lost = [one for one in LostState(fresh.run.evidence).certain() if one.kind != "descriptor"]
+    names = list(dict.fromkeys(one.name for one in lost))
+    named = ", ".join(names[:_MAX_NAMED]) + (", ..." if names[_MAX_NAMED:] else "")
+    question = f"a child read {named}, which it did not get from its parent, and {why_unseen}"
+    return [Doubt(question, f"hand that to the child, or {remedy}")] if names else []
+
+
+def _faults_that_show_alone(fork: Case, inquiry: Inquiry) -> tuple[Finding, ...]:
+    """Returns what is wrong with a fork that has no fresh child to be compared with."""
+    faults = []
+    for fault in fork_faults(fork.run.evidence):
+        why = "whether the numbers of a generator that was copied reach any effect"
+        again = inquiry.ask(replace(fork.run.spec, sample=3), why) if fault.kind == "generator" else None
+        if was_written_twice(fault, fork.run) or (
+            again and not again.findings and vary([fork.run, again.run])
+        ):
+            faults.append(fault.finding)
+    return tuple(faults)
+
+
+class _Comparer:
+    """Compares one fresh method with fork."""
+
+    def __init__(self, fork: Case, fresh: Case, inquiry: Inquiry) -> None:
+        self._fork, self._fresh, self._conditions = fork, fresh, inquiry.conditions
+        ask = partial(inquiry.ask, why=_WHY_REPEATED)
+        self._forks, self._others = Samples(fork.run.spec, ask), Samples(fresh.run.spec, ask)
+        self._lost = LostState(fresh.run.evidence)
+        self._faults = fork_faults(fork.run.evidence)
+
+    def judged(self) -> tuple[Case, Case]:
+        found = self._conclusion()
+        runs = [run.spec for run in (*self._forks.runs, *self._others.runs)]
+        fork, fresh = (replace(case, is_compared=True) for case in (self._fork, self._fresh))
+        if found.forks_fault and not fork.differences:
+            fork = replace(fork, differences=tuple(found.forks_fault)).because(COMPARED, found.text, runs)
+        fresh = replace(fresh, differences=tuple(found.fresh_fault), hazards=tuple(found.hazards))
+        return fork, fresh.doubting(*found.doubts).because(COMPARED, found.text, runs)
+
+    def _conclusion(self) -> _Conclusion:
+        found = settle(self._forks, self._others, self._suspects(), self._conditions.most_samples)
+        if isinstance(found, Undecided):
+            return self._unsettled(found.differences)
+        differences = found.differences if isinstance(found, Differs) else ()
+        noisy = (
+            found.noisy if isinstance(found, Differs) else found.effects if isinstance(found, Noise) else ()
+        )
+        if not all(one.is_a_banner for one in differences):
+            return self._forks_fault(differences, noisy) or self._fresh_fault(differences)
+        banner = [self._showing(_printed_again(differences), differences)] if differences else []
+        conclusion = (
+            self._forks_fault((), noisy) or self._hidden_by_noise(noisy) or self._no_difference(noisy)
+        )
+        return replace(conclusion, hazards=banner)
+
+    def _suspects(self) -> Suspects:
+        lost, fresh = self._lost, self._fresh
+        at_import = start_up.import_actions(fresh.run.evidence)
+        caught = caught_only_here(fresh, [self._fork], None)
+        has_lost_state = bool(lost.certain()) or any(one.set_later and one.read_at for one in lost.possible())
+        return Suspects(
+            any_known=has_lost_state or bool(lost.hash_seeds() or self._faults or at_import or caught),
+            lost_state=has_lost_state,
+            reference_races=any(fault.is_race for fault in self._faults),
+            candidate_races=bool(lost.hash_seeds()),  # a few keys hash alike by chance
+        )
+
+    def _unsettled(self, differences: Differences) -> _Conclusion:
+        races = [fault.finding for fault in self._faults if fault.is_race]
+        if races and self._forks.failed_repeat:
+            blamed = [self._showing(races[0], differences, is_fork=True)]
+            return _Conclusion(text="fork has a race, and failed when it ran again", forks_fault=blamed)
+        what = _message(differences) if differences else "the runs may agree by chance"
+        if failed := self._forks.failed_repeat or self._others.failed_repeat:
+            doubt = Doubt(
+                f"{what}, and {failed.run.method} failed when it ran again ({failed.findings[0].signature})",
+                "find out why it does not end the same way every time",
+            )
+        else:
+            doubt = Doubt(
+                f"{what}, and the runs that were made cannot tell that from noise",
+                "give it a fixed seed and leave measurements out of its output, or check fewer start methods",
+            )
+        return self._only_a_doubt(doubt, differences)
+
+    def _only_a_doubt(self, doubt: Doubt, differences: Differences) -> _Conclusion:
+        shown = [self._showing(_unexplained(differences), differences)] if differences else []
+        return _Conclusion(text=doubt.question, doubts=[doubt], hazards=shown)
+
+    def _forks_fault(self, differences: Differences, noisy: Sequence[str]) -> _Conclusion | None:
+        faults = [fault for fault in self._faults if self._has_an_effect(fault, differences, bool(noisy))]
+        faults = [fault for fault in faults if fault.was_seen_in_use] or faults[:1]
+        if not faults:
+            return None
+        shared = {fault.variable for fault in faults}
+        lost_besides = [
+            lost
+            for lost in self._lost.certain()
+            if lost.kind != "generator"
+            and shared.isdisjoint({lost.variable, lost.variable.rpartition(".")[2]})
+        ]
+        besides = self._by_import(differences) or (
+            [self._lost.finding(lost_besides, _message(differences))] if lost_besides and differences else []
+        )
+        return _Conclusion(
+            text="what a fork shares, copies or drops has reached the effects",
+            forks_fault=[self._showing(fault.finding, differences, is_fork=True) for fault in faults],
+            fresh_fault=[self._showing(finding, differences) for finding in besides],
+        )
+
+    def _has_an_effect(self, fault: ForkFault, differences: Differences, is_noisy: bool) -> bool:
+        if fault.kind == "generator":
+            # Fresh children that seed it as they import draw the same numbers too.
+            is_fresh_there = any(
+                one.kind == "generator" for one in self._fresh.run.evidence.all(protocol.Differed)
+            )
+            return is_fresh_there and (bool(differences) or is_noisy)
+        if fault.is_race:
+            return bool(differences)
+        is_read_on = fault.kind == "offset" and all(use.detail == "reads on" for use in fault.uses)
+        if is_read_on and any(lost.variable == fault.variable for lost in self._lost.possible()):
+            return False  # the child means to go on where its parent stopped
+        if fault.kind == "buffer":
+            return any(one.effect in ("files", "stdout") for one in differences)
+        serves = {f"serves {lost.variable}" for lost in self._lost.certain()}
+        serves_what_is_lost = any(use.detail in serves for use in fault.uses)
+        return bool(differences) and (fault.was_seen_in_use or not serves or serves_what_is_lost)
+
+    def _fresh_fault(self, differences: Differences) -> _Conclusion:
+        causes = self._causes(differences)
+        if causes[0].signature == UNEXPLAINED and (why_weak := self._why_weak(differences)):
+            doubt = Doubt(f"{_message(differences)}, {why_weak}", "look at the lines that differ")
+            return self._only_a_doubt(doubt, differences)
+        return _Conclusion(
+            text=f"{_message(differences)}, and that is no noise",
+            fresh_fault=[self._showing(cause, differences) for cause in causes],
+        )
+
+    def _why_weak(self, differences: Differences) -> str | None:
+        """Returns why a difference that nothing explains is too little for a finding, if it is."""
+        if self._conditions.fork_from:
+            return "and the platform is as likely a reason as the method"
+        telling = [one for one in differences if one.effect != "stderr"]
+        if not telling:
+            return "where libraries also talk about the start method"
+        return None if any(one.is_in_every_run for one in telling) else "but only in some runs"
+
+    def _causes(self, differences: Differences) -> list[Finding]:
+        """Returns the candidate causes of the strongest kind that has any."""
+        if caught := caught_only_here(self._fresh, [self._fork], None):
+            return caught
+        message, by_import = _message(differences), self._by_import(differences)
+        if all(one.lines.kind == "repeats" for one in differences):
+            return by_import or [_printed_again(differences)]
+        lost = self._lost.on_failing_paths(only_the_parents=True) or self._lost.certain()
+        if lost or by_import:
+            lost = [one for one in lost if not by_import or one.set_later]
+            return [*by_import, *([self._lost.finding(lost, message)] if lost else [])]
+        if lost := self._lost.possible():
+            return [self._lost.finding(lost, message)]
+        at_import = [finding for _, finding in start_up.import_actions(self._fresh.run.evidence)]
+        return at_import[:1] or [_unexplained(differences)]
+
+    def _by_import(self, differences: Differences) -> list[Finding]:
+        """Returns the child's import, if it emptied, removed or wrote again a file that differs."""
+        files = [one.lines for one in differences if one.effect == "files"]
+        for action, finding in start_up.import_actions(self._fresh.run.evidence):
+            name = action.path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+            for lines in files:
+                is_harmful = action.action != "opened for writing" or lines.kind == "repeats"
+                if is_harmful and any(name in line for line in (*lines.left, *lines.right)):
+                    return [finding]
+        return []
+
+    def _hidden_by_noise(self, noisy: Sequence[str]) -> _Conclusion | None:
+        """Returns one of the two faults that look like noise, if the probe saw its sign."""
+        finding = (self._slow_start() or self._value_made_anew()) if noisy else None
+        return _Conclusion(text=finding.message, fresh_fault=[finding]) if finding else None
+
+    def _slow_start(self) -> Finding | None:
+        """Timing is noise, unless a wait ran out and the program gave up or left out what it does under fork."""
+        fresh = self._fresh.run
+        slow = start_up.wait_that_ran_out(fresh)
+        if slow is None or _waits_in_vain(self._fork.run) >= _waits_in_vain(fresh) > set():
+            return None
+        while len(on_time := [run for run in self._forks.runs if run.spec.timing is Timing.NORMAL]) < 2:
+            if not self._forks.add():
+                return None
+        gave_up = start_up.gave_up(fresh, slow)
+        left_out = [
+            one
+            for one in steady_differences(on_time, [fresh])
+            if _words(one.lines.left) - _words(one.lines.right)
+            or (gave_up and one.lines.kind == "content" and one.lines.left)
+        ]
+        return self._showing(slow, left_out) if left_out else None
+
+    def _value_made_anew(self) -> Finding | None:
+        """What is drawn at import varies under every method, but only under fork do all processes agree on it."""
+        anew = self._lost.made_anew()
+        differences = values_shared_only_by_reference(self._forks.runs, self._others.runs) if anew else []
+        if differences and not self._conditions.most_samples:
+            for side in (self._forks, self._others):
+                side.add()  # two runs of each can show it by chance
+            differences = values_shared_only_by_reference(self._forks.runs, self._others.runs)
+        if not differences:
+            return None
+        message = f"each import makes another value, so where fork has one there are several, in {_listed(differences)}"
+        return self._showing(self._lost.finding(anew, message), differences)
+
+    def _no_difference(self, noisy: Sequence[str]) -> _Conclusion:
+        if noisy:
+            hidden = f"noise in {listed(noisy)} may hide what that did"
+            doubts = _doubt_about_lost_state(self._fresh, hidden, "make the program's results repeatable")
+            return _Conclusion(text=f"nothing differs but noise, in {listed(noisy)}", doubts=doubts)
+        unseen = "what leaves the open sandbox is not compared"
+        doubts = _doubt_about_lost_state(self._fresh, unseen, "check with the sandbox closed")
+        return _Conclusion(
+            text="every effect is the same as fork's", doubts=doubts if self._conditions.is_open else ()
+        )
+
+    def _showing(self, finding: Finding, differences: Differences, is_fork: bool = False) -> Finding:
+        there = self._conditions.fork_from
+        names = (f"fork on {there}" if there else "fork", self._fresh.run.method)
+        method, other = names if is_fork else names[::-1]
+        return replace(
+            finding, differences=tuple(one.seen_from(method, other, is_fork) for one in differences)
+        )
+
+
+def _message(differences: Differences) -> str:
+    return f"it differs from fork in {_listed(differences)}"
+
+
+def _listed(differences: Differences) -> str:
+    return listed([one.effect for one in differences])
+
+
+def _unexplained(differences: Differences) -> Finding:
+    return Finding(UNEXPLAINED, Role.CAUSE, _message(differences))
+
+
+def _printed_again(differences: Differences) -> Finding:
+    message = f"written again by a child: {differences[0].lines.right[0][:2000]}"
+    return Finding("import-side-effect", Role.CAUSE, message, process="child")
+
+
+def _waits_in_vain(run: Run) -> set[int | None]:
+    return {wait.place.line if wait.place else None for wait in run.evidence.all(protocol.WaitRanOut)}
+
+
+def _words(lines: Sequence[str]) -> set[str]:
+    return {word for line in lines for word in line.split() if not any(map(str.isdigit, word))}
