@@ -29,6 +29,17 @@ DIFFERING = {
         "7",
     ),
     "like a duration": (losing("print('left: %d ms' % N)"), "stdout", "1 ms"),
+    "like an address": (losing("print('0x%08x' % N)"), "stdout", "0x00000001"),
+    "like a method": (
+        program("TOOL = 'spawn'", "print(TOOL)", "TOOL = 'fork'\nrun(work)"),
+        "stdout",
+        "spawn",
+    ),
+    "amid many rows": (
+        losing("return [(n, n == 50 and N) for n in range(100)]", "mp.Pool(1).apply(work)"),
+        "tasks",
+        "100 items",
+    ),
     "about a fork": (losing("logging.error('forklift %d', N)"), "stderr", "forklift 1"),
     "logged": (losing("logging.error('limit %d', N)"), "stderr", "limit 1"),
     "punctuation": (losing("print('a' + ' ,;'[N] + 'b')"), "stdout", "a,b"),
@@ -67,6 +78,7 @@ NOISY = {
     ),
     "own memory": program("import resource", "print(resource.getrusage(0).ru_maxrss // 1024)"),
     "own time": program(work="print('%.1f' % time.process_time())"),
+    "own method": program(work="print(mp.get_start_method())"),
     "hash of a number": program(work="print(hash(7))"),
     "cache": program("CACHE = {}", "print(CACHE.setdefault('k', 1))", "CACHE['k'] = 1\nrun(work)"),
     "pool left open": program(main="pool = mp.Pool(1)\npool.apply(work)\npool.close()"),
@@ -105,6 +117,21 @@ def test_what_varies_under_one_method_alone_differs(lab):
     }
     cells = run_table(lab, programs, *FORK, *SPAWN)
     assert {verdict(cells[name, "spawn"]) for name in programs} == {"diverged unexplained-difference"}
+
+
+def test_what_cannot_be_settled_is_a_doubt(lab):
+    starts = (
+        "items = mp.Queue()\nchild = mp.Process(target=work, args=(items,))\nchild.start()\ntime.sleep(0.3)\n"
+    )
+    programs = {
+        "opaque": losing("return logging.LogRecord('', N, '', 0, '', (), None)", "mp.Pool(1).apply(work)"),
+        "timing": program(
+            "time.sleep(0.5)", "given[0].put(1)", starts + "print(items.empty())\nchild.join()"
+        ),
+    }
+    cells = run_table(lab, programs, *FORK, *SPAWN)
+    assert "cannot be compared whole" in cells["opaque", "spawn"]["reason"]
+    assert "children that are slow to start" in cells["timing", "spawn"]["reason"]
 
 
 def test_standard_error_alone_is_a_doubt_if_nothing_explains_it(lab):

@@ -52,7 +52,7 @@ def test_every_run_was_asked_for_with_a_reason_and_within_the_budget(name):
 
 
 def test_a_steady_healthy_script_runs_once_under_each_method():
-    assert list(map(str, replay("first/payroll_run").runs)) == ["fork #1", "spawn #1", "forkserver #1"]
+    assert list(map(str, replay("first/parser_sandbox").runs)) == ["fork #1", "spawn #1", "forkserver #1"]
 
 
 def first_runs(name):

@@ -146,6 +146,35 @@ def test_a_test_that_reads_a_cached_result_is_run_and_explained(check):
     assert (finding["test"], finding["globals"]) == ("test_it.py::test_reads_it", ["test_it.READY"])
 
 
+def test_a_test_that_passes_alone_on_an_empty_result_is_not_flaky(check):
+    source = """
+        RESULTS = []
+        def read(): return READY
+        def test_fills():
+            global READY
+            READY = True
+            with mp.Pool(1) as pool: RESULTS.append(pool.apply(read))
+        def test_reads(): assert all(RESULTS)
+    """
+    assert outcomes(check(source).cell())["test_reads"] == "fail"
+
+
+def test_a_test_that_sets_what_a_later_child_reads_is_not_left_out(check):
+    source = """
+        MODE = {"name": "slow"}
+        def read(): return MODE["name"]
+        def test_configures(): MODE["name"] = "fast"
+        def test_uses_it():
+            with mp.Pool(1) as pool: assert pool.apply(read) == MODE["name"]
+    """
+    assert check(source).cell()["cause"] == "state-not-inherited"
+
+
+def test_with_the_sandbox_open_each_start_of_the_runner_counts_as_a_run(check):
+    source = "times_run('started')\n" + "".join(f"def test_{n}(): os._exit(3)\n" for n in range(9))
+    assert check(source, "--all-tests").times["started"] <= 20
+
+
 def test_a_start_around_a_test_keeps_it_in_and_blames_the_method_that_the_runner_dies_under(check):
     source = """
         class A(unittest.TestCase):

@@ -17,3 +17,7 @@ variants:
         cause: state-not-inherited
   fixed:
     program: fixed.py
+    expect:
+      # With no fork cell to compare with, nothing shows that the child does without its parent's state.
+      - when: {os: windows}
+        outcome: unsure

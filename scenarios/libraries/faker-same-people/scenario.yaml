@@ -17,6 +17,10 @@ variants:
         cause: duplicated-random-state
   fixed:
     program: fixed.py
+    expect:
+      # With no fork cell to compare with, nothing shows that the child does without its parent's state.
+      - when: {os: windows}
+        outcome: unsure
   upgraded:
     program: broken.py
     requires: [faker==40.69.0]

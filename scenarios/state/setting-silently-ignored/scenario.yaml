@@ -9,9 +9,9 @@ variants:
     expect:
       - when: {start_method: fork}
         outcome: pass
-      # With no fork cell to compare with, the lost setting is only a hazard.
+      # With no fork cell to compare with, the lost setting is only a doubt.
       - when: {os: windows}
-        outcome: pass
+        outcome: unsure
       - outcome: diverged
         cause: state-not-inherited
   fixed:

@@ -11,6 +11,7 @@ from spawnlab.diagnosis.live.evidence import Run
 from spawnlab.errors import SpawnlabError, UnavailableError
 from spawnlab.execution.guest_link import Listener
 from spawnlab.execution.session import Session
+from spawnlab.experiment.budget import most_parts
 from spawnlab.experiment.parts import to_the_end
 from spawnlab.guest import protocol
 from spawnlab.model import Control, Delays, Job, Outcome, RunSpec, Selection, Timing
@@ -42,7 +43,9 @@ class Bench:
             return self._part(replace(job, selection=tests), replace(spec, tests=tests), listener)
 
         first = part(spec.tests)
-        return to_the_end(first, part) if job.runs_every_test and isinstance(first, Observation) else first
+        if isinstance(first, NoRun) or not job.runs_every_test:
+            return first
+        return to_the_end(first, part, most_parts(self.session.spec.access.is_open, earlier))
 
     def observation(self, spec: RunSpec, answer: protocol.Answer) -> Observation:
         """Returns what a run that is still going on has shown so far."""

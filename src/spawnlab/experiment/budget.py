@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from spawnlab.model import Control, RunSpec, Timing
 from spawnlab.verdict.decide import open_questions
 from spawnlab.verdict.ledger import Ledger, Question
@@ -11,6 +13,8 @@ from spawnlab.verdict.observation import Observation
 MOST_RUNS = 20
 # A suite's further runs may take as long as its first ones did, or this many seconds: a short one is cheap to repeat.
 _LEAST_SUITE_SECONDS = 60
+_MOST_PARTS = 20
+_MOST_PARTS_WHEN_OPEN = 4  # which leaves room for every method's first run
 
 
 def next_runs(ledger: Ledger) -> tuple[Question, ...]:
@@ -21,7 +25,19 @@ def next_runs(ledger: Ledger) -> tuple[Question, ...]:
         if seconds <= seconds_left or question.is_first:
             chosen.append(question)
             seconds_left -= seconds
-    return tuple(chosen[: max(0, MOST_RUNS - len(ledger.runs))])
+    further_parts = (
+        sum(seen.run.parts - 1 for seen in ledger.observations()) if ledger.conditions.is_open else 0
+    )
+    return tuple(chosen[: max(0, MOST_RUNS - len(ledger.runs) - further_parts)])
+
+
+def most_parts(is_open: bool, earlier: Sequence[Observation]) -> int:
+    """Returns how often one run may start its command, to get past the tests that hang or end it.
+
+    With the sandbox open each start has real effects, and so counts as a run.
+    """
+    left = MOST_RUNS - sum(seen.run.parts for seen in earlier)
+    return min(_MOST_PARTS_WHEN_OPEN, left) if is_open else _MOST_PARTS
 
 
 def _is_a_first_run(spec: RunSpec) -> bool:

@@ -11,8 +11,8 @@ from pathlib import Path
 from spawnlab.guest import protocol
 from spawnlab.model import START_METHODS, RunSpec
 
-# A run with no deadline that shows no news for this long may never end, and only another run can give it one.
-_QUIET_SECONDS = 20
+# A run with no deadline that ends no test for this long may never end, and only another run can give it one.
+_QUIET_SECONDS = 30
 _LEAST_CORES = 0.6  # that a run is taken to need: one that mostly sleeps still has its bursts
 _MEMORY_MARGIN = 2
 
@@ -35,7 +35,7 @@ class Company:
 
     def hear(self, run: UnderWay, progress: protocol.Progress) -> None:
         before, run.progress = run.progress, progress
-        if before is None or (before.output, before.tests_ended) != (progress.output, progress.tests_ended):
+        if progress.tests_ended != (before.tests_ended if before else 0):
             run.news_at = time.monotonic()
         self._most_memory = max(self._most_memory, progress.memory)
         if not run.had_company:  # company takes cores from it

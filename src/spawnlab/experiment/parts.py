@@ -11,13 +11,13 @@ from spawnlab.model import ORDINARY, Role, Selection
 from spawnlab.verdict.ledger import NoRun
 from spawnlab.verdict.observation import Observation
 
-_MAX_PARTS = 20
 
-
-def to_the_end(first: Observation, run: Callable[[Selection], Observation | NoRun]) -> Observation:
+def to_the_end(
+    first: Observation, run: Callable[[Selection], Observation | NoRun], most_parts: int
+) -> Observation:
     """The tests that no part has got to stay `not-run`."""
     whole = last = first
-    for _ in range(_MAX_PARTS - 1):
+    for _ in range(most_parts - 1):
         rest = _rest(whole, last)
         part = run(rest) if rest else None
         if not isinstance(part, Observation) or part.error or not part.run.evidence.tests:
@@ -74,5 +74,9 @@ def _joined_runs(earlier: Run, later: Run) -> Run:
         stderr=first.stderr + second.stderr,
     )
     return replace(
-        earlier, answer=answer, evidence=evidence, hung_tests=earlier.hung_tests | later.hung_tests
+        earlier,
+        answer=answer,
+        evidence=evidence,
+        parts=earlier.parts + 1,
+        hung_tests=earlier.hung_tests | later.hung_tests,
     )

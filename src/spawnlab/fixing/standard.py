@@ -95,7 +95,7 @@ class Standard(ABC):
 
 
 class SameEffects(Standard):
-    """Those of fork, or of spawn where fork was at fault."""
+    """A script must have the effects that it had under fork, or under spawn where fork was at fault."""
 
     def __init__(self, original: Checked, checker: Checker, forks: list[Where]) -> None:
         super().__init__(original, checker)
@@ -153,7 +153,7 @@ class SameEffects(Standard):
         # What a fork shares goes wrong in a race, which a few runs can win.
         suspects = Suspects(any_known=True, candidate_races=where[1] == "fork" != reference[1])
         found = settle(before, after, suspects)
-        if after.failed_repeat or (isinstance(found, Undecided) and not found.differences):
+        if after.fails_on_time or (isinstance(found, Undecided) and not found.differences):
             return Objection(f"{_named(where)} went wrong when it was run again")
         differences = found.differences if isinstance(found, Differs | Undecided) else ()
         if not differences:

@@ -376,6 +376,7 @@ class TestEnded(WatchEvent):
     test: str
     outcome: "TestOutcome"
     is_reached: bool
+    handed_on: str = ""
 
 
 class RunnerExiting(WatchEvent):
@@ -518,6 +519,9 @@ class TestRecord(Record):
     seconds: float
     pid: "Optional[int]" = None  # where and when it last began
     began: float = 0.0
+    handed_on: str = (
+        ""  # a digest of the own globals that its children's code can reach, as the parent had them
+    )
 
 
 class Testimony(Record):

@@ -134,12 +134,12 @@ class _Progress:
 
 def _shrink(start: Program, failure: Failure, variants: Variants, tell: Callable[[str], None]) -> None:
     """First with few repeats. If that has let noise in, again with all, from before it came."""
-    variants.be_quick(start)
+    variants.use_fewest_samples(start)
 
     def shortcut(draft: Draft) -> None:
         start_the_reader_directly(failure.finding, failure.outcome, draft)
         if variants.most_samples != 1:  # a plain print may need no repeat
-            variants.be_quick(draft.program)
+            variants.use_fewest_samples(draft.program)
 
     hints = Hints(failure.needed_names, failure.key_names, shortcut, variants.error_output)
     shrink(start, variants.still_fails, tell, hints)

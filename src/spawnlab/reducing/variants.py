@@ -77,10 +77,11 @@ class Variants:
         self.most_samples = _MOST_SAMPLES[-1]
         return self.still_fails(program)
 
-    def be_quick(self, program: Program) -> None:
+    def use_fewest_samples(self, program: Program) -> None:
         """From here on, variants get as few repeats as show this program's failure."""
-        for self.most_samples in _MOST_SAMPLES:
-            if self.most_samples == _MOST_SAMPLES[-1] or self.still_fails(program):
+        for most_samples in _MOST_SAMPLES:
+            self.most_samples = most_samples
+            if most_samples is None or self.still_fails(program):
                 return
 
     def agrees(self, before: Cell, now: Cell | Decision) -> bool:

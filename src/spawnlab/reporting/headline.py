@@ -85,7 +85,7 @@ def _check_headline(cells: Sequence[Cell]) -> str:
         return f"It does something else under {listed(broken)} than under fork, and nothing shows which is right."
     if any(cell.has_reason(PINNED) for cell in cells) and not passed and len(broken) > 1:
         return "Fails with the start methods that it pins, whichever is the default."
-    if _is_beside_the_point(cells):
+    if _failed_before_any_process(cells):
         what = (
             "Tests fail, but"
             if any(cell.test_counts for cell in cells)
@@ -97,7 +97,7 @@ def _check_headline(cells: Sequence[Cell]) -> str:
     return f"Works under {listed(passed)}. {_breaks(broken)}" if passed else _breaks(broken)
 
 
-def _is_beside_the_point(cells: Sequence[Cell]) -> bool:
+def _failed_before_any_process(cells: Sequence[Cell]) -> bool:
     return all(
         cell.outcome.is_broken
         and not cell.processes

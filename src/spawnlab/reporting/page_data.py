@@ -98,6 +98,8 @@ def check_data(groups: Sequence[diagnoses.CauseGroup]) -> str:
 
 def run_line(cell: Cell) -> str:
     how_it_ended = {"proved": "hang proved", "timeout": "ended at its deadline"}.get(cell.hang or "")
+    if cell.exit_code is None and cell.outcome is Outcome.UNSURE:
+        return f"ended by spawnlab after {cell.duration:.0f} s"
     parts = [
         how_it_ended or f"exit status {cell.exit_code}",
         f"{cell.duration:.2f} s",

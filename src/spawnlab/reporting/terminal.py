@@ -169,7 +169,8 @@ def _side_by_side(difference: Difference) -> Iterator[str]:
 
 
 def _remark(cell: Cell) -> str:
-    if not cell.outcome.is_verdict or cell.outcome is Outcome.UNTESTED:
+    was_cut_off = cell.outcome is Outcome.UNSURE and cell.exit_code is None
+    if not cell.outcome.is_verdict or cell.outcome is Outcome.UNTESTED or was_cut_off:
         return cell.reason or ""
     pins = [f"{pin.method} pinned at {pin.location}" for pin in cell.pins if pin.method != cell.start_method]
     allowed = ["on the allow-list"] if cell.outcome.is_broken and cell.expected else []

@@ -36,6 +36,7 @@ from spawnlab.verdict.ledger import Conditions, Ledger, NoRun
 from spawnlab.verdict.observation import Observation
 from spawnlab.verdict.scope import noteworthy_tests
 
+_READY = Outcome.UNSURE  # a cell's outcome until its runs say more, and so also if they are interrupted
 _INTERRUPTED = "the run was interrupted, and this is what was known by then"
 
 
@@ -96,14 +97,14 @@ class Trial(Watcher):
         self._cells: dict[str, Cell] = {}  # as they are before any run
         self._first: dict[str, RunSpec] = {}  # of each method that has begun
         self._so_far: dict[RunSpec, Observation] = {}
-        self._output: dict[str, str] = {}
+        self._latest: dict[str, protocol.Progress] = {}
         self._reported: set[FindingKey] = set()
 
     def run(self) -> None:
         subject = self._subject
         cells = {method: self._prepared(method) for method in subject.methods}
         self._cells = cells
-        ready = [method for method, cell in cells.items() if cell.outcome is Outcome.UNSURE]
+        ready = [method for method, cell in cells.items() if cell.outcome is _READY]
         for method in (method for method in cells if method not in ready):
             self._announce(cells[method])
         if not ready:
@@ -128,7 +129,7 @@ class Trial(Watcher):
             self._with_fork.append(self._experiment)
 
     def conclude(self, interrupted: bool) -> list[Cell]:
-        cells = {method: cell for method, cell in self._cells.items() if cell.outcome is not Outcome.UNSURE}
+        cells = {method: cell for method, cell in self._cells.items() if cell.outcome is not _READY}
         if self._experiment:
             cells |= self._decided(self._experiment, interrupted)
         measured = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -147,7 +148,7 @@ class Trial(Watcher):
             next(iter(self._cells.values())), start_method=spec.method
         )
         is_repeat = self._first.get(spec.method) != spec
-        self._output[spec.method] = progress.output
+        self._latest[spec.method] = progress
         causes = []
         if so_far and not is_repeat:
             self._so_far[spec] = so_far
@@ -174,7 +175,7 @@ class Trial(Watcher):
         self._report(cell, report)
 
     def _prepared(self, method: str) -> Cell:
-        """Opens the environment and installs the packages. A cell that is ready to run is `unsure` until it has."""
+        """Opens the environment and installs the packages. Returns the cell as it is before any run."""
         subject, spec = self._subject, self._subject.spec
         asked = Environment(
             spec.name, spec.runner, spec.os, spec.python if is_version(spec.python or "") else None
@@ -186,7 +187,7 @@ class Trial(Watcher):
                 return replace(cell, outcome=Outcome.UNSUPPORTED, reason=f"Windows has no {method}")
             if reason := subject.why_unsupported(cell.environment, method):
                 return replace(cell, outcome=Outcome.UNSUPPORTED, reason=reason)
-            return replace(cell, outcome=Outcome.UNSURE, packages=self.session.resolved(subject.job.packages))
+            return replace(cell, outcome=_READY, packages=self.session.resolved(subject.job.packages))
         except UnavailableError as error:
             return replace(cell, outcome=Outcome.NOT_RUN, reason=str(error))
         except SpawnlabError as error:
@@ -214,8 +215,11 @@ class Trial(Watcher):
                 why = next((one.reason for one in decisions.values()), "spawnlab itself failed")
                 cells[method] = replace(cell, outcome=Outcome.ERROR, reason=why)
             elif method in first and cell.is_check:
-                doubt = Doubt("it was interrupted before it ended", "let it end, or give --timeout")
-                cells[method] = replace(
-                    cell, reason=doubt.question, doubts=(doubt,), stdout=self._output.get(method, "")
-                )
+                cells[method] = _cut_off(cell, self._latest.get(method))
         return cells
+
+
+def _cut_off(cell: Cell, latest: protocol.Progress | None) -> Cell:
+    doubt = Doubt("it was interrupted before it ended", "let it end, or give --timeout")
+    cell = replace(cell, reason=doubt.question, doubts=(doubt,))
+    return replace(cell, duration=round(latest.seconds, 1), stdout=latest.output) if latest else cell

@@ -14,7 +14,7 @@ from spawnlab.verdict.observation import Observation
 
 @dataclass(frozen=True, kw_only=True)
 class Case(Observation):
-    """Its `findings` are the run's failures that still stand."""
+    """One method's run as the rules see it. `findings` are the failures that still stand."""
 
     differences: tuple[Finding, ...] = ()  # the causes of effects that differ through this method's fault
     hazards: tuple[Finding, ...] = ()
@@ -62,7 +62,7 @@ class Case(Observation):
 
 @dataclass(frozen=True, kw_only=True)
 class Decision(Case):
-    """Its `findings` are its failures, or else its differences."""
+    """One method's outcome, with all that led to it. `findings` are its failures, or else its differences."""
 
     outcome: Outcome
     reason: str | None  # why, where no finding says so

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -25,6 +26,7 @@ EFFECTS = {
     "status": "the exit status",
 }
 _UNORDERED = ("tasks", "messages")  # each process writes its own down
+_UNREAD = re.compile(r"<\w+>")
 _LONGEST_SHOWN = 2000
 
 
@@ -157,7 +159,12 @@ def values_shared_only_by_reference(
     runs = [*reference, *candidate]
     hide = Masks(runs)
     effects = {effect: [_lines(run, effect, hide) for run in runs] for effect in EFFECTS}
-    return [EffectDifference(*one) for one in recurring.shared_only_at_first(effects, len(reference)).items()]
+    return [EffectDifference(*one) for one in recurring.one_word_or_several(effects, len(reference)).items()]
+
+
+def has_unread_values(run: Run) -> bool:
+    """Returns whether a task's result or a message holds something of which the probe could write only the type."""
+    return any(_UNREAD.search(line) for effect in _UNORDERED for line in run.lines(effect))
 
 
 def listed(effects: Sequence[str]) -> str:
@@ -204,9 +211,9 @@ def _compared_lines(
     }
     for varies, each in each_against_the_other_side.items():
         found = [lines if counts(lines, varies) else None for lines in each]
-        # What the reference itself gives at times, as when it is held back, is no fault of the candidate's.
-        is_the_references_too = varies is Varies.REFERENCE and not all(found) and not suspects.reference_races
-        if (first := next(filter(None, found), None)) and not is_the_references_too:
+        # A value that the reference also gives at times is noise, unless the reference is known to race.
+        is_noise = varies is Varies.REFERENCE and not all(found) and not suspects.reference_races
+        if (first := next(filter(None, found), None)) and not is_noise:
             return EffectDifference(effect, first, varies, all(found))
     return Noise((effect,))
 

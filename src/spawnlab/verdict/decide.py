@@ -67,9 +67,10 @@ def _apply_rules(inquiry: Inquiry, stops_at_a_missing_run: bool) -> Cases:
     inquiry.rule = "main run"
     every = main_runs(inquiry)
     cases: Cases = {method: case for method, case in every.items() if not case.error}
-    for inquiry.rule, rule in RULES.items():
+    for name, rule in RULES.items():
         if stops_at_a_missing_run and inquiry.unanswered():
             break
+        inquiry.rule = name
         cases = rule(cases, inquiry)
     return {**every, **cases}
 

@@ -19,6 +19,7 @@ from spawnlab.verdict.classify import (
     Noise,
     Suspects,
     Undecided,
+    has_unread_values,
     listed,
     steady_differences,
     values_shared_only_by_reference,
@@ -26,12 +27,14 @@ from spawnlab.verdict.classify import (
 )
 from spawnlab.verdict.explanation import caught_only_here
 from spawnlab.verdict.ledger import Inquiry
-from spawnlab.verdict.observation import only_chose_its_status
+from spawnlab.verdict.observation import Observation, only_chose_its_status
 from spawnlab.verdict.refusals import were_refused_alike
 from spawnlab.verdict.sampling import Samples, settle
 
 Differences = Sequence[EffectDifference]
 _WHY_REPEATED = "whether what differs is noise"
+_WAIT_FOR_CHILDREN = "have the program wait for its children, and not for a fixed time"
+_END_ALIKE = "look for a race, or for a wait that a slow child can miss"
 _MAX_NAMED = 3
 
 
@@ -81,8 +84,10 @@ def _are_comparable(fork: Case, fresh: Case) -> bool:
 
 
 def _doubt_about_lost_state(fresh: Case, why_unseen: str, remedy: str) -> list[Doubt]:
-    # Any small number may be a descriptor's, and one that is missing raises an error where it is used.
-    lost = [one for one in LostState(fresh.run.evidence).certain() if one.kind != "descriptor"]
+    # A missing descriptor or attribute raises an error where it is used, so it has no hidden effect.
+    lost = [
+        one for one in LostState(fresh.run.evidence).certain() if one.kind not in ("descriptor", "attribute")
+    ]
     names = list(dict.fromkeys(one.name for one in lost))
     named = ", ".join(names[:_MAX_NAMED]) + (", ..." if names[_MAX_NAMED:] else "")
     question = f"a child read {named}, which it did not get from its parent, and {why_unseen}"
@@ -151,15 +156,12 @@ class _Comparer:
 
     def _unsettled(self, differences: Differences) -> _Conclusion:
         races = [fault.finding for fault in self._faults if fault.is_race]
-        if races and self._forks.failed_repeat:
+        if races and self._forks.failed:
             blamed = [self._showing(races[0], differences, is_fork=True)]
             return _Conclusion(text="fork has a race, and failed when it ran again", forks_fault=blamed)
         what = _message(differences) if differences else "the runs may agree by chance"
-        if failed := self._forks.failed_repeat or self._others.failed_repeat:
-            doubt = Doubt(
-                f"{what}, and {failed.run.method} failed when it ran again ({failed.findings[0].signature})",
-                "find out why it does not end the same way every time",
-            )
+        if failed := self._forks.failed or self._others.failed:
+            doubt = Doubt(f"{what}, and {_failed_again(failed)}", _END_ALIKE)
         else:
             doubt = Doubt(
                 f"{what}, and the runs that were made cannot tell that from noise",
@@ -265,11 +267,10 @@ class _Comparer:
         """Timing is noise, unless a wait ran out and the program gave up or left out what it does under fork."""
         fresh = self._fresh.run
         slow = start_up.wait_that_ran_out(fresh)
-        if slow is None or _waits_in_vain(self._fork.run) >= _waits_in_vain(fresh) > set():
+        waits = _waits_in_vain(fresh)
+        does_so_under_fork = waits and waits <= _waits_in_vain(self._fork.run)
+        if slow is None or does_so_under_fork or not (on_time := self._forks_on_time()):
             return None
-        while len(on_time := [run for run in self._forks.runs if run.spec.timing is Timing.NORMAL]) < 2:
-            if not self._forks.add():
-                return None
         gave_up = start_up.gave_up(fresh, slow)
         left_out = [
             one
@@ -293,15 +294,48 @@ class _Comparer:
         return self._showing(self._lost.finding(anew, message), differences)
 
     def _no_difference(self, noisy: Sequence[str]) -> _Conclusion:
-        if noisy:
-            hidden = f"noise in {listed(noisy)} may hide what that did"
-            doubts = _doubt_about_lost_state(self._fresh, hidden, "make the program's results repeatable")
-            return _Conclusion(text=f"nothing differs but noise, in {listed(noisy)}", doubts=doubts)
-        unseen = "what leaves the open sandbox is not compared"
-        doubts = _doubt_about_lost_state(self._fresh, unseen, "check with the sandbox closed")
-        return _Conclusion(
-            text="every effect is the same as fork's", doubts=doubts if self._conditions.is_open else ()
+        text = (
+            f"nothing differs but noise, in {listed(noisy)}"
+            if noisy
+            else "every effect is the same as fork's"
         )
+        if noisy and (differences := self._differences_by_timing()):
+            question = f"{_message(differences)}, and so does fork with children that are slow to start"
+            return self._only_a_doubt(Doubt(question, _WAIT_FOR_CHILDREN), differences)
+        if failed := self._forks.failed or self._others.failed:
+            return self._only_a_doubt(Doubt(_failed_again(failed), _END_ALIKE), ())
+        if noisy:
+            unseen, remedy = f"noise in {listed(noisy)} may hide what that did", "make its results repeatable"
+        elif self._conditions.is_open:
+            unseen, remedy = "what leaves the open sandbox is not compared", "check with the sandbox closed"
+        elif has_unread_values(self._fresh.run):
+            unseen, remedy = (
+                "children gave values that cannot be compared whole",
+                "print what matters of them",
+            )
+        else:
+            return _Conclusion(text=text)
+        return _Conclusion(text=text, doubts=_doubt_about_lost_state(self._fresh, unseen, remedy))
+
+    def _differences_by_timing(self) -> Differences:
+        """Returns what is steady in the fresh runs, and which fork gives only when it is held back."""
+
+        def differences(forks: Sequence[Run]) -> Differences:
+            return [one for one in steady_differences(forks, self._others.runs) if one.lines.kind != "order"]
+
+        if self._conditions.most_samples or not differences([self._fork.run]):
+            return []
+        if len(self._others.runs) < 3:
+            self._others.add()  # two can agree by chance
+        on_time = self._forks_on_time()
+        return differences(on_time or [self._fork.run])
+
+    def _forks_on_time(self) -> list[Run]:
+        """Returns two or more fork runs that were not held back, or none if they cannot be had."""
+        while len(on_time := [run for run in self._forks.runs if run.spec.timing is Timing.NORMAL]) < 2:
+            if not self._forks.add():
+                return []
+        return on_time
 
     def _showing(self, finding: Finding, differences: Differences, is_fork: bool = False) -> Finding:
         there = self._conditions.fork_from
@@ -314,6 +348,11 @@ class _Comparer:
 
 def _message(differences: Differences) -> str:
     return f"it differs from fork in {_listed(differences)}"
+
+
+def _failed_again(repeat: Observation) -> str:
+    how = "" if repeat.run.spec.timing is Timing.NORMAL else " with its children held back"
+    return f"{repeat.run.method} failed when it ran again{how} ({repeat.findings[0].signature})"
 
 
 def _listed(differences: Differences) -> str:

@@ -51,7 +51,7 @@ def explained(case: Case, others: Sequence[Case], inquiry: Inquiry | None) -> Ca
     return case
 
 
-def has_too(seen: Observation, finding: Finding) -> bool:
+def fails_alike(seen: Observation, finding: Finding) -> bool:
     """Returns whether a run failed in the same way."""
     if finding.signature in _HANGS:
         return finding.test in seen.hung_tests if finding.test else seen.is_hung
@@ -70,7 +70,7 @@ class _Explainer:
         self._lost = LostState(case.run.evidence)
 
     def explain(self, finding: Finding) -> list[Finding]:
-        alike = [other for other in self._others if has_too(other, finding)]
+        alike = [other for other in self._others if fails_alike(other, finding)]
         # The same failure counts against an explanation only in a run that lacks the same evidence.
         is_only_here = any(_gets_past(other, finding) for other in self._others) and not alike
         better = self._by_fork(finding, alike, is_only_here) or self._by_lost_state(
@@ -151,7 +151,7 @@ class _Explainer:
         again = self._inquiry.ask(spec, why) if self._inquiry else None
         if again and finding.test and finding.test not in again.run.evidence.tests:  # others stood for it
             return finding.key.in_any_test() in {key.in_any_test() for key in again.keys}
-        return bool(again and has_too(again, finding))
+        return bool(again and fails_alike(again, finding))
 
 
 def _gets_past(case: Case, finding: Finding) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from spawnlab.diagnosis.live.evidence import Child, Evidence
 from spawnlab.diagnosis.live.failures import Failures
 from spawnlab.guest import protocol
-from spawnlab.model import ORDINARY, Finding, Role
+from spawnlab.model import ORDINARY, UNEXPLAINED, Finding, Role
 from spawnlab.verdict.case import Case, Cases, counterparts
-from spawnlab.verdict.explanation import explained, has_too
+from spawnlab.verdict.explanation import explained, fails_alike
 from spawnlab.verdict.ledger import Inquiry
 from spawnlab.verdict.observation import only_chose_its_status
 
@@ -24,7 +24,7 @@ def without_intended_failures(cases: Cases, inquiry: Inquiry) -> Cases:
             cause
             for cause in causes
             if (cause.signature in (ORDINARY, "worker-died") or (others and cause.test))
-            and all(has_too(other, cause) for other in others)
+            and all(fails_alike(other, cause) for other in others)
             and _is_dealt_with(cause, case, is_compared=bool(others))
         ]
         if intended == causes and causes and (case.excused or not case.run.ended_badly):
@@ -40,14 +40,16 @@ def without_intended_failures(cases: Cases, inquiry: Inquiry) -> Cases:
 
 def without_chosen_statuses(cases: Cases, inquiry: Inquiry) -> Cases:
     """A status that the program chose is its answer if the other kind of child gives it too, as a linter's is."""
-    anything_differs = any(case.differences for case in cases.values())
+    is_another_at_fault = any(
+        one.signature != UNEXPLAINED for case in cases.values() for one in case.differences
+    )
 
     def judged(method: str, case: Case) -> Case:
         if not only_chose_its_status(case):
             return case
         status, others = case.run.answer.exit_code, counterparts(method, cases)
         is_shared = any(other.run.answer.exit_code == status for other in others)
-        is_an_answer = case.is_compared and (is_shared or (method == "fork" and anything_differs))
+        is_an_answer = case.is_compared and (is_shared or (method == "fork" and is_another_at_fault))
         if is_an_answer and inquiry.conditions.status_may_be_an_answer:
             return case.keeping(()).noting(f"it exits with status {status}, which is taken for its answer")
         if case.differences:

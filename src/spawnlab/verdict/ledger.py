@@ -35,7 +35,7 @@ class NoRun:
 
 @dataclass(frozen=True)
 class Ledger:
-    """It is only ever added to."""
+    """Each run that was asked for, with what it showed. A run is only ever added."""
 
     conditions: Conditions
     runs: Mapping[RunSpec, Observation | NoRun] = field(default_factory=dict)

@@ -54,14 +54,14 @@ def steady_difference(
         if not all(_agree(len(run[shape]) for run in side) for side in (lefts, rights))
     }
     # Lines of random words have no steady shape, and a few runs may share one of them by chance.
-    suspect = set(map(_outline, unsteady))
+    unsteady_outlines = set(map(_outline, unsteady))
     if unsteady and by_itself:  # where the other side's shapes vary, a shape of this run's own is no news
         other_side = rights if by_itself == "left" else lefts
         unsteady |= {shape for shape in shapes if not other_side[0][shape]}
     only_left: list[tuple[str, str]] = []
     only_right: list[tuple[str, str]] = []
     for shape in shapes:
-        if shape not in unsteady and _outline(shape) not in suspect:
+        if shape not in unsteady and _outline(shape) not in unsteady_outlines:
             ours, theirs = _surplus([run[shape] for run in lefts], [run[shape] for run in rights])
             only_left += ours
             only_right += theirs

@@ -5,17 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 
 from spawnlab.diagnosis.live import start_up
-from spawnlab.diagnosis.live.fork_faults import fork_faults
-from spawnlab.diagnosis.live.lost_state import LostState
 from spawnlab.guest import protocol
 from spawnlab.model import ORDINARY, PINNED, Control, Role, RunSpec
 from spawnlab.verdict.case import Case, Cases
 from spawnlab.verdict.ledger import Inquiry
 from spawnlab.verdict.observation import Observation, probe_faults
-from spawnlab.verdict.subset import reachable, why_all_tests_are_needed
+from spawnlab.verdict.subset import reachable, why_the_subset_misleads
 
 LATE_BY = 1.0  # seconds
 _MAY_COME_FROM_LOAD = (ORDINARY, "timed-out", "worker-died", "shared-memory", "too-many-handles")
+_SAMPLES_ALONE = (1, 3, 5)  # those that `sampling` does not hold back
 _WHOLE = "the whole command"
 
 
@@ -24,11 +23,9 @@ def main_runs(inquiry: Inquiry) -> Cases:
     if inquiry.unanswered():
         return cases
     if any(map(_may_share_a_timestamp_by_luck, cases.values())) and not _is_pinned(cases):
-        why = "a child that starts within its parent's second takes the same timestamp by luck"
-        return {method: _replaced(case, Control.LATE, why, inquiry) for method, case in cases.items()}
-    why = "what went wrong may have come from sharing the machine with another run"
+        return {method: _started_late(case, inquiry) for method, case in cases.items()}
     return {
-        method: _replaced(case, Control.ALONE, why, inquiry) if _may_be_due_to_company(case) else case
+        method: _alone(case, inquiry) if _may_be_due_to_company(case) else case
         for method, case in cases.items()
     }
 
@@ -59,7 +56,7 @@ def _reachable_tests(method: str, lead: Observation, inquiry: Inquiry) -> Observ
     subset = reachable(lead) if inquiry.conditions.chooses_tests else None
     why = "the tests that a start method can reach" if subset else _WHOLE
     seen = inquiry.ask(RunSpec(method, subset), why, is_first=True)
-    if seen and subset and (why_all := why_all_tests_are_needed(seen)):
+    if seen and subset and (why_all := why_the_subset_misleads(seen, lead)):
         return inquiry.ask(RunSpec(method), f"all the tests, since {why_all}", is_first=True) or seen
     return seen
 
@@ -84,7 +81,7 @@ def _may_share_a_timestamp_by_luck(case: Case) -> bool:
 
 
 def _may_be_due_to_company(case: Case) -> bool:
-    """Returns whether the run went wrong in a way that a busy machine can cause, and nothing else explains it.
+    """Returns whether the run went wrong in a way that a busy machine can cause.
 
     Failed tests are left to `retests`, which runs them alone.
     """
@@ -96,18 +93,24 @@ def _may_be_due_to_company(case: Case) -> bool:
     causes = [finding for finding in case.findings if finding.role is Role.CAUSE and finding.test is None]
     is_vague = bool(causes) and all(cause.signature in _MAY_COME_FROM_LOAD for cause in causes)
     is_only_a_status = all(cause.signature == ORDINARY and not cause.error_type for cause in causes)
-    is_explained = LostState(run.evidence).certain() or fork_faults(run.evidence)
     # A status is compared with the other methods' instead, and a run that stood still was not short of time.
-    return is_vague and not (is_only_a_status or is_explained or run.answer.proof)
+    return is_vague and not (is_only_a_status or run.answer.proof)
 
 
-def _replaced(case: Case, control: Control, why: str, inquiry: Inquiry) -> Case:
-    again = inquiry.ask(replace(case.run.spec, control=control), why)
-    if again is None:
-        return case
-    replacement = Case.of(again)
-    if case.findings and not again.findings:
-        if control is Control.LATE:
-            return case
-        return replacement.noting("it failed once while another run shared the machine, and passed alone")
-    return replacement
+def _started_late(case: Case, inquiry: Inquiry) -> Case:
+    why = "a child that starts within its parent's second takes the same timestamp by luck"
+    late = None if case.findings else inquiry.ask(replace(case.run.spec, control=Control.LATE), why)
+    return Case.of(late) if late else case
+
+
+def _alone(case: Case, inquiry: Inquiry) -> Case:
+    """Returns the first run alone that fails. Only if several pass is a failure put down to the company."""
+    passed: list[Case] = []
+    for sample in _SAMPLES_ALONE if case.findings else _SAMPLES_ALONE[:1]:
+        spec = replace(case.run.spec, control=Control.ALONE, sample=sample)
+        again = inquiry.ask(spec, "whether what went wrong came from sharing the machine with another run")
+        if again is None or again.findings:
+            return Case.of(again) if again else case
+        passed.append(Case.of(again))
+    note = f"it failed while another run shared the machine, and passed {len(passed)} times alone"
+    return passed[0].noting(note) if case.findings else passed[0]

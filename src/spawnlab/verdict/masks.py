@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from spawnlab.diagnosis.live.evidence import Run
+from spawnlab.guest import protocol
 
 MASK = "\N{OBJECT REPLACEMENT CHARACTER}"
 _DAY = 24 * 3600
@@ -16,10 +17,10 @@ _SMALLEST_PID = 1000  # in a container ids are small and could be anything; ther
 _PATTERN = re.compile(
     r"""
       (?P<time>(?<![\d:.])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?![\d:]))
-    | 0x[0-9a-fA-F]{6,}
+    | (?<=\bat\ )0x[0-9a-fA-F]{6,}
     | (?<![\d.])(?P<number>\d{4,})(?:\.\d+)?
     | \b(?:Fork|Spawn|ForkServer|Loky)?(?:Process|PoolWorker|SyncManager)(?:-\d+(?::\d+)*|(?<=[knry]Process))
-    | \b(?i:forkserver|fork|spawn)(?:Context)?\b | __(?:mp_)?main__
+    | (?P<method>\b(?i:forkserver|fork|spawn)(?:Context)?\b) | __(?:mp_)?main__
     """,
     re.VERBOSE,
 )
@@ -38,6 +39,11 @@ class Masks:
         self._first = min(answer.began for answer in answers) - 1
         self._last = max(answer.began + answer.duration for answer in answers) + 2
         self._offsets = {0, *(answer.utc_offset for answer in answers)}
+        lost = (one for run in runs for one in run.evidence.all(protocol.Differed))
+        # A program may print its start method. The same word in a value that a child lost is not that.
+        self._lost_values = " ".join(
+            f"{one.parent_value} {one.child_value}" for one in lost if one.set_later
+        ).lower()
         self._across_systems = len({run.under_wine or "\\" in run.answer.work for run in runs}) > 1
 
     def masked(self, run: Run, lines: Iterable[str]) -> Iterator[str]:
@@ -55,7 +61,7 @@ class Masks:
             is_clock = len(number) in (10, 13, 16, 19) and self._first <= int(number[:10]) <= self._last
             is_noise = is_clock or number in self._pids
         else:
-            is_noise = True
+            is_noise = not (found["method"] and found[0].lower() in self._lost_values)
         return MASK if is_noise else found[0]
 
     def _is_now(self, hour: int, minute: int, second: str | None) -> bool:

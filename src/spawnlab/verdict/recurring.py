@@ -20,7 +20,7 @@ class _Line:
     drawn: tuple[str, ...]  # the words that some other run lacks
 
 
-def shared_only_at_first(effects: Mapping[str, Sequence[Lines]], forks: int) -> dict[str, LineDifference]:
+def one_word_or_several(effects: Mapping[str, Sequence[Lines]], forks: int) -> dict[str, LineDifference]:
     """Returns the lines that have one word in each of the first runs, which are `forks`, and several in the rest."""
     runs = _drawn_lines(effects)
     words = [[word for line in run for word in line.drawn] for run in runs]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from spawnlab.diagnosis.live.fork_faults import fork_faults
 from spawnlab.diagnosis.live.lost_state import LostState
@@ -16,7 +16,9 @@ from spawnlab.verdict.ledger import Inquiry
 TESTS_PER_CAUSE = 3  # the others with that cause share their result
 
 
-class _Result(Enum):
+class _Result(IntEnum):
+    """The gravest first."""
+
     FAILS_ALONE = auto()
     FAILS_AMONG_OTHERS = auto()
     OPEN = auto()  # a run that would tell was not made
@@ -60,7 +62,7 @@ def _retested(case: Case, other: Case, groups: list[list[str]], inquiry: Inquiry
     results = _alone(case, other, chosen, inquiry)
     results |= _among_others(case, other, chosen - results.keys(), inquiry)
     for tests in groups:
-        gravest = min((results[test] for test in tests[:TESTS_PER_CAUSE]), key=lambda result: result.value)
+        gravest = min(results[test] for test in tests[:TESTS_PER_CAUSE])
         results |= dict.fromkeys(tests[TESTS_PER_CAUSE:], gravest)
 
     def having(*wanted: _Result) -> frozenset[str]:
@@ -91,14 +93,12 @@ def _alone(case: Case, other: Case, tests: set[str], inquiry: Inquiry) -> dict[s
     again = inquiry.ask(spec, "whether the tests that failed also do so by themselves")
     if again is None:
         return dict.fromkeys(tests, _Result.FAILS_AMONG_OTHERS)  # the one run that there is stands
-    failed, records = tests & again.failed_tests, case.run.evidence.tests
-    # One that uses processes may fail only after another has, as with a fork server.
-    flaky = {test for test in tests if again.has_passed(test) and not records[test].is_reached}
+    failed, flaky = tests & again.failed_tests, set()
     if unexplained := {test for test in failed if _is_unexplained(case, test)}:
         second = inquiry.ask(
             replace(spec, sample=2), "whether a failure that nothing explains comes every time"
         )
-        flaky |= unexplained - second.failed_tests if second else set()
+        flaky = unexplained - second.failed_tests if second else set()
     failed -= flaky
     why = "whether the tests that failed under another method pass by themselves under this one"
     if failed and (control := inquiry.ask(replace(spec, method=other.run.method), why)):

@@ -25,11 +25,16 @@ class Samples:
         """`spec` is the first one's. `get` gives None for a run that cannot be had."""
         self._first, self._get, self._spec = get(spec), get, spec
         self.runs: list[Run] = [self._first.run] if self._first else []
-        self.failed_repeat: Observation | None = None
+        self.failed: Observation | None = None  # the latest repeat that did
+
+    @property
+    def fails_on_time(self) -> bool:
+        """Whether a repeat has failed that was not held back. No more are made after that."""
+        return self.failed is not None and self.failed.run.spec.timing is Timing.NORMAL
 
     def add(self) -> bool:
-        """Returns whether that gave one more. A run that fails only because it is held back is passed over."""
-        while self._first and not self.failed_repeat:
+        """Returns whether that gave one more. One that fails while it is held back is noted, and the next is tried."""
+        while self._first and not self.fails_on_time:
             number = self._spec.sample + 1
             spec = replace(self._spec, sample=number, timing=_TIMINGS[(number - 1) % len(_TIMINGS)])
             again = self._get(spec)
@@ -39,7 +44,7 @@ class Samples:
             if again.keys <= self._first.keys or only_chose_its_status(again):
                 self.runs.append(again.run)
                 return True
-            self.failed_repeat = again if spec.timing is Timing.NORMAL else None
+            self.failed = again
         return False
 
 

@@ -23,6 +23,19 @@ def why_all_tests_are_needed(seen: Observation) -> str | None:
     return None
 
 
+def why_the_subset_misleads(subset: Observation, whole: Observation) -> str | None:
+    """Returns what shows, once the subset has run, that the tests which it left out matter too."""
+    before = whole.run.evidence.tests
+    for test in subset.run.evidence.tests.values():
+        if (
+            subset.has_passed(test.id)
+            and whole.has_passed(test.id)
+            and test.handed_on != before[test.id].handed_on
+        ):
+            return "a test that was left out may set what a child reads"
+    return why_all_tests_are_needed(subset)
+
+
 def reachable(whole: Observation) -> Selection | None:
     """Returns the tests to leave out, so that one which this run did not see is run. None is for all of them."""
     evidence = whole.run.evidence

@@ -129,6 +129,7 @@ class Run:
     long_effect: Callable[[str], Iterator[str]] | None = None
     hung_tests: frozenset[str] = frozenset()
     had_company: bool = False  # another run shared the machine with it
+    parts: int = 1  # how often the command was started, to get past tests that hung or ended it
     comparisons: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # `classify`'s cache
 
     @classmethod

@@ -9,7 +9,7 @@ import os
 import sys
 
 from .. import protocol
-from . import errors, frames, hooks, journal
+from . import errors, frames, hooks, journal, testing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ class _Child:
 @hooks.contained("looking at what a child will inherit")
 def before_start(process: "Any") -> None:
     global _messages_left, watches_sent, _has_fresh_children
+    _note_for_the_test([process])
     if _will_fork(process):
         before_fork([process])
     else:
@@ -117,6 +118,7 @@ def giving_task(pool: "Any", function: "Any", arguments: "Any") -> None:
     """The caller has seen to it that this is the pool's first task with this function."""
     from .inspect import looks
 
+    _note_for_the_test([function, arguments])
     context = next(filter(None, (getattr(pool, name, None) for name in _CONTEXT_ATTRIBUTES)), None)
     if not _is_fork(getattr(context, "_name", None)):
         looks.in_parent("task", [function, arguments], None, _environ)
@@ -251,6 +253,14 @@ def _look_at_task(child: _Child, function: "Any", message: "Any") -> None:
 def _review_own_holdings() -> None:
     if _own_holdings:
         _own_holdings.review(is_last=False)
+
+
+def _note_for_the_test(hand_off: "Sequence[Any]") -> None:
+    """Under every method, so that a run of some tests can show whether the others had set any of this."""
+    if testing.current() and _current_child() is None:
+        from .inspect import looks
+
+        testing.handed_on.update(looks.own_globals(hand_off))
 
 
 def _current_child() -> "Optional[_Child]":

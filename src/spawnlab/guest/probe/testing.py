@@ -1,6 +1,7 @@
 """The test that is running, and whether it has done anything that a start method can reach."""
 
 import os
+from binascii import crc32
 from os import putenv
 
 from .. import protocol
@@ -15,6 +16,7 @@ _LONGEST_ID = 8000  # bytes
 # Set by the hooks on processes and on multiprocessing. Some run for every message, so they call nothing.
 touched = False
 is_in_a_child = False  # a runner's worker, so the method reaches every test here
+handed_on: "Set[str]" = set()  # the own globals that this test's children can reach, with their values
 
 _test = bytes.fromhex(os.environ.get(protocol.TEST, "")).decode("utf-8", "replace") or None
 _selection: "Optional[Tuple[str, Set[str]]]" = None
@@ -50,6 +52,7 @@ def begin(test: str) -> None:
     global touched
     announce()
     touched = False
+    handed_on.clear()
     _become(test)
     journal.record(protocol.TestStarted(test=test))
 
@@ -57,9 +60,9 @@ def begin(test: str) -> None:
 def end(test: str, outcome: "protocol.TestOutcome", is_reached: bool = False) -> None:
     global touched
     announce()
-    journal.record(
-        protocol.TestEnded(test=test, outcome=outcome, is_reached=is_reached or touched or is_in_a_child)
-    )
+    is_reached = is_reached or touched or is_in_a_child
+    digest = "%x" % crc32("\n".join(sorted(handed_on)).encode("utf-8", "replace")) if handed_on else ""
+    journal.record(protocol.TestEnded(test=test, outcome=outcome, is_reached=is_reached, handed_on=digest))
     touched = False
     _become(None)
 

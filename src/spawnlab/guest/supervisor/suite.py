@@ -31,6 +31,7 @@ class TestBook:
             record.outcome = max(record.outcome, event.outcome, key=_BY_WEIGHT.index)
             record.seconds = max(record.seconds, event.time - started.time)
             record.is_reached |= event.is_reached
+            record.handed_on = event.handed_on
             record.pid, record.began = started.pid, started.time
         elif isinstance(event, protocol.Started) and event.test:
             self._record(event.test).processes += 1

@@ -40,6 +40,15 @@ def in_parent(
     _record(moment, None, process, variables, None, began)
 
 
+def own_globals(hand_off: "Sequence[Any]") -> "List[str]":
+    """Returns the name and value of each global of own code that a hand-off reaches."""
+    return [
+        "%s.%s=%s" % (root.module, root.variable, rendering.render(root.nodes[0].value))
+        for root in Reach().of_hand_off(*hand_off).roots.values()
+        if root.file and frames.origin(root.file) == "own"
+    ]
+
+
 def in_child(
     moment: "protocol.Moment", hand_off: "Sequence[Any]", parent: int, process: str, from_server: bool
 ) -> None:

@@ -26,6 +26,7 @@ _LONGEST_TEXT = 200
 _MAX_DEPTH = 6
 _MAX_NODES = 2000
 _MAX_DIGESTED = 64 * 1024 * 1024
+_UNREAD = " <unread>"  # like any object that is not looked into
 _EDGE = 25  # of a long container of objects, only twice so many are looked at
 # Their repr() says it all, and does nothing else.
 _PLAIN_MODULES = frozenset(
@@ -213,13 +214,15 @@ class _Renderer:
         pairs = list(islice(mapping.items(), 2 * _EDGE))
         whole = len(mapping) > len(pairs) and _flat_digest(mapping, [one for pair in pairs for one in pair])
         texts = ["%s: %s" % (self.text(key, depth), self.text(item, depth)) for key, item in pairs]
-        return self._joined([*texts, whole] if whole else texts, len(mapping))
+        unread = _UNREAD if len(mapping) > len(pairs) and not whole else ""
+        return self._joined([*texts, whole] if whole else texts, len(mapping)) + unread
 
     def _sequence(self, items: "Sequence[Any]", depth: int) -> str:
         ends = list(items) if len(items) <= 2 * _EDGE else [*items[:_EDGE], *items[-_EDGE:]]
         whole = len(items) > len(ends) and _flat_digest(items, ends)
         texts = [self.text(item, depth) for item in ends]
-        return self._joined([*texts, whole] if whole else texts, len(items))
+        unread = _UNREAD if len(items) > len(ends) and not whole else ""
+        return self._joined([*texts, whole] if whole else texts, len(items)) + unread
 
     def _joined(self, texts: "List[str]", count: int) -> str:
         if len(texts) == count <= self._shown:
@@ -242,16 +245,20 @@ def atom(value: "Any") -> str:
 
 def _flat_digest(container: "Any", sample: "List[Any]") -> str:
     """Of all its items at once, if a sample says that they are plain and not too large."""
-    if (
-        not ATOMS.issuperset(map(type, sample))
-        or max(map(sys.getsizeof, sample)) * len(container) > _MAX_DIGESTED
-    ):
+    if not all(map(_is_flat, sample)) or max(map(sys.getsizeof, sample)) * len(container) > _MAX_DIGESTED:
         return ""
     try:
         # Version 2 writes no references, which would depend on which equal objects are one.
         return digest(marshal.dumps(container, 2))
     except ValueError:
         return ""  # there is an object among the rest
+
+
+def _is_flat(item: "Any") -> bool:
+    """Whether it is an atom, or a row of them."""
+    kind = type(item)
+    row = [*item, *item.values()] if kind is dict else item if kind in (list, tuple) else [item]
+    return ATOMS.issuperset(map(type, row))
 
 
 def _special(value: "Any") -> "Optional[str]":
