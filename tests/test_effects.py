@@ -93,6 +93,7 @@ NOISY = {
 }
 
 
+@pytest.mark.lengthy
 def test_each_effect_shows_its_difference(lab):
     cells = run_table(lab, {name: case[0] for name, case in DIFFERING.items()}, *FORK, *SPAWN)
     for name, (_, effect, shown) in DIFFERING.items():
@@ -103,6 +104,7 @@ def test_each_effect_shows_its_difference(lab):
         assert any(shown in line for line in difference["lines"]), difference
 
 
+@pytest.mark.lengthy
 def test_noise_is_no_difference(lab):
     cells = run_table(lab, NOISY)
     assert {key: cell["findings"] for key, cell in cells.items() if cell["outcome"] != "pass"} == {}
@@ -139,6 +141,7 @@ def test_standard_error_alone_is_a_doubt_if_nothing_explains_it(lab):
     assert (run.status, run.cell()["hazards"][0]["differences"][0]["other_lines"]) == (4, ["forked"])
 
 
+@pytest.mark.lengthy
 def test_a_timestamp_taken_at_import_is_not_shared_by_luck(lab):
     # The folder is named at the start of a second, so a quick child would name the same one.
     top = "__name__ == '__main__' and time.sleep(1 - time.time() % 1)\nOUT = Path(time.strftime('%d_%H%M%S'))"
@@ -164,6 +167,7 @@ def test_a_lone_childs_order_is_a_result_but_its_race_with_the_parent_is_not(lab
     assert [verdict(cells[name, "spawn"]) for name in programs] == ["diverged unexplained-difference", "pass"]
 
 
+@pytest.mark.lengthy
 def test_a_default_that_is_taken_after_a_wait_is_a_slow_start(lab):
     main = "ours, theirs = mp.Pipe()\nmp.Process(target=work, args=(theirs,)).start()\n"
     main += "print('grams', ours.recv() if ours.poll(0.6) else 500)"
@@ -213,6 +217,7 @@ def test_wine_is_compared_with_the_fork_of_the_same_run(lab, wine):
 
 
 @needs_linux
+@pytest.mark.lengthy
 def test_a_run_that_stands_still_after_a_failure_is_not_waited_for(lab):
     polls = "run(work)\nwhile not os.path.exists('done'): time.sleep(0.2)"
     lab.write("program.py", losing("open([0, None, 'done'][N], 'w')", polls))

@@ -47,6 +47,7 @@ def test_start_method_sets_the_default_and_diagnoses_failures(pytester, workers)
 
 
 @needs_fork
+@pytest.mark.lengthy
 def test_scenarios_are_collected_as_one_item_per_cell(pytester):
     pytester.makeini("[pytest]\nspawnlab_scenarios = scenarios")
     shutil.copytree(CATALOGUE / "state/setting-silently-ignored", pytester.path / "scenarios/ignored")

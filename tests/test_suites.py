@@ -69,6 +69,7 @@ class Tests(unittest.TestCase):
 @pytest.mark.parametrize(
     "runner", [(*PYTEST, "-x"), (*PYTEST, "-n", "2"), (*UNITTEST, "-f")], ids=["pytest", "xdist", "unittest"]
 )
+@pytest.mark.lengthy
 def test_no_failure_or_hang_hides_another(check, lab, runner):
     run = check(MIXED, runner=runner)
     assert outcomes(run.cell()) == {
