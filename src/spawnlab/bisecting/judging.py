@@ -32,7 +32,7 @@ def _verdict(results: Results) -> tuple[Side, str]:
         said = wording.error_line(broken[0].findings[0]) if broken[0].findings else broken[0].reason
         return Side.SKIPPED, f"fails for another reason: {said or broken[0].outcome}"
     if doubt := next((doubt for cell in cells for doubt in cell.doubts), None):
-        return Side.SKIPPED, f"{doubt.question}; {doubt.settle_by}"
+        return Side.SKIPPED, str(doubt)
     if results.exit_status is not ExitStatus.OK:
         reasons = [cell.reason for cell in cells if cell.outcome is Outcome.UNTESTED and cell.reason]
         return Side.SKIPPED, ": ".join(["nothing was tested", *reasons[:1]])

@@ -62,9 +62,9 @@ class Experiment:
 
     def complete(self) -> None:
         """Makes runs until none is wanted, or none fits the budget."""
-        while wanted := self._wanted():
+        while wanted := self._wanted(ledger := self.ledger):
             if self._overlaps:
-                self._run_until_one_ends(wanted)
+                self._run_until_one_ends(wanted, ledger)
             else:
                 self.run(wanted[0])
         with self._changed:
@@ -88,17 +88,16 @@ class Experiment:
         conditions = replace(self.ledger.conditions, fork_from=bench.session.spec.name, passed_there=passed)
         self.ledger = Ledger(conditions, {RunSpec("fork"): lender.ledger.runs[RunSpec("fork")]})
 
-    def _wanted(self) -> list[RunSpec]:
-        self._asked_of = self.ledger
+    def _wanted(self, ledger: Ledger) -> list[RunSpec]:
         try:
-            return [question.spec for question in next_runs(self._asked_of)]
+            return [question.spec for question in next_runs(ledger)]
         except Exception as error:
             self._fault = debug.own_fault(error)
             return []
 
-    def _run_until_one_ends(self, wanted: Sequence[RunSpec]) -> None:
+    def _run_until_one_ends(self, wanted: Sequence[RunSpec], asked_of: Ledger) -> None:
         with self._changed:
-            while self.ledger is self._asked_of:
+            while self.ledger is asked_of:
                 for spec in wanted:
                     under_way = list(self._under_way.values())
                     has_any_ended = bool(self._earlier(spec))

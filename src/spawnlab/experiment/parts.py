@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from spawnlab.diagnosis.live.evidence import Evidence, Run
-from spawnlab.model import ORDINARY, Role, Selection
+from spawnlab.diagnosis.live.ranking import causes_first
+from spawnlab.model import Selection
 from spawnlab.verdict.ledger import NoRun
 from spawnlab.verdict.observation import Observation
 
@@ -48,8 +49,9 @@ def _rest(whole: Observation, last: Observation) -> Selection | None:
 def _joined(earlier: Observation, later: Observation) -> Observation:
     # What fails outside a test may be due to those that were left out.
     findings = [*earlier.findings, *(finding for finding in later.findings if finding.test)]
-    findings.sort(key=lambda finding: (finding.role is Role.SYMPTOM, finding.signature == ORDINARY))
-    return Observation(_joined_runs(earlier.run, later.run), tuple(findings), earlier.handled + later.handled)
+    return Observation(
+        _joined_runs(earlier.run, later.run), causes_first(findings), earlier.handled + later.handled
+    )
 
 
 def _joined_runs(earlier: Run, later: Run) -> Run:

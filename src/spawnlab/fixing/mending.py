@@ -60,7 +60,7 @@ def mend(checker: Checker, observer: Observer) -> tuple[Fix, Mapping[str, bytes]
     # Beside a failure, only a doubt about fork stands in the way: its run shows what the program should do.
     in_the_way = (cell for cell in cells if cell.start_method == "fork" or not original.causes())
     if doubts := [doubt for cell in in_the_way for doubt in cell.doubts]:
-        return unmended(f"no patch can be verified, since {doubts[0].question}; {doubts[0].settle_by}"), {}
+        return unmended(f"no patch can be verified, since {doubts[0]}"), {}
     if original.results.exit_status is ExitStatus.UNTESTED:
         return unmended("nothing was tested, so nothing is known"), {}
     if original.results.exit_status is ExitStatus.OK and not original.causes():

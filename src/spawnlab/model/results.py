@@ -53,6 +53,9 @@ class Doubt:
     question: str
     settle_by: str
 
+    def __str__(self) -> str:
+        return f"{self.question}; {self.settle_by}"
+
 
 @dataclass(frozen=True)
 class Reason:

@@ -71,7 +71,7 @@ def reduced(
     nothing = partial(Reduction, results, ExitStatus.PROBLEM, before)
     if failure is None:
         if doubts := [doubt for cell in results.cells for doubt in cell.doubts]:
-            return nothing(f"{doubts[0].question}; {doubts[0].settle_by}")
+            return nothing(str(doubts[0]))
         status = ExitStatus.HARNESS if results.exit_status is ExitStatus.HARNESS else ExitStatus.PROBLEM
         return replace(nothing("no failure was seen that has to do with processes"), exit_status=status)
     observer.keeping(failure)

@@ -71,7 +71,7 @@ def hazards(cells: Sequence[Cell]) -> list[CauseGroup]:
 def notes(cells: Sequence[Cell]) -> list[str]:
     methods: dict[str, dict[str, None]] = {}
     for cell in cells:
-        for note in (*map(wording.doubt, cell.doubts), *cell.notes):
+        for note in (*map(str, cell.doubts), *cell.notes):
             methods.setdefault(note, {})[cell.start_method] = None
     return [f"Under {wording.listed(names)}: {note}." for note, names in methods.items()]
 

@@ -81,7 +81,7 @@ def _case(cell: Cell) -> Element:
             if cell.is_surprise
             else f"{cell.outcome}: {cell.reason or 'no reason given'}"
         )
-        doubts = [f"doubt: {wording.doubt(doubt)}" for doubt in cell.doubts]
+        doubts = [f"doubt: {doubt}" for doubt in cell.doubts]
         reasons = [f"reason: {wording.reason(reason)}" for reason in cell.reasons]
         text = "\n".join(filter(None, [_facts(cell.findings), *doubts, *reasons]))
         SubElement(case, status, message=printable(message)).text = printable(text)

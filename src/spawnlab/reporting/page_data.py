@@ -140,7 +140,7 @@ def _cell_data(cell: Cell, change: Change | None, shared: Callable[[str], int]) 
         "pins": [f"{pin.method} is asked for by name at {pin.location}" for pin in cell.pins],
         "findings": [_finding_data(one, shared, one.role is Role.CAUSE) for one in cell.findings],
         "hazards": [_finding_data(one, shared, False) for one in cell.hazards],
-        "notes": (*map(wording.doubt, cell.doubts), *cell.notes),
+        "notes": (*map(str, cell.doubts), *cell.notes),
         "reasons": list(map(wording.reason, cell.reasons)),
         "stacks": [[f"{stack.process}, {stack.thread}", wording.frames(stack)] for stack in cell.stacks],
         "rerun": cell.rerun,

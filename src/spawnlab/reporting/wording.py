@@ -11,7 +11,6 @@ from spawnlab.model import (
     Cell,
     Culprit,
     Difference,
-    Doubt,
     Environment,
     Finding,
     Inherited,
@@ -44,10 +43,6 @@ def title(signature: str) -> str:
     """A results file may name a signature that this version lacks."""
     known = signatures().get(signature)
     return known.title if known else signature
-
-
-def doubt(open_question: Doubt) -> str:
-    return f"{open_question.question}; {open_question.settle_by}"
 
 
 def reason(step: Reason) -> str:

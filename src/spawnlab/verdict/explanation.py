@@ -9,6 +9,7 @@ from spawnlab.diagnosis.folding import fold
 from spawnlab.diagnosis.live import start_up
 from spawnlab.diagnosis.live.fork_faults import fork_faults, in_native_runtime
 from spawnlab.diagnosis.live.lost_state import LostState
+from spawnlab.diagnosis.live.ranking import causes_first
 from spawnlab.model import ORDINARY, UNEXPLAINED, Control, Doubt, Finding, Role, RunSpec, Timing
 from spawnlab.verdict.case import Case, Cases, counterparts
 from spawnlab.verdict.ledger import Inquiry
@@ -44,8 +45,7 @@ def explained(case: Case, others: Sequence[Case], inquiry: Inquiry | None) -> Ca
         )
     ]
     if findings != list(case.findings):
-        findings.sort(key=lambda finding: (finding.role is Role.SYMPTOM, finding.signature == ORDINARY))
-        case = case.keeping(fold(findings))
+        case = case.keeping(fold(causes_first(findings)))
     if explainer.cannot_be_repeated:
         return replace(case.doubting(_CANNOT_BE_REPEATED), is_cut_short=not case.findings)
     return case

@@ -71,7 +71,7 @@ def _cleared(case: Case, refused: Refused, runs: Sequence[tuple[Case, Refused]])
     lead = f"{len(not_run):,} {'test was' if len(not_run) == 1 else 'tests were'} not run, since " * bool(
         not_run
     )
-    notes = [f"{lead}{one.question}; {one.settle_by}" for one in _doubts(every) if one not in doubts]
+    notes = [f"{lead}{one}" for one in _doubts(every) if one not in doubts]
     case = (
         case.keeping(one for one in case.findings if one.test not in excused).doubting(*doubts).noting(*notes)
     )

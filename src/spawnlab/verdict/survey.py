@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from spawnlab.diagnosis.folding import fold
-from spawnlab.diagnosis.live.ranking import is_specific
+from spawnlab.diagnosis.live.ranking import causes_first, is_specific
 from spawnlab.guest import protocol
-from spawnlab.model import ORDINARY, UNEXPLAINED, Control, Finding, FindingKey, Role, RunSpec
+from spawnlab.model import UNEXPLAINED, Control, Finding, FindingKey, Role, RunSpec
 from spawnlab.verdict.case import Case, Cases
 from spawnlab.verdict.explanation import explained
 from spawnlab.verdict.ledger import Inquiry
@@ -70,11 +70,10 @@ def _surveyed(case: Case, forks: Sequence[Case], inquiry: Inquiry) -> Case:
         and (one.place or (one.signature, one.key.subject) not in placed)
     ]
     findings = fold([*case.findings, *further])
-    findings.sort(key=lambda one: (one.role is Role.SYMPTOM, one.signature == ORDINARY))
     note = "the later causes come from one more run, which forked each process whose hand-off failed"
     return replace(
         case,
-        findings=tuple(findings) if further else case.findings,
+        findings=causes_first(findings) if further else case.findings,
         notes=(*case.notes, note) if further else case.notes,
         also_reached=tuple(one.place for one in survey.run.evidence.all(protocol.Reached)),
     )

@@ -36,9 +36,12 @@ def rank(findings: Iterable[Finding], root_failure: Finding | None) -> tuple[Fin
     if root_failure:
         ranked = [root_failure, *(other for other in ranked if other.key != root_failure.key)]
         return tuple(sorted(ranked, key=lambda finding: finding.role is Role.SYMPTOM))
-    return tuple(
-        sorted(ranked, key=lambda finding: (finding.role is Role.SYMPTOM, finding.signature == ORDINARY))
-    )
+    return causes_first(ranked)
+
+
+def causes_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Returns the specific causes, then the ordinary errors, then the symptoms."""
+    return tuple(sorted(findings, key=lambda one: (one.role is Role.SYMPTOM, one.signature == ORDINARY)))
 
 
 def _is_parents_own(finding: Finding) -> bool:
