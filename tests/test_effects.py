@@ -127,6 +127,7 @@ def test_what_cannot_be_settled_is_a_doubt(lab):
     )
     programs = {
         "opaque": losing("return logging.LogRecord('', N, '', 0, '', (), None)", "mp.Pool(1).apply(work)"),
+        "markup": losing("return N and '<b>'", "mp.Pool(1).apply(work)"),
         "timing": program(
             "time.sleep(0.5)", "given[0].put(1)", starts + "print(items.empty())\nchild.join()"
         ),
@@ -134,6 +135,8 @@ def test_what_cannot_be_settled_is_a_doubt(lab):
     cells = run_table(lab, programs, *FORK, *SPAWN)
     assert "cannot be compared whole" in cells["opaque", "spawn"]["reason"]
     assert "children that are slow to start" in cells["timing", "spawn"]["reason"]
+    assert cells["timing", "spawn"]["hazards"][0]["differences"][0]["lines"] == ["True"]
+    assert verdict(cells["markup", "spawn"]) == "pass"
 
 
 def test_standard_error_alone_is_a_doubt_if_nothing_explains_it(lab):

@@ -76,6 +76,10 @@ def test_a_program_that_asks_at_the_terminal_is_told_how_to_answer(lab):
     assert lab("check", *TWO, "--", sys.executable, "program.py", stdin="y\n").status == 0
 
 
+def test_a_missing_serial_port_is_not_taken_for_the_terminal(lab):
+    assert lab.check(program(main="run(work)\nopen('/dev/ttyUSB99')"), *SPAWN).cell()["outcome"] == "fail"
+
+
 @needs_linux
 @pytest.mark.lengthy
 def test_a_server_is_ended_and_its_user_told_what_to_do(lab):

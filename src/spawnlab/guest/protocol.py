@@ -249,6 +249,10 @@ class TasksLeft(Event):
     """A Pool was ended while it still waited for a task."""
 
 
+class ValueUnread(Event):
+    """A task's result or a message held something that could not be written down whole."""
+
+
 class AskedForMethod(Event):
     """The program called get_start_method()."""
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -26,7 +25,6 @@ EFFECTS = {
     "status": "the exit status",
 }
 _UNORDERED = ("tasks", "messages")  # each process writes its own down
-_UNREAD = re.compile(r"<\w+>")
 _LONGEST_SHOWN = 2000
 
 
@@ -160,11 +158,6 @@ def values_shared_only_by_reference(
     hide = Masks(runs)
     effects = {effect: [_lines(run, effect, hide) for run in runs] for effect in EFFECTS}
     return [EffectDifference(*one) for one in recurring.one_word_or_several(effects, len(reference)).items()]
-
-
-def has_unread_values(run: Run) -> bool:
-    """Returns whether a task's result or a message holds something of which the probe could write only the type."""
-    return any(_UNREAD.search(line) for effect in _UNORDERED for line in run.lines(effect))
 
 
 def listed(effects: Sequence[str]) -> str:

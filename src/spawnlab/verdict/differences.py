@@ -19,7 +19,6 @@ from spawnlab.verdict.classify import (
     Noise,
     Suspects,
     Undecided,
-    has_unread_values,
     listed,
     steady_differences,
     values_shared_only_by_reference,
@@ -140,7 +139,7 @@ class _Comparer:
         conclusion = (
             self._forks_fault((), noisy) or self._hidden_by_noise(noisy) or self._no_difference(noisy)
         )
-        return replace(conclusion, hazards=banner)
+        return replace(conclusion, hazards=[*conclusion.hazards, *banner])
 
     def _suspects(self) -> Suspects:
         lost, fresh = self._lost, self._fresh
@@ -308,7 +307,7 @@ class _Comparer:
             unseen, remedy = f"noise in {listed(noisy)} may hide what that did", "make its results repeatable"
         elif self._conditions.is_open:
             unseen, remedy = "what leaves the open sandbox is not compared", "check with the sandbox closed"
-        elif has_unread_values(self._fresh.run):
+        elif self._fresh.run.evidence.all(protocol.ValueUnread):
             unseen, remedy = (
                 "children gave values that cannot be compared whole",
                 "print what matters of them",

@@ -10,7 +10,7 @@ from spawnlab.verdict.case import Case, Cases
 from spawnlab.verdict.ledger import Inquiry
 
 # What input(), getpass, termios and open() raise where there is no terminal.
-_NO_TERMINAL = re.compile(r"EOF when reading a line|Inappropriate ioctl for device|/dev/tty")
+_NO_TERMINAL = re.compile(r"EOF when reading a line|Inappropriate ioctl for device|'/dev/tty'")
 _WANTS_A_TERMINAL = Doubt(
     "it wants a terminal or more input, and a run has only what is piped in",
     "pipe its answers in, as in `echo y | spawnlab check ...`, or give it the options that skip its questions",

@@ -3,7 +3,7 @@
 import os
 
 from .. import frames, hooks, journal, testing
-from ..inspect.rendering import render
+from ..inspect.rendering import render_effect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 _WRITTEN_AT_ONCE = 100  # since a child may be ended at any moment; later ones go in batches
 _BATCH = 500
-_SHOWN_ITEMS = 40
 _lines: "List[str]" = []
 _count = 0
 _owner = os.getpid()
@@ -37,7 +36,7 @@ def note(item: "Any", caller: "Optional[FrameType]") -> None:
         _owner, _count = os.getpid(), 0
         del _lines[:]
     _count += 1
-    _lines.append("a child sent " + render(item, _SHOWN_ITEMS) + "\n")
+    _lines.append("a child sent " + render_effect(item) + "\n")
     if _count <= _WRITTEN_AT_ONCE or len(_lines) >= _BATCH:
         flush()
 

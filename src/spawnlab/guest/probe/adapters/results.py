@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from typing import Any, List
 
 _BATCH = 2000
-_SHOWN_ITEMS = 40
 _SHORT = frozenset((float, bool, type(None)))
 _LARGEST = 2**600
 _lines: "List[str]" = []
@@ -21,9 +20,9 @@ _render: "Any" = None
 def prepare() -> None:
     """Not when the first result comes: a thread that is importing during a fork can hang the child."""
     global _render
-    from ..inspect.rendering import render
+    from ..inspect.rendering import render_effect
 
-    _render = render
+    _render = render_effect
 
 
 def returned(task: str, value: "Any") -> None:
@@ -58,7 +57,7 @@ def forget_parent() -> None:
 
 @hooks.contained("describing a task's result")
 def _add(opening: str, value: "Any") -> None:
-    _lines.append(opening + _render(value, _SHOWN_ITEMS))
+    _lines.append(opening + _render(value))
 
 
 atexit.register(flush)

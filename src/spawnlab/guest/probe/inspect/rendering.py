@@ -8,7 +8,7 @@ from itertools import islice
 
 from ... import protocol
 from ...cutting import cut
-from .. import frames
+from .. import frames, journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,16 +26,28 @@ _LONGEST_TEXT = 200
 _MAX_DEPTH = 6
 _MAX_NODES = 2000
 _MAX_DIGESTED = 64 * 1024 * 1024
-_UNREAD = " <unread>"  # like any object that is not looked into
 _EDGE = 25  # of a long container of objects, only twice so many are looked at
 # Their repr() says it all, and does nothing else.
 _PLAIN_MODULES = frozenset(
     ["datetime", "decimal", "fractions", "ipaddress", "itertools", "pathlib", "re", "uuid", "zoneinfo"]
 )
+_SHOWN_OF_AN_EFFECT = 40  # items
+_has_left_unread = False
 
 
 def render(value: "Any", shown_items: int = 8) -> str:
     return _Renderer(shown_items).text(value, 0)
+
+
+def render_effect(value: "Any") -> str:
+    """Returns the text of a task's result or a message, and records the first that is not read whole."""
+    global _has_left_unread
+    renderer = _Renderer(_SHOWN_OF_AN_EFFECT)
+    text = renderer.text(value, 0)
+    if not (renderer.is_whole or _has_left_unread):
+        _has_left_unread = True
+        journal.record(protocol.ValueUnread())
+    return text
 
 
 def module_of(kind: type) -> str:
@@ -170,6 +182,7 @@ def digest(data: "Any") -> str:
 class _Renderer:
     def __init__(self, shown_items: int) -> None:
         self._shown = shown_items
+        self.is_whole = True
         self._nodes = 0
         self._open: "List[int]" = []
 
@@ -179,7 +192,7 @@ class _Renderer:
             return atom(value)
         self._nodes += 1
         if depth > _MAX_DEPTH or self._nodes > _MAX_NODES or id(value) in self._open:
-            return "<%s>" % kind.__name__
+            return self._unread(kind.__name__)
         self._open.append(id(value))
         try:
             return _special(value) or self._compound(value, depth + 1)
@@ -204,7 +217,7 @@ class _Renderer:
         if atom_base:
             return cut(str(atom_base.__repr__(value)), _LONGEST_TEXT)  # type: ignore[call-arg]
         if origin_of(kind) != "own" and name not in ("Namespace", "SimpleNamespace"):
-            return _buffer(value) or "<%s>" % name
+            return _buffer(value) or self._unread(name)
         fields = [
             "%s=%s" % (key, self.text(item, depth)) for key, item in sorted(attributes(value).items())[:100]
         ]
@@ -214,15 +227,19 @@ class _Renderer:
         pairs = list(islice(mapping.items(), 2 * _EDGE))
         whole = len(mapping) > len(pairs) and _flat_digest(mapping, [one for pair in pairs for one in pair])
         texts = ["%s: %s" % (self.text(key, depth), self.text(item, depth)) for key, item in pairs]
-        unread = _UNREAD if len(mapping) > len(pairs) and not whole else ""
-        return self._joined([*texts, whole] if whole else texts, len(mapping)) + unread
+        self.is_whole &= len(mapping) == len(pairs) or bool(whole)
+        return self._joined([*texts, whole] if whole else texts, len(mapping))
 
     def _sequence(self, items: "Sequence[Any]", depth: int) -> str:
         ends = list(items) if len(items) <= 2 * _EDGE else [*items[:_EDGE], *items[-_EDGE:]]
         whole = len(items) > len(ends) and _flat_digest(items, ends)
         texts = [self.text(item, depth) for item in ends]
-        unread = _UNREAD if len(items) > len(ends) and not whole else ""
-        return self._joined([*texts, whole] if whole else texts, len(items)) + unread
+        self.is_whole &= len(items) == len(ends) or bool(whole)
+        return self._joined([*texts, whole] if whole else texts, len(items))
+
+    def _unread(self, name: str) -> str:
+        self.is_whole = False
+        return "<%s>" % name
 
     def _joined(self, texts: "List[str]", count: int) -> str:
         if len(texts) == count <= self._shown:
