@@ -1,8 +1,7 @@
 """What a sandbox refuses. The supervisor applies these rules to system calls, and the probe to Python's own calls."""
 
-import os
-
 from . import origins, protocol
+from .originals import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -18,6 +18,7 @@ _PATTERN = re.compile(
     r"""
       (?P<time>(?<![\d:.])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?![\d:]))
     | (?<=\bat\ )0x[0-9a-fA-F]{6,}
+    | (?P<digest>(?<![\da-z])(?=\d*[a-f])[\da-f]{8,}(?![\da-z]))
     | (?<![\d.])(?P<number>\d{4,})(?:\.\d+)?
     | \b(?:Fork|Spawn|ForkServer|Loky)?(?:Process|PoolWorker|SyncManager)(?:-\d+(?::\d+)*|(?<=[knry]Process))
     | (?P<method>\b(?i:forkserver|fork|spawn)(?:Context)?\b) | __(?:mp_)?main__
@@ -55,7 +56,9 @@ class Masks:
             yield _PADDED.sub(f" {MASK} ", line) if MASK in line else line
 
     def _mask(self, found: re.Match[str]) -> str:
-        if found["time"]:
+        if found["digest"]:  # a few of its digits may be a pid by chance
+            is_noise = False
+        elif found["time"]:
             is_noise = self._is_now(int(found["hour"]), int(found["minute"]), found["second"])
         elif number := found["number"]:
             is_clock = len(number) in (10, 13, 16, 19) and self._first <= int(number[:10]) <= self._last

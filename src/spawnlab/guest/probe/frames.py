@@ -1,8 +1,7 @@
 """Stack frames as plain values, and whose code they are."""
 
-import os
-
 from .. import origins, protocol
+from ..originals import os
 from . import cpython
 
 TYPE_CHECKING = False

@@ -5,10 +5,10 @@ it shares, and sees afterwards what was used. The inspecting code is imported on
 """
 
 import atexit
-import os
 import sys
 
 from .. import protocol
+from ..originals import os
 from . import errors, frames, hooks, journal, testing
 
 TYPE_CHECKING = False

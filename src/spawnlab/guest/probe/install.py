@@ -1,5 +1,6 @@
 """Says which adapter each module gets."""
 
+import _thread
 import sys
 
 from .. import origins, protocol
@@ -21,8 +22,11 @@ def install(supervised: bool) -> None:
     if _installed:
         return
     _installed = True
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    journal.record(protocol.Hello(python="%d.%d.%d" % sys.version_info[:3], encoding=encoding))
+    # What belongs to the whole process is the main interpreter's, and a subinterpreter is refused it.
+    is_main_interpreter = getattr(_thread, "_is_main_interpreter", lambda: True)()
+    if is_main_interpreter:
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        journal.record(protocol.Hello(python="%d.%d.%d" % sys.version_info[:3], encoding=encoding))
     for library in ("multiprocessing", *origins.COPIES_OF_MULTIPROCESSING):
         hooks.after_import(library + ".context", method.patch_context)
         hooks.after_import(library + ".process", processes.patch_process, timeouts.patch_process)
@@ -58,8 +62,9 @@ def install(supervised: bool) -> None:
     following.install()
     guard.install()
     if supervised:
-        watch.install()
         buffering.by_line()
+    if supervised and is_main_interpreter:
+        watch.install()
 
 
 def _later(adapter: str, patch: str) -> "Callable[[Any], None]":

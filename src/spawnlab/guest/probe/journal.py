@@ -1,16 +1,14 @@
 """Appends events, as JSON lines, to a file that the supervisor reads.
 
-It takes no lock, since a lock held during a fork would hang the child. Functions are bound at import
-because test suites mock them.
+It takes no lock, since a lock held during a fork would hang the child.
 """
 
-import os
 import sys
 import time
-from os import fstat, getpid, mkdir, write
 
 from .. import protocol
 from ..cutting import cut
+from ..originals import open_file, os
 
 try:
     from _json import encode_basestring_ascii as _quote
@@ -26,7 +24,6 @@ _MAX_FAULTS = 10
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 folder = os.environ.get(protocol.JOURNAL, "")
-_open, _open_file = os.open, open
 _descriptor = -1
 _inode = -1
 _spare: "Any" = None
@@ -39,15 +36,15 @@ def now(clock: "Callable[[], float]" = time.time) -> float:
 
 
 def open_for_append(name: str) -> int:
-    return _out_of_the_way(_open(folder + os.sep + name, _APPEND, 0o666))
+    return _out_of_the_way(os.open(folder + os.sep + name, _APPEND, 0o666))
 
 
 def record(event: protocol.Event) -> None:
-    event.pid, event.time = getpid(), event.time or now()
+    event.pid, event.time = os.getpid(), event.time or now()
     line = (_encode(event) + "\n").encode("ascii")
     try:
         if _spare is None:
-            write(_file(), line)
+            os.write(_file(), line)
         else:
             end = _spare.find(b"\0", 0)  # forked children write here too
             _spare[end : end + len(line)] = line
@@ -61,9 +58,9 @@ def record(event: protocol.Event) -> None:
 def append(name: str, text: str) -> None:
     """To a file of its own, for what is too much to be events."""
     try:
-        descriptor = _open(folder + os.sep + name, _APPEND, 0o666)
+        descriptor = os.open(folder + os.sep + name, _APPEND, 0o666)
         try:
-            write(descriptor, text.encode("utf-8", "backslashreplace"))
+            os.write(descriptor, text.encode("utf-8", "backslashreplace"))
         finally:
             os.close(descriptor)
     except OSError as error:
@@ -74,7 +71,7 @@ def read(name: str) -> "List[str]":
     """The lines that any process has appended."""
     if not os.access(folder + os.sep + name, os.R_OK):
         return []
-    with _open_file(folder + os.sep + name, encoding="utf-8") as file:
+    with open_file(folder + os.sep + name, encoding="utf-8") as file:
         return file.read().splitlines()
 
 
@@ -96,7 +93,7 @@ def switch_to_memory() -> None:
     if _spare is None:
         import mmap
 
-        with _open_file("%s%sevents-mapped-%d" % (folder, os.sep, getpid()), "w+b") as file:
+        with open_file("%s%sevents-mapped-%d" % (folder, os.sep, os.getpid()), "w+b") as file:
             file.truncate(_SPARE_BYTES)
             _spare = mmap.mmap(file.fileno(), _SPARE_BYTES)
 
@@ -104,11 +101,11 @@ def switch_to_memory() -> None:
 def _adopt_a_map() -> bool:
     """For a Python that began under a limit: whoever set it made a map, before an exec or as its parent."""
     global _spare
-    for pid in (getpid(), os.getppid()):
+    for pid in (os.getpid(), os.getppid()):
         try:
             import mmap
 
-            with _open_file("%s%sevents-mapped-%d" % (folder, os.sep, pid), "r+b") as file:
+            with open_file("%s%sevents-mapped-%d" % (folder, os.sep, pid), "r+b") as file:
                 _spare = mmap.mmap(file.fileno(), _SPARE_BYTES)
             return True
         except (OSError, ImportError):
@@ -131,7 +128,7 @@ def _out_of_the_way(descriptor: int) -> int:
 
 def _is_open(descriptor: int, inode: "Optional[int]" = None) -> bool:
     try:
-        return inode in (fstat(descriptor).st_ino, None)
+        return inode in (os.fstat(descriptor).st_ino, None)
     except OSError:
         return False
 
@@ -149,7 +146,7 @@ def _describe_exception() -> str:
 def _leave_word_of_loss(error: Exception) -> None:
     """A folder can be made with no descriptor and no room in a file."""
     try:
-        mkdir("%s%slost-%d-%s" % (folder, os.sep, getpid(), getattr(error, "strerror", "it is full")))
+        os.mkdir("%s%slost-%d-%s" % (folder, os.sep, os.getpid(), getattr(error, "strerror", "it is full")))
     except OSError:
         return  # it is there already, or the run is over and nobody is left to tell
 
@@ -159,8 +156,8 @@ def _file() -> int:
     global _descriptor, _inode
     if not _is_open(_descriptor, _inode):
         # Appending is atomic on POSIX only.
-        descriptor = open_for_append("events-%d" % getpid() if os.name == "nt" else "events")
-        _inode, _descriptor = fstat(descriptor).st_ino, descriptor
+        descriptor = open_for_append("events-%d" % os.getpid() if os.name == "nt" else "events")
+        _inode, _descriptor = os.fstat(descriptor).st_ino, descriptor
     return _descriptor
 
 

@@ -1,10 +1,9 @@
 """The test that is running, and whether it has done anything that a start method can reach."""
 
-import os
 from binascii import crc32
-from os import putenv
 
 from .. import protocol
+from ..originals import os
 from . import hooks, journal
 
 TYPE_CHECKING = False
@@ -89,7 +88,7 @@ def variable() -> str:
 def _become(test: "Optional[str]") -> None:
     global _test
     _test = test
-    putenv(protocol.TEST, variable())  # not in os.environ, which tests compare and clear
+    os.putenv(protocol.TEST, variable())  # not in os.environ, which tests compare and clear
 
 
 def _read_selection() -> "Tuple[str, Set[str]]":

@@ -4,12 +4,12 @@ The watch thread runs always on Windows, which has no fork and no other view of 
 starts only once a Pool is broken: that process has the Pool's threads already.
 """
 
-import os
 import sys
 from _thread import get_ident, start_new_thread
 from time import process_time, sleep
 
 from .. import protocol
+from ..originals import os
 from . import frames, hooks, journal
 from .inspect import waits
 

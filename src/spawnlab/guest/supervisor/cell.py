@@ -156,7 +156,7 @@ class _Run:
             [self._stderr, self._stdout],
             partial(self._so_far, tree),
         )
-        waiter = threading.Thread(target=tree.process.wait, daemon=True)
+        waiter = threading.Thread(target=tree.wait, daemon=True)
         waiter.start()
         began, pause = time.monotonic(), _LOOK_EVERY if self._request.is_brief else _FIRST_LOOK
         rests = _RESTS_IF_BRIEF if self._request.is_brief else _RESTS

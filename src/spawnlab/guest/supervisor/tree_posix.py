@@ -48,6 +48,15 @@ class Tree:
     def __init__(self, argv: "List[str]", **options: "Any") -> None:
         self.process = subprocess.Popen(argv, start_new_session=True, **options)
 
+    def wait(self) -> None:
+        """Waits for the first process. Meanwhile it reaps orphans at once, as init does: tests wait for a pid to go."""
+        while sys.platform == "linux" and _is_subreaper:
+            ended: "Any" = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)
+            if ended.si_pid == self.process.pid:
+                break
+            os.waitpid(ended.si_pid, 0)
+        self.process.wait()
+
     def alive(self) -> "Set[int]":
         if not _is_subreaper:
             return _descendants({os.getpid()}, self.process.pid)

@@ -68,6 +68,9 @@ class Tree:
             raise
         _ntdll.NtResumeProcess(handle)
 
+    def wait(self) -> None:
+        self.process.wait()
+
     def alive(self) -> "Set[int]":
         ids = _ProcessIds()
         _kernel32.QueryInformationJobObject(

@@ -1,8 +1,7 @@
 """Keeps the probe and the packages of `--with` out of coverage.py's data, and so out of every report."""
 
-import os
-
 from ... import origins
+from ...originals import os
 from .. import frames, hooks
 
 TYPE_CHECKING = False

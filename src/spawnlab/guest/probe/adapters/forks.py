@@ -1,10 +1,10 @@
 """A direct os.fork(), as a server such as gunicorn makes. It needs Python 3.7."""
 
 import atexit
-import os
 import sys
 
 from ... import origins, protocol
+from ...originals import os, real_os
 from .. import frames, hooks, inheritance, journal, testing, watch
 from . import sites
 
@@ -38,8 +38,8 @@ def _before() -> None:
 @hooks.contained("looking at what a fork will share")
 def _prepare() -> None:
     if _forks == 1:
-        hooks.wrap(os, "waitpid", _waiting)
-        hooks.wrap(os, "wait", _waiting)
+        hooks.wrap(real_os, "waitpid", _waiting)
+        hooks.wrap(real_os, "wait", _waiting)
     sites.record(sys._getframe())
     inheritance.before_fork(None)
 
@@ -67,7 +67,7 @@ def _in_child() -> None:
     watch.begin_child()
     journal.record(protocol.Running())
     inheritance.begin_child(None, is_forked=True)
-    hooks.wrap(os, "_exit", _exiting)
+    hooks.wrap(real_os, "_exit", _exiting)
     atexit.register(inheritance.review, False)
 
 

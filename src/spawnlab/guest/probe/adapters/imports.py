@@ -1,9 +1,9 @@
 """Records the files that own code changes while a fresh child imports the main module. It needs Python 3.8."""
 
-import os
 import sys
 
 from ... import protocol
+from ...originals import os
 from .. import frames, hooks, journal
 
 TYPE_CHECKING = False

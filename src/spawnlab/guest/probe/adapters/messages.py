@@ -1,7 +1,6 @@
 """Writes down what a child sends on a queue or a pipe, whether or not anything reads it."""
 
-import os
-
+from ...originals import os
 from .. import frames, hooks, journal, testing
 from ..inspect.rendering import render_effect
 

@@ -1,9 +1,9 @@
 """A Jupyter kernel: gives each cell a file that the supervisor can read, and records the errors that end a cell."""
 
-import os
 import sys
 
 from ... import protocol
+from ...originals import os
 from .. import errors, hooks, journal
 
 TYPE_CHECKING = False

@@ -1,9 +1,9 @@
 """Records how multiprocessing's processes start and end."""
 
-import os
 import sys
 
 from ... import protocol
+from ...originals import os, real_os
 from .. import errors, frames, hooks, inheritance, journal, testing, watch
 from ..inspect import naming
 from ..policy import delays, following, survey
@@ -35,8 +35,8 @@ def patch_process(process: "Any") -> None:
     base.exitcode = property(_exitcode(base.exitcode.fget), doc=base.exitcode.__doc__)
     if not _watches_signals:
         _watches_signals = True
-        hooks.wrap(os, "kill", _kill)
-        hooks.wrap(os, "killpg", _kill, optional=os.name == "nt")
+        hooks.wrap(real_os, "kill", _kill)
+        hooks.wrap(real_os, "killpg", _kill, optional=os.name == "nt")
 
 
 @hooks.contained("looking for running children")

@@ -1,8 +1,8 @@
 """Writes down what each task returned or raised, as the parent gets it, whether or not the program looks."""
 
 import atexit
-import os
 
+from ...originals import os
 from .. import hooks, journal
 
 TYPE_CHECKING = False

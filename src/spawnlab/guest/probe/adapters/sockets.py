@@ -1,10 +1,10 @@
 """Records which processes use a socket that was open at a fork."""
 
-import os
 import stat
 import sys
 
 from ... import protocol
+from ...originals import os
 from .. import frames, hooks, journal, testing
 
 TYPE_CHECKING = False

@@ -1,11 +1,11 @@
 """In a forked process: the files, random generators, locks and threads that its code reaches, and their use."""
 
-import os
 import stat
 import sys
 
 from ... import protocol
 from ...cutting import cut
+from ...originals import os
 from .. import journal, testing
 from . import rendering
 from .reach import Reach, is_primitive

@@ -3,10 +3,10 @@
 The supervisor compares the two. Looking stops while it has taken more than its share of the process's time.
 """
 
-import os
 import sys
 
 from ... import protocol
+from ...originals import os
 from .. import frames, hooks, journal, testing
 from . import bytecode, rendering, sentinels, state
 from .reach import Reach

@@ -1,13 +1,13 @@
 """A value as short text that is the same wherever the value is. None of the program's own code runs."""
 
 import marshal
-import os
 import sys
 from binascii import crc32
 from itertools import islice
 
 from ... import protocol
 from ...cutting import cut
+from ...originals import os
 from .. import frames, journal
 
 TYPE_CHECKING = False

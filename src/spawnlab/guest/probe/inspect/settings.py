@@ -1,9 +1,9 @@
 """State that belongs to the whole process, and to no variable that the program's code names."""
 
-import os
 import sys
 
 from ... import protocol
+from ...originals import os
 from .. import journal
 from . import rendering
 

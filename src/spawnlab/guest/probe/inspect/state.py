@@ -1,10 +1,10 @@
 """What a hand-off can reach, as text that a parent's and a child's can be compared by."""
 
-import os
 import stat
 import sys
 
 from ... import protocol
+from ...originals import os
 from .. import frames
 from . import reach, rendering, settings
 

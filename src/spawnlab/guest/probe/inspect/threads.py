@@ -1,10 +1,10 @@
 """The threads that a fork leaves behind, and whether the child needs one."""
 
-import os
 import sys
 from _thread import get_ident
 
 from ... import protocol
+from ...originals import os
 from .. import frames, journal, testing
 from . import reach, rendering
 

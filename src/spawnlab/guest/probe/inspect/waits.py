@@ -3,8 +3,7 @@
 Only waits in the standard library are known. Anything else may end by itself.
 """
 
-import os
-
+from ...originals import os
 from .. import frames
 
 TYPE_CHECKING = False

@@ -1,9 +1,9 @@
 """Holds children back before they run, to show what depends only on the cost of a start."""
 
-import os
 import time
 
 from ... import protocol
+from ...originals import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,9 +1,7 @@
 """Takes the probe along into a subprocess whose environment or PYTHONPATH the program has replaced, as tox does."""
 
-import os
-from os import fsdecode, putenv
-
 from ... import origins, protocol
+from ...originals import os, real_os
 from .. import hooks, journal, testing
 
 TYPE_CHECKING = False
@@ -16,15 +14,15 @@ _OWN = {name: os.environ[name] for name in protocol.PROBE_VARIABLES if name in o
 
 def install() -> None:
     hooks.after_import("subprocess", _patch_subprocess)
-    hooks.wrap(os, "system", _inheriting)
-    hooks.wrap(os, "execv", _inheriting)
-    hooks.wrap(os, "execve", _given)
-    if getattr(getattr(os.execve, "__wrapped__", None), "__name__", "") in {
-        f.__name__ for f in os.supports_fd
+    hooks.wrap(real_os, "system", _inheriting)
+    hooks.wrap(real_os, "execv", _inheriting)
+    hooks.wrap(real_os, "execve", _given)
+    if getattr(getattr(real_os.execve, "__wrapped__", None), "__name__", "") in {
+        f.__name__ for f in real_os.supports_fd
     }:
-        os.supports_fd.add(os.execve)
+        real_os.supports_fd.add(real_os.execve)
     for name in ("posix_spawn", "posix_spawnp"):
-        hooks.wrap(os, name, _given, optional=True)
+        hooks.wrap(real_os, name, _given, optional=True)
 
 
 @hooks.contained("passing the probe on")
@@ -32,8 +30,8 @@ def restore() -> None:
     """For a child that inherits the process's own environment. os.environ stays as the program left it."""
     testing.touched = True
     for name, value in _lacking(os.environ).items():
-        putenv(name, value)
-    putenv(protocol.TEST, testing.variable())
+        os.putenv(name, value)
+    os.putenv(protocol.TEST, testing.variable())
 
 
 def _lacking(variables: "Any") -> "Dict[str, str]":
@@ -53,7 +51,7 @@ def _with_probe(given: "Any") -> "Any":
         return None
     testing.touched = True
     try:
-        variables = {fsdecode(name): fsdecode(value) for name, value in given.items()}
+        variables = {os.fsdecode(name): os.fsdecode(value) for name, value in given.items()}
     except (TypeError, AttributeError):
         return given  # the call is about to say what is wrong with it
     variables.update(_lacking(variables))
@@ -81,7 +79,7 @@ def _patch_subprocess(subprocess: "Any") -> None:
 @hooks.contained("recording a subprocess")
 def _record_launch(command: "Any") -> None:
     words = [command] if isinstance(command, (str, bytes, os.PathLike)) else command
-    text = " ".join(map(fsdecode, words))[:1000]
+    text = " ".join(map(os.fsdecode, words))[:1000]
     if "python" in text and " -" in text:
         journal.record(protocol.Launched(command=text))
 

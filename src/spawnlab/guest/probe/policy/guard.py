@@ -5,10 +5,10 @@ All but the naming of hosts needs audit hooks, and so Python 3.8.
 
 import errno
 import marshal
-import os
 import sys
 
 from ... import protocol
+from ...originals import open_file, os
 from .. import hooks, journal, testing
 
 TYPE_CHECKING = False
@@ -42,9 +42,7 @@ _HEARD = frozenset([*_WRITES, *_READS, *_CONNECTS, "sqlite3.connect", "subproces
 
 _walls: "Walls"
 _recorded: "Set[Tuple[Any, ...]]" = set()
-_busy: "Set[int]" = (
-    set()
-)  # threads that are judging: a test may have patched os.stat with something that opens files
+_busy: "Set[int]" = set()  # threads that are judging, which is audited too
 _thread_id = sys.modules["_thread"].get_ident
 
 
@@ -59,7 +57,7 @@ def install() -> None:
     from ...walls import Walls
 
     _walls = Walls()
-    with open(journal.folder + os.sep + protocol.WALLS, "rb") as file:
+    with open_file(journal.folder + os.sep + protocol.WALLS, "rb") as file:
         vars(_walls).update(marshal.load(file))
     if "copy" in _DUTIES:
         sys.meta_path.insert(0, _ImportsFromTheCopy())

@@ -1,9 +1,9 @@
 """Makes the run's start method the default, and records or overrides the program's own choice."""
 
-import os
 import sys
 
 from ... import protocol
+from ...originals import os
 from .. import errors, frames, hooks, journal, testing
 
 TYPE_CHECKING = False
@@ -63,7 +63,7 @@ def patch_context(context: "Any") -> None:
     for name in ("get_context", "get_start_method", "cpu_count"):
         hooks.wrap(context.BaseContext, name, _touching)
     for owner in (context.BaseContext, context.DefaultContext):
-        hooks.wrap(owner, "get_all_start_methods", _touching, optional=True)
+        hooks.wrap(owner, "get_all_start_methods", _listing, optional=True)
     hooks.wrap(context.DefaultContext, "get_start_method", asking)
     hooks.wrap(context.DefaultContext, "get_context", pinning)
     hooks.wrap(context.DefaultContext, "set_start_method", pinning)
@@ -74,6 +74,16 @@ def _note_default(context: "Any") -> None:
     if not _replaced.get(id(context)) and () not in _recorded:
         _recorded.add(())
         journal.record(protocol.UsedDefault())
+
+
+def _listing(original: "Any") -> "Any":
+    """The first in the list is documented to be the default."""
+
+    def get_all_start_methods(self: "Any") -> "Any":
+        testing.touched = True
+        return sorted(original(self), key=lambda method: method != _METHOD)
+
+    return get_all_start_methods
 
 
 def _touching(original: "Any") -> "Any":

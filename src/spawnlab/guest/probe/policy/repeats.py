@@ -3,9 +3,8 @@
 A group is the tests that share a fixture, a function or a class. Each would only show the same cause again.
 """
 
-import os
-
 from ... import protocol
+from ...originals import os
 from .. import errors
 from . import survey
 

@@ -1,9 +1,9 @@
 """Leaves out the tests that the run was not asked for, and keeps one failing test from stopping the others."""
 
-import os
 import sys
 
 from ... import protocol
+from ...originals import os
 from .. import hooks, testing
 
 TYPE_CHECKING = False

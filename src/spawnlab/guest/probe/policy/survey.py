@@ -1,9 +1,9 @@
 """Goes on past a failed hand-off by forking that one process, so that one run meets every such failure."""
 
-import os
 from importlib import import_module
 
 from ... import protocol
+from ...originals import os
 from .. import errors
 
 TYPE_CHECKING = False
