@@ -27,7 +27,7 @@ _BY_LOST_NAME = {
 
 def advised(finding: Finding, installed: Mapping[str, str], stacks: Sequence[Stack] = ()) -> Finding:
     """`installed` holds the versions that are known anyway, and `stacks` are those of a run that hung."""
-    if finding.role is not Role.CAUSE or finding.signature == ORDINARY:
+    if finding.role is not Role.CAUSE or finding.signature == ORDINARY or finding.advice:
         return finding
     places, waits = _places(finding), [frame for stack in stacks for frame in stack.frames]
     versions = {normalised(at.package): at.version for at in places + waits if at.package and at.version}

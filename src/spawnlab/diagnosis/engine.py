@@ -9,7 +9,7 @@ from functools import cached_property
 
 from spawnlab.diagnosis.signatures import Match, Signature, signature_data, squeeze, squeezed_pattern
 from spawnlab.guest.probe import cpython
-from spawnlab.model import ORDINARY, Finding, Location, Role
+from spawnlab.model import ORDINARY, Advice, Finding, Location, Role
 
 _MAX_MESSAGE = 500
 # Frames that say nothing about why something was being pickled.
@@ -92,6 +92,7 @@ class Recognition:
             process="child" if error.marks & {"child", "start-up"} else None,
             object=named[named.lastindex or 0] if named and self.signature.id != ORDINARY else None,
             likely=self.match.likely,
+            advice=(Advice(self.match.fix),) if self.match.fix else (),
         )
 
 

@@ -11,7 +11,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from spawnlab import debug
 from spawnlab.errors import HarnessError, UnavailableError
@@ -39,6 +39,7 @@ from spawnlab.runners.tools import Tools, last_words
 
 T = TypeVar("T")
 _MAX_ENCLOSED_FILES, _MAX_ENCLOSED_BYTES = 50, 128 * 1024
+_PROBES_CONTROLS: dict[str | None, protocol.Control] = {name: name for name in get_args(protocol.Control)}
 
 
 def make_runner(spec: EnvironmentSpec, tools: Tools, command_python: str | None = None) -> Runner:
@@ -222,7 +223,8 @@ class Session:
                 delay_before_first=job.delays.before_first,
                 runs_every_test=job.runs_every_test,
                 skips_repeats=job.runs_every_test and job.chooses_tests,
-                survey=job.survey,
+                control=_PROBES_CONTROLS.get(job.control),
+                subjects=job.subjects,
             ),
             timeout=job.timeout,
             python=toolset.python,

@@ -53,6 +53,9 @@ class Bench:
 
     def _job(self, spec: RunSpec, earlier: Sequence[Observation]) -> Job:
         job = self.job if self.job.timeout else with_deadlines(self.job, earlier)
+        if self.job.timeout and spec.subjects:  # many of them may hang, and none is worth a long wait
+            job = with_deadlines(job, earlier)
+            job = replace(job, timeout=min(self.job.timeout, job.timeout or self.job.timeout))
         on_time = (seen.run for seen in earlier if seen.run.spec.timing is Timing.NORMAL)
         delays = _delays(spec, max((start_up.latency(run.evidence) for run in on_time), default=0))
         held_back = delays.before_first + max(delays.seconds, default=0) * min(delays.children, _HELD_BACK)
@@ -60,7 +63,8 @@ class Bench:
             job,
             method=spec.method,
             delays=delays,
-            survey=spec.control is Control.SURVEY,
+            control=spec.control,
+            subjects=spec.subjects,
             timeout=job.timeout and job.timeout + held_back,
         )
 

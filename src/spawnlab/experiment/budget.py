@@ -11,6 +11,7 @@ from spawnlab.verdict.observation import Observation
 
 # Of one command in one environment. With the sandbox open each has real effects, and the user is told this number.
 MOST_RUNS = 20
+_KEPT_FROM_SEARCHES = 1  # so that a control that halves its suspects leaves a run for the rules after it
 # A suite's further runs may take as long as its first ones did, or this many seconds: a short one is cheap to repeat.
 _LEAST_SUITE_SECONDS = 60
 _MOST_PARTS = 20
@@ -20,7 +21,12 @@ _MOST_PARTS_WHEN_OPEN = 4  # which leaves room for every method's first run
 def next_runs(ledger: Ledger) -> tuple[Question, ...]:
     """Returns the runs to make now, each with what it would settle. None is left once there is a verdict."""
     chosen, seconds_left = [], _seconds_left(ledger)
-    for question in open_questions(ledger):
+
+    def can_afford(question: Question) -> bool:
+        is_too_deep = question.spec.subjects and len(ledger.runs) >= MOST_RUNS - _KEPT_FROM_SEARCHES
+        return question.is_first or not (is_too_deep or _likely_seconds(question.spec, ledger) > seconds_left)
+
+    for question in open_questions(ledger, can_afford):
         seconds = 0 if question.is_first else _likely_seconds(question.spec, ledger)
         if seconds <= seconds_left or question.is_first:
             chosen.append(question)

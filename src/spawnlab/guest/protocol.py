@@ -34,10 +34,11 @@ if TYPE_CHECKING or ON_HOST:
         "environment",
         "descriptor",
         "attribute",
-        "module",
         "identity",
     ]
     ShareKind = Literal["socket", "offset", "buffer", "generator", "thread", "lock", "native-threads"]
+    # The one thing that a run changes. probe/policy/controls.py describes each.
+    Control = Literal["survey", "unobserved", "reset", "detached", "traced"]
     SandboxLevel = Literal["overlay", "fence", "guard", "container", "none"]
     # What a sandbox has the witness or the probe see to. With `lookups` the probe names the hosts that cannot be
     # found. With `copy` it takes imports from the copy of the folder, and names what that lacks. With `ports` it
@@ -130,6 +131,7 @@ class Variable(Record):
     read_at: "Optional[Place]" = None
     setters: "Sequence[str]" = ()  # the functions that would set it
     known_as: "Optional[str]" = None  # the program's own name for a descriptor
+    object_id: int = 0  # of a value that can change, which several names may lead to
     is_immutable: bool = False  # calling its methods does not set it
     is_handed_over: bool = False  # the hand-off holds its value, and has code that assigns to it
 
@@ -287,6 +289,12 @@ class ActedAtImport(Event):
     place: "Place"
 
 
+class MadeSemaphore(Event):
+    """While a fresh child imported the main module, this line made a lock or a queue of multiprocessing's."""
+
+    place: "Place"
+
+
 class Differed(Event):
     """A fresh child, `pid`, had another value than its parent. The supervisor makes it from two looks."""
 
@@ -302,6 +310,8 @@ class Differed(Event):
     rewritten: bool = False  # the child changed it afterwards
     set_at: "Optional[Place]" = None
     set_later: bool = False  # by a line that importing does not run in the child
+    has_run: bool = False  # that line is known to have run, and not only to be in the source
+    object_id: int = 0  # of the variable's value in the parent
 
 
 class HoldsTheTime(Event):
@@ -324,6 +334,25 @@ class Shared(Event):
     in_child: bool = True
     seen_in_use: bool = True  # otherwise the child's code can only reach it
     owner: str = ""  # the type of what `name` holds, if that is a dependency's
+
+
+class HeldOpen(Event):
+    """A forked child had a connection or a file of its parent's, whether or not it used it."""
+
+
+class WasReset(Event):
+    """A child's code has named a variable that the Reset control put back, when it was told to do so with all."""
+
+    variable: str
+
+
+class WasDetached(Event):
+    """The Detached control closed this descriptor in a child, or opened it anew."""
+
+    subject: str
+    name: str  # the variable that holds it, or else what it is
+    description: str
+    is_a_file: bool
 
 
 class Crashed(Event):
@@ -458,7 +487,8 @@ class ProbeSettings(Record):
     delay_before_first: float = 0.0
     runs_every_test: bool = False  # even if the test runner is told to stop at a failure
     skips_repeats: bool = False  # of one failed hand-off, in a group of tests
-    survey: bool = False  # a process whose hand-off fails is forked instead
+    control: "Optional[Control]" = None
+    subjects: "Sequence[str]" = ()  # what the control is to change
 
 
 class Selection(Record):
@@ -599,7 +629,7 @@ DELAYS = "SPAWNLAB_DELAYS"
 GUARD = "SPAWNLAB_GUARD"  # its duties
 RUNS_EVERY_TEST = "SPAWNLAB_RUNS_EVERY_TEST"
 SKIPS_REPEATS = "SPAWNLAB_SKIPS_REPEATS"
-SURVEY = "SPAWNLAB_SURVEY"
+CONTROL = "SPAWNLAB_CONTROL"  # its name, then a subject on each line
 PROBE_VARIABLES = (
     JOURNAL,
     METHOD,
@@ -609,19 +639,27 @@ PROBE_VARIABLES = (
     GUARD,
     RUNS_EVERY_TEST,
     SKIPS_REPEATS,
-    SURVEY,
+    CONTROL,
 )
 TEST = "SPAWNLAB_TEST"
 
 # Files beside the journal
 SELECTION = "selection"  # its kind, then a test on each line
 WALLS = "walls"  # the attributes of walls.Walls, marshalled
+LINES_RUN = "lines-run"  # of own code, each as LINE:FILE
 NOTEBOOK_CELL = "notebook-cell-"
 STACKS_WANTED = "send-stacks-%d"
 
 INPUT, INPUT_ENDED, INPUT_CUT = "input", "ended", "cut"
 MISSING = "not set"  # the text of a value that is not there
 HASH_SEED, IDENTITY_OF = "the hash seed", "the identity of "  # names of what a child can lack
+
+# A control's subjects, besides the names of variables
+EVERYTHING = "*"
+DESCRIPTOR = "descriptor %d"
+HAND_OFF = "the hand-off"  # is pickled and rebuilt
+MAIN_MODULE = "the main module"  # is run again
+RESOURCE_TRACKER, FORK_SERVER = "the resource tracker", "the fork server"  # are started
 
 
 def probe_variables(settings: ProbeSettings, journal: str) -> "Dict[str, str]":
@@ -636,6 +674,6 @@ def probe_variables(settings: ProbeSettings, journal: str) -> "Dict[str, str]":
         GUARD: "",
         RUNS_EVERY_TEST: "1" if settings.runs_every_test else "",
         SKIPS_REPEATS: "1" if settings.skips_repeats else "",
-        SURVEY: "1" if settings.survey else "",
+        CONTROL: "\n".join([settings.control or "", *settings.subjects]),
         TEST: "",
     }

@@ -10,6 +10,7 @@ from spawnlab.model.environments import (
 )
 from spawnlab.model.findings import (
     ORDINARY,
+    SHARED_AFTER_FORK,
     UNEXPLAINED,
     Advice,
     Culprit,
@@ -47,6 +48,7 @@ __all__ = [
     "LEFT_OUT",
     "ORDINARY",
     "PINNED",
+    "SHARED_AFTER_FORK",
     "START_METHODS",
     "UNEXPLAINED",
     "Access",

@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 
 ORDINARY = "ordinary-error"
+SHARED_AFTER_FORK = "shared-after-fork"
 UNEXPLAINED = "unexplained-difference"
 
 
@@ -50,6 +51,8 @@ class Culprit:
     type: str
     defined_at: Location | None = None
     holder: Holder | None = None
+    test_method: str | None = None  # the method of a TestCase that brings it along
+    captures: tuple[str, ...] = ()  # what a closure holds that cannot cross either, each with its type
 
 
 @dataclass(frozen=True)
@@ -117,11 +120,13 @@ class Finding:
     count: int = 1
     called_from: Location | None = None  # the innermost frame of own code, where `location` is not one
     occurrence: int = 1
+    proved_by: str | None = None  # the control that proved this cause, and what it showed
     likely: str | None = None  # why the evidence suggests this cause, where it does not prove it
     inherited: tuple[Inherited, ...] = ()
     differences: tuple[Difference, ...] = ()
     refines: str | None = None  # the signature that it had before other evidence explained it
     advice: tuple[Advice, ...] = ()  # the likeliest first; it replaces the signature's fix
+    minor: bool = False  # a hazard that nobody need act on, which only the page shows
 
     @property
     def place(self) -> Location | None:

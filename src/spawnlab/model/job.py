@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from spawnlab.model.runs import Control
 from spawnlab.model.suites import Selection
 
 
@@ -64,7 +65,8 @@ class Job:
     test_timeout: float | None = None
     runs_every_test: bool = False  # no test that fails or hangs keeps the others from running
     chooses_tests: bool = False  # those that could show nothing new are left out
-    survey: bool = False  # a process whose hand-off fails is forked instead
+    control: Control | None = None
+    subjects: tuple[str, ...] = ()  # of the control
     is_brief: bool = False  # it is watched for a hang from its start, and more often
     author: Author = Author.USER
     is_tool: bool = False  # it is only held in the sandbox, with no probe

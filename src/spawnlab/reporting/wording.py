@@ -156,6 +156,7 @@ def details(finding: Finding) -> list[tuple[str, str]]:
     is_error = finding.error_type or not (finding.inherited or finding.differences)
     facts = [
         ("error" if is_error else "seen", error_line(finding)),
+        ("proof", finding.proved_by),
         ("likely", finding.likely),
         ("test", finding.test),
         ("object", finding.object if not finding.culprits else None),

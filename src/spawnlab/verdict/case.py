@@ -25,7 +25,9 @@ class Case(Observation):
     is_compared: bool = False  # its effects were held against another method's
     flaky: frozenset[str] = frozenset()
     excused: frozenset[str] = frozenset()  # the tests that failed here, and passed when they ran again
-    not_run: frozenset[str] = frozenset()  # the tests that the sandbox kept from running
+    not_run: frozenset[str] = (
+        frozenset()
+    )  # the tests that the sandbox or the changed default kept from working
     focus: Selection | None = None  # fewer tests than the run's, which still show its failures
     also_reached: tuple[protocol.Place, ...] = ()  # by a run that went on past this one's failures
 

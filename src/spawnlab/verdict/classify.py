@@ -136,9 +136,11 @@ def classify(
     return Differs(differences, noisy) if differences else Noise(noisy) if noisy else Same()
 
 
-def steady_differences(reference: Sequence[Run], candidate: Sequence[Run]) -> list[EffectDifference]:
+def steady_differences(
+    reference: Sequence[Run], candidate: Sequence[Run], suspects: Suspects | None = None
+) -> list[EffectDifference]:
     """Returns the places that differ between these runs and vary on neither side, however few the runs are."""
-    found = (_compared(effect, reference, candidate, Suspects()) for effect in EFFECTS)
+    found = (_compared(effect, reference, candidate, suspects or Suspects()) for effect in EFFECTS)
     return [one for one in found if isinstance(one, EffectDifference) and one.varies is Varies.NEITHER]
 
 

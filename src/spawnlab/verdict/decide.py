@@ -15,6 +15,7 @@ from spawnlab.verdict import (
     retests,
     scope,
     survey,
+    unobserved,
     waiting,
 )
 from spawnlab.verdict.case import Case, Cases, Decision
@@ -26,9 +27,12 @@ from spawnlab.verdict.observation import probe_faults, why_untested
 RULES: dict[str, Callable[[Cases, Inquiry], Cases]] = {
     "sandbox": refusals.without_refused,
     "waiting": waiting.without_waits_for_the_user,
+    "default": intent.without_tests_of_the_default,
     "retest": retests.without_flaky_tests,
+    "wine": waiting.without_waits_for_wine,
     "cause": explanation.with_causes,
     "intended": intent.without_intended_failures,
+    "unobserved": unobserved.without_our_own_failures,
     "effects": differences.with_differences,
     "status": intent.without_chosen_statuses,
     "survey": survey.with_later_causes,
@@ -46,9 +50,9 @@ def decide(ledger: Ledger) -> dict[str, Decision]:
     }
 
 
-def open_questions(ledger: Ledger) -> list[Question]:
-    """Returns the runs that the first rule to lack any is asking for."""
-    inquiry = Inquiry(ledger)
+def open_questions(ledger: Ledger, can_afford: Callable[[Question], bool]) -> list[Question]:
+    """Returns the runs that the first rule to lack any is asking for. A rule does without those that cost too much."""
+    inquiry = Inquiry(ledger, can_afford)
     _apply_rules(inquiry, stops_at_a_missing_run=True)
     return inquiry.unanswered()
 

@@ -9,9 +9,10 @@ from functools import partial
 from spawnlab.diagnosis.live import start_up
 from spawnlab.diagnosis.live.evidence import Run
 from spawnlab.diagnosis.live.fork_faults import ForkFault, fork_faults, was_written_twice
-from spawnlab.diagnosis.live.lost_state import LostState
+from spawnlab.diagnosis.live.lost_state import NOT_INHERITED, LostState
 from spawnlab.guest import protocol
-from spawnlab.model import COMPARED, UNEXPLAINED, Doubt, Finding, Role, Timing
+from spawnlab.model import COMPARED, SHARED_AFTER_FORK, UNEXPLAINED, Doubt, Finding, Role, Timing
+from spawnlab.verdict import proofs
 from spawnlab.verdict.case import Case, Cases
 from spawnlab.verdict.classify import (
     Differs,
@@ -19,11 +20,13 @@ from spawnlab.verdict.classify import (
     Noise,
     Suspects,
     Undecided,
+    Varies,
     listed,
     steady_differences,
     values_shared_only_by_reference,
     vary,
 )
+from spawnlab.verdict.controls import Controls, Result
 from spawnlab.verdict.explanation import caught_only_here
 from spawnlab.verdict.ledger import Inquiry
 from spawnlab.verdict.observation import Observation, only_chose_its_status
@@ -34,6 +37,7 @@ Differences = Sequence[EffectDifference]
 _WHY_REPEATED = "whether what differs is noise"
 _WAIT_FOR_CHILDREN = "have the program wait for its children, and not for a fixed time"
 _END_ALIKE = "look for a race, or for a wait that a slow child can miss"
+_STEADY_WITHOUT_IT = "under fork it goes away if each child has this as its import left it"
 _MAX_NAMED = 3
 
 
@@ -83,10 +87,8 @@ def _are_comparable(fork: Case, fresh: Case) -> bool:
 
 
 def _doubt_about_lost_state(fresh: Case, why_unseen: str, remedy: str) -> list[Doubt]:
-    # A missing descriptor or attribute raises an error where it is used, so it has no hidden effect.
-    lost = [
-        one for one in LostState(fresh.run.evidence).certain() if one.kind not in ("descriptor", "attribute")
-    ]
+    # A missing attribute raises an error where it is used, so it has no hidden effect.
+    lost = [one for one in LostState(fresh.run.evidence).certain() if one.kind != "attribute"]
     names = list(dict.fromkeys(one.name for one in lost))
     named = ", ".join(names[:_MAX_NAMED]) + (", ..." if names[_MAX_NAMED:] else "")
     question = f"a child read {named}, which it did not get from its parent, and {why_unseen}"
@@ -102,7 +104,7 @@ def _faults_that_show_alone(fork: Case, inquiry: Inquiry) -> tuple[Finding, ...]
         if was_written_twice(fault, fork.run) or (
             again and not again.findings and vary([fork.run, again.run])
         ):
-            faults.append(fault.finding)
+            faults.append(replace(fault.finding, likely="there is no fresh child to compare it with"))
     return tuple(faults)
 
 
@@ -111,6 +113,7 @@ class _Comparer:
 
     def __init__(self, fork: Case, fresh: Case, inquiry: Inquiry) -> None:
         self._fork, self._fresh, self._conditions = fork, fresh, inquiry.conditions
+        self._inquiry = inquiry
         ask = partial(inquiry.ask, why=_WHY_REPEATED)
         self._forks, self._others = Samples(fork.run.spec, ask), Samples(fresh.run.spec, ask)
         self._lost = LostState(fresh.run.evidence)
@@ -134,10 +137,14 @@ class _Comparer:
             found.noisy if isinstance(found, Differs) else found.effects if isinstance(found, Noise) else ()
         )
         if not all(one.is_a_banner for one in differences):
-            return self._forks_fault(differences, noisy) or self._fresh_fault(differences)
+            controls = self._controls(differences)
+            return self._forks_fault(differences, noisy, controls) or self._fresh_fault(differences, controls)
         banner = [self._showing(_printed_again(differences), differences)] if differences else []
         conclusion = (
-            self._forks_fault((), noisy) or self._hidden_by_noise(noisy) or self._no_difference(noisy)
+            self._forks_fault((), noisy, self._controls(()))
+            or self._hidden_by_noise(noisy)
+            or self._leak()
+            or self._no_difference(noisy)
         )
         return replace(conclusion, hazards=[*conclusion.hazards, *banner])
 
@@ -145,9 +152,10 @@ class _Comparer:
         lost, fresh = self._lost, self._fresh
         at_import = start_up.import_actions(fresh.run.evidence)
         caught = caught_only_here(fresh, [self._fork], None)
-        has_lost_state = bool(lost.certain()) or any(one.set_later and one.read_at for one in lost.possible())
+        faults = [fault for fault in self._faults if not fault.is_only_held]
+        has_lost_state = bool(lost.certain()) or any(one.set_later and one.read_at for one in lost.of())
         return Suspects(
-            any_known=has_lost_state or bool(lost.hash_seeds() or self._faults or at_import or caught),
+            any_known=has_lost_state or bool(lost.hash_seeds() or faults or at_import or caught),
             lost_state=has_lost_state,
             reference_races=any(fault.is_race for fault in self._faults),
             candidate_races=bool(lost.hash_seeds()),  # a few keys hash alike by chance
@@ -156,7 +164,8 @@ class _Comparer:
     def _unsettled(self, differences: Differences) -> _Conclusion:
         races = [fault.finding for fault in self._faults if fault.is_race]
         if races and self._forks.failed:
-            blamed = [self._showing(races[0], differences, is_fork=True)]
+            race = replace(races[0], likely="fork fails in only some runs, as it would if they race for this")
+            blamed = [self._showing(race, differences, is_fork=True)]
             return _Conclusion(text="fork has a race, and failed when it ran again", forks_fault=blamed)
         what = _message(differences) if differences else "the runs may agree by chance"
         if failed := self._forks.failed or self._others.failed:
@@ -172,26 +181,67 @@ class _Comparer:
         shown = [self._showing(_unexplained(differences), differences)] if differences else []
         return _Conclusion(text=doubt.question, doubts=[doubt], hazards=shown)
 
-    def _forks_fault(self, differences: Differences, noisy: Sequence[str]) -> _Conclusion | None:
+    def _controls(self, differences: Differences, forks: Sequence[Run] = ()) -> Controls:
+        kinds = {(one.effect, one.lines.kind) for one in differences}
+        effects = {one.effect for one in differences}
+
+        def differs(runs: Sequence[Run], seen: Observation) -> bool:
+            """A fresh child also starts later and imports again, which is not what is being tested."""
+            return any(
+                one.effect in effects
+                and (one.lines.kind == "content" or (one.effect, one.lines.kind) in kinds)
+                for one in steady_differences(runs, [seen.run], self._suspects())
+            )
+
+        def judge(seen: Observation) -> Result:
+            if seen.findings and not only_chose_its_status(seen):
+                return Result.NEITHER
+            is_like_fork = not differs(forks or self._forks.runs, seen)
+            fork_varies = all(one.varies is Varies.REFERENCE for one in differences)
+            if (fork_varies or not is_like_fork) and not differs(self._others.runs, seen):
+                return Result.LIKE_FRESH
+            return Result.LIKE_FORK if is_like_fork and not fork_varies else Result.NEITHER
+
+        controls = Controls(self._inquiry, None, judge)
+        if not differences:
+            controls.why_missing = "its effect is hidden by noise, so no control can show it"
+        return controls
+
+    def _forks_fault(
+        self, differences: Differences, noisy: Sequence[str], controls: Controls
+    ) -> _Conclusion | None:
         faults = [fault for fault in self._faults if self._has_an_effect(fault, differences, bool(noisy))]
         faults = [fault for fault in faults if fault.was_seen_in_use] or faults[:1]
+        holds_any = bool(self._fork.run.evidence.all(protocol.HeldOpen)) and not self._lost.certain()
+        faults = proofs.what_was_shared(faults, controls, holds_any)
+        is_proved = any(fault.finding.proved_by for fault in faults)
+        if not is_proved and self._lost.certain():
+            faults = [fault for fault in faults if not fault.is_only_held or fault.is_race]
         if not faults:
             return None
-        shared = {fault.variable for fault in faults}
-        lost_besides = [
-            lost
-            for lost in self._lost.certain()
-            if lost.kind != "generator"
-            and shared.isdisjoint({lost.variable, lost.variable.rpartition(".")[2]})
-        ]
-        besides = self._by_import(differences) or (
-            [self._lost.finding(lost_besides, _message(differences))] if lost_besides and differences else []
-        )
+        besides = [] if is_proved or not differences else self._besides(faults, differences, controls)
         return _Conclusion(
             text="what a fork shares, copies or drops has reached the effects",
             forks_fault=[self._showing(fault.finding, differences, is_fork=True) for fault in faults],
             fresh_fault=[self._showing(finding, differences) for finding in besides],
         )
+
+    def _besides(
+        self, faults: Sequence[ForkFault], differences: Differences, controls: Controls
+    ) -> list[Finding]:
+        """Returns what the fresh method may do wrong, beside what fork does."""
+        if by_import := self._by_import(differences):
+            return [proofs.by_the_import(by_import, controls)]
+        shared = {fault.variable for fault in faults}
+        lost = [
+            one
+            for one in self._lost.certain()
+            if one.kind != "generator" and shared.isdisjoint({one.variable, one.variable.rpartition(".")[2]})
+        ]
+        finding = Finding(NOT_INHERITED, Role.CAUSE, _message(differences))
+        cause = proofs.among(finding, lost, self._lost, controls)
+        cause = cause or proofs.likely_lost(finding, lost, self._lost, controls)
+        return [cause] if cause else []
 
     def _has_an_effect(self, fault: ForkFault, differences: Differences, is_noisy: bool) -> bool:
         if fault.kind == "generator":
@@ -203,7 +253,7 @@ class _Comparer:
         if fault.is_race:
             return bool(differences)
         is_read_on = fault.kind == "offset" and all(use.detail == "reads on" for use in fault.uses)
-        if is_read_on and any(lost.variable == fault.variable for lost in self._lost.possible()):
+        if is_read_on and any(lost.variable == fault.variable for lost in self._lost.of() if lost.read_at):
             return False  # the child means to go on where its parent stopped
         if fault.kind == "buffer":
             return any(one.effect in ("files", "stdout") for one in differences)
@@ -211,8 +261,11 @@ class _Comparer:
         serves_what_is_lost = any(use.detail in serves for use in fault.uses)
         return bool(differences) and (fault.was_seen_in_use or not serves or serves_what_is_lost)
 
-    def _fresh_fault(self, differences: Differences) -> _Conclusion:
-        causes = self._causes(differences)
+    def _fresh_fault(self, differences: Differences, controls: Controls) -> _Conclusion:
+        causes = self._causes(differences, controls)
+        if causes[0].signature == SHARED_AFTER_FORK:
+            blamed = [self._showing(causes[0], differences, is_fork=True)]
+            return _Conclusion(text="fork varies, for what its child has from its parent", forks_fault=blamed)
         if causes[0].signature == UNEXPLAINED and (why_weak := self._why_weak(differences)):
             doubt = Doubt(f"{_message(differences)}, {why_weak}", "look at the lines that differ")
             return self._only_a_doubt(doubt, differences)
@@ -230,23 +283,34 @@ class _Comparer:
             return "where libraries also talk about the start method"
         return None if any(one.is_in_every_run for one in telling) else "but only in some runs"
 
-    def _causes(self, differences: Differences) -> list[Finding]:
-        """Returns the candidate causes of the strongest kind that has any."""
+    def _causes(self, differences: Differences, controls: Controls) -> list[Finding]:
         if caught := caught_only_here(self._fresh, [self._fork], None):
             return caught
-        message, by_import = _message(differences), self._by_import(differences)
-        if all(one.lines.kind == "repeats" for one in differences):
-            return by_import or [_printed_again(differences)]
-        lost = self._lost.on_failing_paths(only_the_parents=True) or self._lost.certain()
-        if lost or by_import:
-            lost = [one for one in lost if not by_import or one.set_later]
-            return [*by_import, *([self._lost.finding(lost, message)] if lost else [])]
-        if lost := self._lost.possible():
-            return [self._lost.finding(lost, message)]
-        at_import = [finding for _, finding in start_up.import_actions(self._fresh.run.evidence)]
-        return at_import[:1] or [_unexplained(differences)]
+        state, finding = self._lost, Finding(NOT_INHERITED, Role.CAUSE, _message(differences))
+        is_only_repeated = all(one.lines.kind == "repeats" for one in differences)
+        by_import = self._by_import(differences) or (
+            _printed_again(differences) if is_only_repeated else None
+        )
+        by_import = by_import and proofs.by_the_import(by_import, controls)
+        if by_import and by_import.proved_by:
+            return [by_import]
+        proved = proofs.what_was_lost(finding, state, controls)
+        if all(one.varies is Varies.REFERENCE for one in differences) and not by_import:
+            # A child that starts afresh is steady, so nothing that it lacks is the fault.
+            if proved and proved.globals:
+                return [replace(proved, signature=SHARED_AFTER_FORK, proved_by=_STEADY_WITHOUT_IT)]
+            return [proved or _unexplained(differences)]
+        if proved:
+            return [proved]
+        suspects = state.suspects(finding)
+        if by_import:
+            suspects = [] if is_only_repeated else [one for one in suspects if one.set_later]
+        else:
+            suspects = suspects or state.made_anew() + state.hash_seeds()
+        likely = proofs.likely_lost(finding, suspects, state, controls)
+        return list(filter(None, (by_import, likely))) or [_unexplained(differences)]
 
-    def _by_import(self, differences: Differences) -> list[Finding]:
+    def _by_import(self, differences: Differences) -> Finding | None:
         """Returns the child's import, if it emptied, removed or wrote again a file that differs."""
         files = [one.lines for one in differences if one.effect == "files"]
         for action, finding in start_up.import_actions(self._fresh.run.evidence):
@@ -254,8 +318,8 @@ class _Comparer:
             for lines in files:
                 is_harmful = action.action != "opened for writing" or lines.kind == "repeats"
                 if is_harmful and any(name in line for line in (*lines.left, *lines.right)):
-                    return [finding]
-        return []
+                    return finding
+        return None
 
     def _hidden_by_noise(self, noisy: Sequence[str]) -> _Conclusion | None:
         """Returns one of the two faults that look like noise, if the probe saw its sign."""
@@ -277,7 +341,16 @@ class _Comparer:
             if _words(one.lines.left) - _words(one.lines.right)
             or (gave_up and one.lines.kind == "content" and one.lines.left)
         ]
-        return self._showing(slow, left_out) if left_out else None
+        if not left_out:
+            return None
+        controls = self._controls(left_out, on_time)
+        if not self._conditions.most_samples and controls.with_timing(Timing.AS_SLOW) is Result.LIKE_FRESH:
+            slow = replace(slow, proved_by="fork does the same if its children are as slow to start")
+        else:
+            slow = replace(
+                slow, likely=controls.why_missing or "fork with slow children does not do quite the same"
+            )
+        return self._showing(slow, left_out)
 
     def _value_made_anew(self) -> Finding | None:
         """What is drawn at import varies under every method, but only under fork do all processes agree on it."""
@@ -290,7 +363,23 @@ class _Comparer:
         if not differences:
             return None
         message = f"each import makes another value, so where fork has one there are several, in {_listed(differences)}"
-        return self._showing(self._lost.finding(anew, message), differences)
+        finding = Finding(NOT_INHERITED, Role.CAUSE, message)
+
+        def judge(seen: Observation) -> Result:
+            if seen.findings:
+                return Result.NEITHER
+            has_several = values_shared_only_by_reference(self._forks.runs, [seen.run])
+            return Result.LIKE_FRESH if has_several else Result.LIKE_FORK
+
+        controls = Controls(self._inquiry, None, judge)
+        cause = proofs.among(finding, anew, self._lost, controls)
+        cause = cause or proofs.likely_lost(finding, anew, self._lost, controls)
+        return self._showing(cause, differences) if cause else None
+
+    def _leak(self) -> _Conclusion | None:
+        leak = start_up.leaked_semaphores(self._fresh.run)
+        is_new = leak and "leaked semaphore" not in self._fork.run.answer.stderr
+        return _Conclusion(text=leak.message, fresh_fault=[leak]) if leak and is_new else None
 
     def _no_difference(self, noisy: Sequence[str]) -> _Conclusion:
         text = (

@@ -7,17 +7,24 @@ from dataclasses import replace
 
 from spawnlab.diagnosis.folding import fold
 from spawnlab.diagnosis.live import start_up
-from spawnlab.diagnosis.live.fork_faults import fork_faults, in_native_runtime
+from spawnlab.diagnosis.live.fork_faults import ForkFault, fork_faults, in_native_runtime
 from spawnlab.diagnosis.live.lost_state import LostState
 from spawnlab.diagnosis.live.ranking import causes_first
-from spawnlab.model import ORDINARY, UNEXPLAINED, Control, Doubt, Finding, Role, RunSpec, Timing
+from spawnlab.model import ORDINARY, UNEXPLAINED, Doubt, Finding, Role, Selection, Timing
+from spawnlab.verdict import proofs
 from spawnlab.verdict.case import Case, Cases, counterparts
+from spawnlab.verdict.controls import Controls, Result
 from spawnlab.verdict.ledger import Inquiry
 from spawnlab.verdict.observation import Observation, only_chose_its_status
+from spawnlab.verdict.retests import kind_of_failure, only
 
 _HANGS = ("deadlock", "timed-out")
 # A worker that raises only under spawn is the root, even if its exception then gets lost on the way back.
-_VAGUE = (ORDINARY, "worker-died", "exception-not-picklable", *_HANGS)
+_UNPICKLING = "unpickle-failed"  # which may be for want of what the parent had set up
+_SPECIFIC = ("exception-not-picklable", _UNPICKLING)
+_VAGUE = (ORDINARY, "worker-died", *_HANGS, *_SPECIFIC)
+_NOTHING_TO_COMPARE = "no run gets past this failure, so no control can test it"
+_ONLY_SOMETIMES = "fork fails in only some runs, so no control can show that it is mended"
 _CANNOT_BE_REPEATED = Doubt(
     "it failed, and so does fork when it runs again, so the command cannot be repeated",
     "close the sandbox, or have the command start from the same state each time",
@@ -35,15 +42,13 @@ def with_causes(cases: Cases, inquiry: Inquiry) -> Cases:
 def explained(case: Case, others: Sequence[Case], inquiry: Inquiry | None) -> Case:
     """`others` ran the same work with the other kind of child. With no `inquiry`, no run is asked for."""
     explainer = _Explainer(case, others, inquiry)
-    findings = [
-        better
-        for finding in case.findings
-        for better in (
-            explainer.explain(finding)
-            if finding.role is Role.CAUSE and finding.signature in _VAGUE
-            else [finding]
-        )
-    ]
+    in_focus = case.focus.tests if case.focus else ()
+    explanations = {
+        id(finding): explainer.explain(finding)
+        for finding in sorted(case.findings, key=lambda finding: finding.test not in in_focus)
+        if finding.role is Role.CAUSE and finding.signature in _VAGUE
+    }
+    findings = [better for finding in case.findings for better in explanations.get(id(finding), [finding])]
     if findings != list(case.findings):
         case = case.keeping(fold(causes_first(findings)))
     if explainer.cannot_be_repeated:
@@ -68,90 +73,169 @@ class _Explainer:
         self.cannot_be_repeated = False
         self._case, self._run, self._others, self._inquiry = case, case.run, others, inquiry
         self._lost = LostState(case.run.evidence)
+        self._by_kind: dict[object, Finding] = {}  # what the controls showed for the tests that they ran
 
     def explain(self, finding: Finding) -> list[Finding]:
         alike = [other for other in self._others if fails_alike(other, finding)]
-        # The same failure counts against an explanation only in a run that lacks the same evidence.
-        is_only_here = any(_gets_past(other, finding) for other in self._others) and not alike
-        better = self._by_fork(finding, alike, is_only_here) or self._by_lost_state(
-            finding, alike, is_only_here
-        )
-        if better or alike or finding.signature == "exception-not-picklable":
-            return [better or finding]
-        if finding.signature == ORDINARY and is_only_here:
-            if caught := caught_only_here(self._case, self._others, finding.test):
-                return [*caught, replace(finding, role=Role.SYMPTOM)]
-            if finding.process == "child" and finding.error_type in ("ImportError", "ModuleNotFoundError"):
-                return [replace(finding, signature="child-import-error")]
-        if finding.signature == ORDINARY and (slow := start_up.wait_that_ran_out(self._run, finding.test)):
-            return [replace(slow, test=finding.test, refines=ORDINARY), replace(finding, role=Role.SYMPTOM)]
-        best = self._by_less_evidence(finding) if is_only_here else finding
-        return [best] if best else []
+        if alike or not any(_gets_past(other, finding) for other in self._others):
+            return self._with_nothing_to_compare(finding, alike)
+        if finding.signature == ORDINARY and (
+            caught := caught_only_here(self._case, self._others, finding.test)
+        ):
+            return [*caught, replace(finding, role=Role.SYMPTOM)]
+        focus, kind = self._case.focus, kind_of_failure(finding, self._lost)
+        if focus and finding.test and finding.test not in focus.tests and kind in self._by_kind:
+            return [_like(finding, self._by_kind[kind])]
+        found = self._under_fork(finding) if self._run.method == "fork" else self._under_fresh(finding)
+        if found:
+            self._by_kind.setdefault(kind, found[0])
+        return found
 
-    def _by_fork(self, finding: Finding, alike: Sequence[Case], is_only_here: bool) -> Finding | None:
-        if any(not other.run.evidence.starts.get("fork") for other in alike):
-            return None
-        faults, is_hang = fork_faults(self._run.evidence, finding.test), finding.signature in _HANGS
-        faults.sort(key=lambda fault: not (is_hang and fault.kind == "lock"))
-        for fault in faults:
-            can_hang = fault.kind in ("lock", "thread", "socket")
-            is_telling = (
-                fault.is_race or (fault.kind == "thread" and fault.was_seen_in_use) or (is_hang and can_hang)
-            )
-            if (
-                (is_telling or is_only_here)
-                and (can_hang or not is_hang)
-                and finding.signature != "worker-died"
-            ):
-                return fault.explaining(finding)
-        return (
+    def _with_nothing_to_compare(self, finding: Finding, alike: Sequence[Case]) -> list[Finding]:
+        """The same failure counts against an explanation only in a run that lacks the same evidence."""
+        if finding.signature == _UNPICKLING:
+            return [finding]
+        controls = Controls(None, None, lambda _: Result.NOT_RUN)
+        controls.why_missing = _NOTHING_TO_COMPARE
+        if all(other.run.evidence.starts.get("fork") for other in alike):
+            faults = [fault for fault in self._faults(finding) if _is_telling(fault, finding)]
+            if better := self._by_fork(finding, faults, controls):
+                return [better]
+        is_lost_in_all = all(LostState(other.run.evidence).suspects(finding) for other in alike)
+        lost = self._lost.suspects(finding) if is_lost_in_all and finding.signature != "worker-died" else []
+        if better := proofs.likely_lost(finding, lost, self._lost, controls):
+            return [better]
+        return (not alike and self._too_slow(finding, likely=_NOTHING_TO_COMPARE)) or [finding]
+
+    def _under_fork(self, finding: Finding) -> list[Finding]:
+        def judge(seen: Observation) -> Result:
+            if _has_passed(seen, finding):
+                return Result.LIKE_FRESH
+            return Result.LIKE_FORK if _is_reproduced(seen, finding) else Result.NEITHER
+
+        if finding.signature in _SPECIFIC:
+            return [finding]
+        controls = Controls(self._inquiry, self._tests_for(finding), judge)
+        faults = self._faults(finding)
+        if not (faults or in_native_runtime(self._run, finding)) or any(fault.is_race for fault in faults):
+            is_a_race = not controls.why_missing and controls.with_timing(Timing.NORMAL) is Result.LIKE_FRESH
+            controls.why_missing = _ONLY_SOMETIMES if is_a_race else controls.why_missing
+        return [self._by_fork(finding, faults, controls) or _unexplained(finding)]
+
+    def _faults(self, finding: Finding) -> list[ForkFault]:
+        faults = fork_faults(self._run.evidence, finding.test) if finding.signature != "worker-died" else []
+        if finding.signature not in _HANGS:
+            return faults
+        can_hang = [fault for fault in faults if fault.kind in ("lock", "thread", "socket")]
+        return sorted(can_hang, key=lambda fault: fault.kind != "lock")
+
+    def _by_fork(self, finding: Finding, faults: Sequence[ForkFault], controls: Controls) -> Finding | None:
+        native = (
             in_native_runtime(self._run, finding) if finding.signature in ("worker-died", *_HANGS) else None
         )
+        if native and all(fault.is_only_held for fault in faults):
+            return native
+        standing = proofs.what_was_shared(faults, controls, holds_any=True)
+        return standing[0].explaining(finding) if standing else native
 
-    def _by_lost_state(self, finding: Finding, alike: Sequence[Case], is_only_here: bool) -> Finding | None:
-        if any(not LostState(other.run.evidence).possible(finding.test) for other in alike):
-            return None
-        lost = self._lost.behind(finding, only_the_parents=not is_only_here)
-        if not lost and (is_only_here or finding.signature != "worker-died"):
-            lost = self._lost.certain(finding.test)
-        return self._lost.explaining(finding, lost) if lost else None
+    def _under_fresh(self, finding: Finding) -> list[Finding]:
+        def judge(seen: Observation) -> Result:
+            if _is_reproduced(seen, finding):
+                return Result.LIKE_FRESH
+            return Result.LIKE_FORK if _has_passed(seen, finding) else Result.NEITHER
 
-    def _by_less_evidence(self, finding: Finding) -> Finding | None:
-        """Returns None for a failure that an earlier run's real effects have caused."""
-        if self._run.method == "fork":
-            return (
-                replace(finding, signature=UNEXPLAINED, refines=ORDINARY)
-                if finding.signature == ORDINARY
-                else finding
-            )
-        lost = self._lost.possible(finding.test)
-        is_read = any(one.read_at for one in lost)
-        if finding.signature != ORDINARY:
-            return self._lost.explaining(finding, lost) if is_read else finding
-        if not is_read and self._fork_fails_too(finding, Timing.AS_SLOW):
-            if (
-                self._inquiry
-                and self._inquiry.conditions.is_open
-                and self._fork_fails_too(finding, Timing.NORMAL)
-            ):
-                self.cannot_be_repeated = True
-                return None
-            return replace(finding, signature=start_up.SLOW_START, refines=ORDINARY)
-        return (
-            self._lost.explaining(finding, lost)
-            if lost
-            else replace(finding, signature=UNEXPLAINED, refines=ORDINARY)
+        controls, state = Controls(self._inquiry, self._tests_for(finding), judge), self._lost
+        if any(one.kind != "descriptor" for one in state.named_by(finding)):  # the error is its own proof
+            return [state.explaining(finding, state.named_by(finding))]
+        is_hurried = self._inquiry and self._inquiry.conditions.most_samples and state.suspects(finding)
+        timing = (
+            None if finding.signature in _SPECIFIC or is_hurried else controls.with_timing(Timing.AS_SLOW)
         )
+        if timing is Result.LIKE_FRESH:
+            return self._by_timing(finding, controls)
+        proved = proofs.what_was_lost(finding, state, controls)
+        if finding.signature in _SPECIFIC:
+            return [proved if proved and proved.globals else finding]
+        suspects = state.suspects(finding) or state.made_anew(finding.test) + state.hash_seeds(finding.test)
+        if better := proved or proofs.likely_lost(finding, suspects, state, controls):
+            return [better]
+        if finding.process == "child" and finding.error_type in ("ImportError", "ModuleNotFoundError"):
+            return [replace(finding, signature="child-import-error")]
+        if timing is Result.NOT_RUN and (slow := self._too_slow(finding, likely=controls.why_missing)):
+            return slow
+        # The program may fork by itself too.
+        faults = [fault for fault in self._faults(finding) if _is_telling(fault, finding)]
+        controls.why_missing = "a control cannot change a process that the program forks by itself"
+        return [self._by_fork(finding, faults, controls) or _unexplained(finding)]
 
-    def _fork_fails_too(self, finding: Finding, timing: Timing) -> bool:
-        spec = RunSpec("fork", self._case.focus or self._run.selection, timing, Control.ALONE, sample=3)
-        why = "whether fork fails alike " + (
-            "when it runs again" if timing is Timing.NORMAL else "with slow children"
-        )
-        again = self._inquiry.ask(spec, why) if self._inquiry else None
-        if again and finding.test and finding.test not in again.run.evidence.tests:  # others stood for it
-            return finding.key.in_any_test() in {key.in_any_test() for key in again.keys}
-        return bool(again and fails_alike(again, finding))
+    def _by_timing(self, finding: Finding, controls: Controls) -> list[Finding]:
+        """Returns nothing for a failure that an earlier run's real effects have caused."""
+        is_open = self._inquiry and self._inquiry.conditions.is_open
+        if is_open and controls.with_timing(Timing.NORMAL) is Result.LIKE_FRESH:
+            self.cannot_be_repeated = True
+            return []
+        proved_by = "fork fails alike if its children are as slow to start"
+        return self._too_slow(finding, proved_by=proved_by) or [
+            replace(finding, signature=start_up.SLOW_START, refines=finding.signature, proved_by=proved_by)
+        ]
+
+    def _too_slow(
+        self, finding: Finding, proved_by: str | None = None, likely: str | None = None
+    ) -> list[Finding]:
+        """Returns the wait that ran out as the cause, and the failure as its symptom."""
+        slow = start_up.wait_that_ran_out(self._run, finding.test) if finding.signature == ORDINARY else None
+        if slow is None:
+            return []
+        cause = replace(slow, test=finding.test, refines=ORDINARY, proved_by=proved_by, likely=likely)
+        return [cause, replace(finding, role=Role.SYMPTOM)]
+
+    def _tests_for(self, finding: Finding) -> Selection | None:
+        focus = self._case.focus
+        if not (focus and finding.test):
+            return self._run.selection
+        return focus if finding.test in focus.tests else only([finding.test])
+
+
+def _is_telling(fault: ForkFault, finding: Finding) -> bool:
+    """Whether it would explain the failure even with no run that does better."""
+    is_seen = (
+        fault.is_race or finding.signature in _HANGS or (fault.kind == "thread" and fault.was_seen_in_use)
+    )
+    return is_seen and not fault.is_only_held
+
+
+def _is_reproduced(seen: Observation, finding: Finding) -> bool:
+    """A fresh child's start has frames that a control's lacks, so the same error at the same line is enough."""
+    return fails_alike(seen, finding) or any(
+        (one.error_type, one.location, one.test) == (finding.error_type, finding.location, finding.test)
+        for one in seen.findings
+        if one.error_type and one.location
+    )
+
+
+def _has_passed(seen: Observation, finding: Finding) -> bool:
+    if finding.test in seen.run.evidence.tests:
+        return seen.has_passed(finding.test or "")
+    return not (seen.fails_outside_tests or seen.is_hung)
+
+
+def _like(finding: Finding, tested: Finding) -> Finding:
+    """Returns a finding with the cause of another test's, which stood for it in the controls."""
+    return replace(
+        finding,
+        signature=tested.signature,
+        refines=tested.refines,
+        inherited=tested.inherited,
+        globals=tested.globals,
+        likely="it fails like the tests in which a control proved this"
+        if tested.proved_by
+        else tested.likely,
+    )
+
+
+def _unexplained(finding: Finding) -> Finding:
+    is_ordinary = finding.signature == ORDINARY
+    return replace(finding, signature=UNEXPLAINED, refines=ORDINARY) if is_ordinary else finding
 
 
 def _gets_past(case: Case, finding: Finding) -> bool:

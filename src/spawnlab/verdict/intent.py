@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from spawnlab.diagnosis.live.evidence import Child, Evidence
 from spawnlab.diagnosis.live.failures import Failures
@@ -12,6 +13,7 @@ from spawnlab.verdict.case import Case, Cases, counterparts
 from spawnlab.verdict.explanation import explained, fails_alike
 from spawnlab.verdict.ledger import Inquiry
 from spawnlab.verdict.observation import only_chose_its_status
+from spawnlab.verdict.subset import is_in
 
 
 def without_intended_failures(cases: Cases, inquiry: Inquiry) -> Cases:
@@ -36,6 +38,35 @@ def without_intended_failures(cases: Cases, inquiry: Inquiry) -> Cases:
                 one for one in case.findings if not _goes_with(one, intended, causes)
             )
     return cleared
+
+
+def without_tests_of_the_default(cases: Cases, inquiry: Inquiry) -> Cases:
+    """A test that only asserts which method is the default fails because spawnlab has changed that."""
+    cleared = dict(cases)
+    for method, case in cases.items():
+        tests = {
+            finding.test
+            for finding in case.findings
+            if finding.test
+            and _only_asks_for_the_default(finding, case.run.evidence)
+            and any(other.has_passed(finding.test) for other in cases.values())
+        }
+        if tests:
+            case = case.keeping(finding for finding in case.findings if finding.test not in tests)
+            cleared[method] = replace(case, not_run=case.not_run | tests).noting(
+                f"{min(tests)} asserts the platform's default, which spawnlab has changed, so it counts as not run"
+            )
+    return cleared
+
+
+def _only_asks_for_the_default(finding: Finding, evidence: Evidence) -> bool:
+    """The test must ask by itself: where the code under test asks, the answer changes what that does."""
+    test, place = evidence.tests.get(finding.test or ""), finding.location
+    askers = {one.place.file for one in evidence.all(protocol.AskedForMethod) if one.test == finding.test}
+    is_an_assertion = (finding.signature, finding.error_type) == (ORDINARY, "AssertionError")
+    if not (is_an_assertion and test and place and askers) or test.processes:
+        return False
+    return is_in(test.id, PurePosixPath(place.file)) and askers <= {place.file, "<string>"}
 
 
 def without_chosen_statuses(cases: Cases, inquiry: Inquiry) -> Cases:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from spawnlab.model import Outcome, RunSpec
@@ -60,8 +60,8 @@ class Question:
 class Inquiry:
     """Gives the rules the runs that the ledger has, and notes which they asked for."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger = ledger
+    def __init__(self, ledger: Ledger, can_afford: Callable[[Question], bool] = lambda _: True) -> None:
+        self.ledger, self._can_afford = ledger, can_afford
         self.conditions = ledger.conditions
         self.rule = ""  # the one that is asking
         self.questions: dict[RunSpec, Question] = {}
@@ -73,4 +73,5 @@ class Inquiry:
         return run if isinstance(run, Observation) and (is_first or not run.error) else None
 
     def unanswered(self) -> list[Question]:
-        return [question for spec, question in self.questions.items() if spec not in self.ledger.runs]
+        missing = [question for spec, question in self.questions.items() if spec not in self.ledger.runs]
+        return list(filter(self._can_afford, missing))

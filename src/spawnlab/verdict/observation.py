@@ -11,7 +11,7 @@ from spawnlab.diagnosis.live.evidence import Evidence, Run, location
 from spawnlab.diagnosis.live.failures import Failures, ending
 from spawnlab.diagnosis.live.ranking import rank
 from spawnlab.guest import protocol
-from spawnlab.model import ORDINARY, Finding, FindingKey, Role
+from spawnlab.model import ORDINARY, Control, Finding, FindingKey, Role
 
 _ONLY_PRINTED = ("fork-unsafe-runtime", "frozen-without-freeze-support")
 _FULL_DISK = re.compile(r"No space left on device|Disk quota exceeded|or disk is full|WinError 112")
@@ -88,6 +88,8 @@ def why_untested(run: Run) -> str | None:
         # A task was given, and the program dealt with its failed hand-off.
         workers = {child.start.method for child in evidence.children if child.start.purpose != "manager"}
     is_only_a_manager = purposes == {"manager"} and set(evidence.starts) == {run.method}
+    if run.spec.control is Control.UNOBSERVED:
+        return None if run.method in evidence.starts else "no process of this method was seen to start"
     if run.method in workers or is_only_a_manager:
         return None
     if evidence.root is None:

@@ -9,7 +9,7 @@ from enum import IntEnum, auto
 from spawnlab.diagnosis.live.fork_faults import fork_faults
 from spawnlab.diagnosis.live.lost_state import LostState
 from spawnlab.diagnosis.live.start_up import wait_that_ran_out
-from spawnlab.model import ORDINARY, Control, Doubt, Role, RunSpec, Selection
+from spawnlab.model import ORDINARY, Control, Doubt, Finding, Role, RunSpec, Selection
 from spawnlab.verdict.case import Case, Cases
 from spawnlab.verdict.ledger import Inquiry
 
@@ -39,6 +39,12 @@ def only(tests: Iterable[str]) -> Selection:
     return Selection("only", tuple(sorted(tests)))
 
 
+def kind_of_failure(cause: Finding, lost: LostState) -> object:
+    """Returns what the failed tests have in common for which a few can stand."""
+    variables = frozenset(thing.variable for thing in lost.certain(cause.test))
+    return (variables, cause.error_type) if variables else cause.key.in_any_test()
+
+
 def _suspects_by_cause(case: Case, others: list[Case]) -> list[list[str]]:
     """Returns the tests that failed here and passed with the other kind of child. A failed hand-off needs no repeat."""
     causes = [finding for finding in case.findings if finding.role is Role.CAUSE and finding.test]
@@ -50,10 +56,7 @@ def _suspects_by_cause(case: Case, others: list[Case]) -> list[list[str]]:
             test in other.failed_tests for other in others
         )
         if is_suspect and test not in proved and test in case.run.evidence.tests:
-            variables = frozenset(thing.variable for thing in lost.certain(test))
-            groups.setdefault(
-                (variables, cause.error_type) if variables else cause.key.in_any_test(), []
-            ).append(test)
+            groups.setdefault(kind_of_failure(cause, lost), []).append(test)
     return [sorted(tests) for tests in groups.values()]
 
 
@@ -140,6 +143,5 @@ def _is_unexplained(case: Case, test: str) -> bool:
 
 def _races(case: Case, test: str) -> bool:
     is_hung = test in case.run.hung_tests
-    return any(
-        fault.is_race or (is_hung and fault.kind == "lock") for fault in fork_faults(case.run.evidence, test)
-    )
+    faults = [fault for fault in fork_faults(case.run.evidence, test) if not fault.is_only_held]
+    return any(fault.is_race or (is_hung and fault.kind == "lock") for fault in faults)

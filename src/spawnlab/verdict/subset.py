@@ -47,7 +47,7 @@ def reachable(whole: Observation) -> Selection | None:
         for one in evidence.all(protocol.AskedForMethod)
         if one.test is None and one.place.origin == "own"
     }
-    files = {file: [test for test in evidence.tests if _is_in(test, file)] for file in askers}
+    files = {file: [test for test in evidence.tests if is_in(test, file)] for file in askers}
     if not all(files.values()):
         return None
     kept = whole.failed_tests.union(*files.values())
@@ -69,6 +69,6 @@ def _unneeded_files(evidence: Evidence, left_out: set[str]) -> tuple[str, ...]:
     return tuple(sorted({test.partition("::")[0] for test in left_out if "::" in test} - needed))
 
 
-def _is_in(test: str, file: PurePosixPath) -> bool:
+def is_in(test: str, file: PurePosixPath) -> bool:
     path, is_pytests, _ = test.partition("::")
     return PurePosixPath(path).name == file.name if is_pytests else file.stem in test.split(".")

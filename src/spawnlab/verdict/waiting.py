@@ -1,10 +1,12 @@
-"""A program that waits for its user, as a server or a prompt does, has not failed. It has not been tested either."""
+"""A program that waits for its user, or for Wine, has not failed. It has not been tested either."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import replace
 
+from spawnlab.diagnosis.live.ranking import is_specific
+from spawnlab.guest import protocol
 from spawnlab.model import ORDINARY, Doubt, Finding
 from spawnlab.verdict.case import Case, Cases
 from spawnlab.verdict.ledger import Inquiry
@@ -39,6 +41,27 @@ def without_waits_for_the_user(cases: Cases, inquiry: Inquiry) -> Cases:
             return case
         of_tests = (finding for finding in case.findings if finding.test)
         return replace(case.keeping(of_tests).doubting(doubt), is_cut_short=not case.run.is_a_suite)
+
+    return {method: cleared(case) for method, case in cases.items()}
+
+
+def without_waits_for_wine(cases: Cases, inquiry: Inquiry) -> Cases:
+    """Wine starts a process far slower than Windows does, so there a wait can run out that is long enough."""
+
+    def cleared(case: Case) -> Case:
+        if not (case.run.under_wine and case.run.method in inquiry.conditions.passed_there):
+            return case
+        tests = {wait.test for wait in case.run.evidence.all(protocol.WaitRanOut)}
+        tests -= {one.test for one in case.findings if is_specific(one) or one.process == "child"}
+        tests &= {finding.test for finding in case.findings}
+        if not tests or case.is_hung:
+            return case
+        question = (
+            f"a wait ran out, which is put down to Wine, since spawn passes on {inquiry.conditions.fork_from}"
+        )
+        case = case.keeping(finding for finding in case.findings if finding.test not in tests)
+        case = replace(case, not_run=case.not_run | set(filter(None, tests)), is_cut_short=None in tests)
+        return case.doubting(Doubt(question, "run it on Windows, or wait longer"))
 
     return {method: cleared(case) for method, case in cases.items()}
 

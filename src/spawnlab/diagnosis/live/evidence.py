@@ -46,11 +46,6 @@ class Child:
         sign = self.got_task or self.running
         return sign.time if sign else float("inf")
 
-    def lived_into(self, test: protocol.TestRecord) -> bool:
-        """Whether it was there before the test began and still then, as a session fixture's is."""
-        ended = self.finished.time if self.finished else self.exited_at or float("inf")
-        return self.start.pid == test.pid and self.start.time < test.began < ended
-
     @property
     def did_work(self) -> bool:
         if self.start.purpose in ("pool", "executor"):

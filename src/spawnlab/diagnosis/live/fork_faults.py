@@ -9,9 +9,7 @@ from dataclasses import dataclass, replace
 from spawnlab.diagnosis.live.evidence import CRASHES, Evidence, Run, location
 from spawnlab.diagnosis.live.stacks import waiting_at
 from spawnlab.guest import protocol
-from spawnlab.model import Finding, Inherited, Role
-
-_SHARED = "shared-after-fork"
+from spawnlab.model import SHARED_AFTER_FORK, Finding, Inherited, Role
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,11 @@ class ForkFault:
     def was_seen_in_use(self) -> bool:
         return any(use.seen_in_use for use in self.uses)
 
+    @property
+    def is_only_held(self) -> bool:
+        """Whether all that is known is in the kernel's table: the child may never have touched it."""
+        return all(use.detail == "holds" for use in self.uses)
+
     def explaining(self, finding: Finding) -> Finding:
         is_deadlock = self.kind == "lock" and finding.signature in ("deadlock", "timed-out")
         return replace(
@@ -43,6 +46,9 @@ class ForkFault:
             location=finding.location or self.finding.location,
             started_at=finding.started_at or self.finding.started_at,
             inherited=self.finding.inherited,
+            proved_by=self.finding.proved_by,
+            likely=self.finding.likely,
+            advice=self.finding.advice,
         )
 
 
@@ -93,6 +99,7 @@ def in_native_runtime(run: Run, finding: Finding) -> Finding | None:
                 signature="fork-unsafe-runtime",
                 role=Role.CAUSE,
                 refines=finding.signature,
+                likely="the child stopped in native code, and no control can give it the threads that it lacks",
                 location=finding.location or (location(frames[-1]) if frames else None),
                 called_from=finding.called_from or (location(own) if own and own != frames[-1] else None),
                 inherited=(Inherited(f"the threads of {owner}", use.name, "none of them"),),
@@ -120,30 +127,44 @@ def _described(uses: Sequence[protocol.Shared]) -> Iterator[tuple[str, str, str,
     if not first.in_child:
         return
     match first.kind:
+        case "socket" if first.detail == "holds":
+            yield (
+                SHARED_AFTER_FORK,
+                f"{processes + 1} processes had one connection of native code, through {name}",
+                "an open connection" + (f", in a {first.owner}" if first.owner else ""),
+                "the same connection",
+            )
+        case "offset" if first.detail == "holds":
+            yield (
+                SHARED_AFTER_FORK,
+                f"the offset of {name} moved while the processes shared it",
+                f"the open file {first.file_name}",
+                "the same file, with the same offset",
+            )
         case "socket" if processes > 1 and any(use.detail != "writes" for use in uses):
             yield (
-                _SHARED,
+                SHARED_AFTER_FORK,
                 f"{processes} processes used one connection, through {name}",
                 "an open connection" + (f", in a {first.owner}" if first.owner else ""),
                 "the same connection",
             )
         case "offset":
             yield (
-                _SHARED,
+                SHARED_AFTER_FORK,
                 f"the child moved the offset of {name}, which all the processes share",
                 f"the open file {first.file_name}",
                 "the same file, with the same offset",
             )
         case "buffer" if any(use.detail for use in uses):
             yield (
-                _SHARED,
+                SHARED_AFTER_FORK,
                 f"{name} held unwritten data at the fork",
                 f"unwritten data for {first.file_name}",
                 "a copy of it, to write again",
             )
         case "buffer":
             yield (
-                _SHARED,
+                SHARED_AFTER_FORK,
                 f"the child ended with unwritten data in {name}",
                 f"the open file {first.file_name}",
                 "a buffer that is never written",

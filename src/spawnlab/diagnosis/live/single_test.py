@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from spawnlab.diagnosis.live.evidence import gather
 from spawnlab.diagnosis.live.failures import Failures
 from spawnlab.diagnosis.live.lost_state import LostState
 from spawnlab.diagnosis.live.ranking import rank
 from spawnlab.guest import protocol
 from spawnlab.model import ORDINARY, Finding, Role
+
+_UNTESTED = "the child lacks this, and `spawnlab check` can test whether that is why"
 
 
 def diagnose_test(testimony: protocol.Testimony, test: str) -> tuple[Finding, ...]:
@@ -23,8 +27,8 @@ def diagnose_test(testimony: protocol.Testimony, test: str) -> tuple[Finding, ..
 
     def explained(finding: Finding) -> Finding:
         is_vague = (finding.signature, finding.role) == (ORDINARY, Role.CAUSE)
-        lost = (state.behind(finding, only_the_parents=True) or state.certain(test)) if is_vague else []
-        return state.explaining(finding, lost) if lost else finding
+        lost = state.suspects(finding) if is_vague else []
+        return replace(state.explaining(finding, lost), likely=_UNTESTED) if lost else finding
 
     ranked = tuple(map(explained, rank(findings, None)))
     return ranked if any(one.signature != ORDINARY or one.process == "child" for one in ranked) else ()

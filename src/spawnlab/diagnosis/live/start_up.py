@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from spawnlab.diagnosis.live.evidence import Evidence, Run, location
 from spawnlab.guest import protocol
-from spawnlab.model import Finding, Role
+from spawnlab.model import Advice, Finding, Role
 
 SLOW_START = "slow-start"
+_LEAKED = re.compile(r"_tracker: There appear to be (\d+) leaked semaphore")
 _LONGEST_DELAY = 10.0
 _SHARE_OF_WAIT = 0.4
 
@@ -60,6 +63,23 @@ def gave_up(run: Run, slow: Finding) -> bool:
     waits = [one for one in run.evidence.all(protocol.WaitRanOut) if location(one.place) == slow.location]
     succeeded = any(location(one.place) == slow.location for one in run.evidence.all(protocol.WaitSucceeded))
     return 0 < len(waits) <= len(run.evidence.children) and not succeeded
+
+
+def leaked_semaphores(run: Run) -> Finding | None:
+    """Returns a finding if the resource tracker reports a leak, and a child's import has made a semaphore."""
+    made = run.evidence.all(protocol.MadeSemaphore)
+    leaked = _LEAKED.search(run.answer.stderr) if made else None
+    if not leaked:
+        return None
+    return Finding(
+        "import-side-effect",
+        Role.CAUSE,
+        f"each child's import makes a semaphore, and the resource tracker found {leaked[1]} leaked",
+        location=location(made[0].place),
+        process="child",
+        likely="the tracker does not say which semaphores it found",
+        advice=(Advice("Make the lock or queue on first use, or under the main guard, and not at import."),),
+    )
 
 
 def import_actions(evidence: Evidence) -> list[tuple[protocol.ActedAtImport, Finding]]:

@@ -43,6 +43,7 @@ class Match:
     unless: frozenset[str] = frozenset()
     priority: int = 0  # where several signatures fit, the highest wins
     likely: str | None = None  # why this only suggests the cause
+    fix: str | None = None  # where the signature's own would not help
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Signature:
     hidden: str  # why it did not show on Linux, or that it does
     fix: str
     stage: str  # where the hand-off breaks: pickle, start-up, unpickle, run or result
+    fix_without_pool: str | None = None  # where `fix` speaks of a pool's initializer
     matches: tuple[Match, ...] = ()
     examples: tuple[str, ...] = ()  # error lines that it recognises
     likely: tuple[str, ...] = ()  # for a symptom, the causes to look for

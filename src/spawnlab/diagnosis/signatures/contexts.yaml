@@ -140,5 +140,24 @@ not-a-child:
   match:
     - message: can only (join|test) a child process|can only start a process object created by current process
       priority: 8
+    - type: ChildProcessError
+      seen: {frames: 'forkserver\.py:ensure_running:'}
+      priority: 8
+      fix: >-
+        The fork server belongs to the process that started it, and a copy made by os.fork() cannot use it. In the
+        copy, start processes with `get_context("spawn")`. Or start that process through multiprocessing too.
   examples:
     - "AssertionError: can only join a child process"
+
+helper-process:
+  title: The program counted, waited for or ended one of multiprocessing's helpers
+  stage: run
+  scenario: helpers-are-counted
+  needs_fresh_child: true
+  why: >-
+    spawn and forkserver start a resource tracker, and forkserver its server too. They are children like any
+    other, and stay until the program ends.
+  hidden: fork needs no helper.
+  fix: >-
+    Go by the processes that you started, or by multiprocessing.active_children(), and not by all the
+    children that the system lists.

@@ -15,15 +15,17 @@ if TYPE_CHECKING:
 PRIVATE_NAMES = {
     "_contextvars": "ContextVar",
     "_csv": "field_size_limit",
+    "_frozen_importlib": "_find_and_load",
     "_frozen_importlib_external": "spec_from_file_location",
     "_functools": "_lru_cache_wrapper",
     "_io": "_IOBase",
     "_json": "encode_basestring_ascii",
     "_locale": "setlocale",
     "_random": "Random",
-    "_signal": "signal getsignal",
+    "_signal": "signal getsignal set_wakeup_fd",
     "_socket": "socket.bind",
-    "_thread": "get_ident start_new_thread _local RLock._is_owned",
+    "_thread": "get_ident start_new_thread _local RLock._is_owned _is_main_interpreter>=3.12",
+    "asyncio.unix_events": "_sighandler_noop",
     "collections": "~_fields",
     "concurrent.futures.process": (
         "_base _CallItem _ResultItem _ExceptionWithTraceback _process_chunk _process_worker _WorkItem "
@@ -32,7 +34,7 @@ PRIVATE_NAMES = {
     "enum": "~_name_",
     "logging": "~_fmt",
     "multiprocessing.connection": (
-        "_ConnectionBase Connection._recv_bytes Connection._send_bytes ~_exhaustive_wait"
+        "_ConnectionBase Connection._recv_bytes Connection._send_bytes ~_exhaustive_wait ~_handle"
     ),
     "multiprocessing.context": (
         "_concrete_contexts _default_context._default_context ~_actual_context ~_name ~_start_method"
@@ -49,7 +51,8 @@ PRIVATE_NAMES = {
     ),
     "multiprocessing.popen_fork": "Popen._launch Popen.poll",
     "multiprocessing.process": (
-        "BaseProcess._bootstrap ~_popen ~_target ~_args ~_identity ~_parent_pid ~_config _children ~_Popen"
+        "BaseProcess._bootstrap ~_popen ~_target ~_args ~_identity ~_parent_pid ~_config _children ~_Popen "
+        "_current_process"
     ),
     "multiprocessing.queues": "Queue._feed ~onerror>=3.7",
     "multiprocessing.reduction": "ForkingPickler._extra_reducers dump",

@@ -10,13 +10,14 @@ import sys
 from .. import protocol
 from ..originals import os
 from . import errors, frames, hooks, journal, testing
+from .policy import controls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
     from typing import Any, List, Optional, Sequence, Set, Tuple
 
-    from .inspect.forked import Holdings
+    from .inspect.forked import Holdings, NativeDescriptors
     from .inspect.threads import LostThread
 
 _FREE_MESSAGES = 8  # of those whose kind says nothing of their code, so many are looked at
@@ -31,7 +32,7 @@ watches_sent = False
 watches_received = False
 
 _messages_left = 0
-_at_fork: "Tuple[List[LostThread], int]" = ([], 0)
+_at_fork: "Tuple[List[LostThread], int, Optional[NativeDescriptors]]" = ([], 0, None)
 _child: "Optional[_Child]" = None
 _own_holdings: "Optional[Holdings]" = None
 _has_fresh_children = False
@@ -40,7 +41,7 @@ _has_fresh_children = False
 class _Child:
     def __init__(self, parent: int, name: str, holdings: "Optional[Holdings]") -> None:
         self.pid, self.parent, self.name, self.holdings = os.getpid(), parent, name, holdings
-        self.from_server = any(
+        self.from_server = controls.RESETS or any(
             frame.f_code.co_name == "_serve_one" for frame in frames.stack(sys._getframe())
         )
         self.hand_offs: "List[Any]" = []  # until it has been seen what running them changed
@@ -76,21 +77,22 @@ def before_fork(hand_off: "Optional[Sequence[Any]]") -> None:
     """Without a hand-off, for a direct os.fork()."""
     global _at_fork, _own_holdings
     from .adapters import sockets
-    from .inspect import forked, threads
+    from .inspect import descriptors, forked, threads
 
-    _at_fork = (threads.others(), threads.native_count())
-    sockets.before_fork()
+    table = descriptors.table()
+    _at_fork = (threads.others(), threads.native_count(), forked.NativeDescriptors(table))
+    sockets.before_fork(table)
     # The parent may draw the numbers that its child does.
     if _own_holdings is None:
         atexit.register(_review_own_holdings)
     _review_own_holdings()
-    _own_holdings = forked.Holdings([], 0, in_child=False)
+    _own_holdings = forked.Holdings([], 0, None, in_child=False)
     _own_holdings.take_stock(_reach(hand_off))
 
 
 def after_start() -> None:
     global _at_fork
-    _at_fork = ([], 0)  # it holds the locals of other threads
+    _at_fork = ([], 0, None)  # it holds the locals of other threads
 
 
 @hooks.contained("looking at what a child inherited")
@@ -98,7 +100,7 @@ def begin_child(process: "Optional[Any]", is_forked: bool) -> None:
     """Without a process, after a direct os.fork()."""
     global _child, _own_holdings, watches_received, watches_sent, _messages_left, _has_fresh_children
     holdings, _own_holdings, _messages_left, _has_fresh_children = None, None, 0, False
-    if is_forked:
+    if is_forked and not (controls.RESETS and process is not None):
         from .inspect.forked import Holdings
 
         holdings = Holdings(*_at_fork)
@@ -302,4 +304,4 @@ def _will_fork(process: "Any") -> bool:
 
 
 def _is_fork(method: "Optional[str]") -> bool:
-    return (method or _method) == "fork"
+    return (method or _method) == "fork" and not controls.RESETS

@@ -71,8 +71,12 @@ def read(name: str) -> "List[str]":
     """The lines that any process has appended."""
     if not os.access(folder + os.sep + name, os.R_OK):
         return []
-    with open_file(folder + os.sep + name, encoding="utf-8") as file:
-        return file.read().splitlines()
+    # Asynchronous suites forbid the methods of file objects too.
+    descriptor = os.open(folder + os.sep + name, os.O_RDONLY)
+    try:
+        return os.read(descriptor, os.fstat(descriptor).st_size).decode("utf-8", "replace").splitlines()
+    finally:
+        os.close(descriptor)
 
 
 def fault(doing: str, error: "Optional[str]" = None) -> None:

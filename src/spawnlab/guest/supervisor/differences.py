@@ -1,7 +1,6 @@
 """Holds what each fresh child saw against what its parent saw, and keeps only the values that differ."""
 
 import os
-import re
 
 from .. import protocol
 from .setters import SetterFinder
@@ -16,15 +15,12 @@ if TYPE_CHECKING:
 _MAX_PER_VARIABLE = 30
 _MAX_DIFFERENCES = 2000
 _MAX_CHILDREN = 200  # that are followed at one time
-# A child has its main module under another name. An editable spawnlab's pytest plugin looks like own code.
-_NO_LOSS = re.compile(r"__|spawnlab(\.|$)")
 # With these, code can read an attribute without having its name.
 _REFLECTION = frozenset(("getattr", "vars", "__dict__", "asdict", "astuple", "dir", "format", "attrgetter"))
 
 
 class _Child:
-    def __init__(self, at_start: "Dict[str, Seen]", started: float) -> None:
-        self.started = started
+    def __init__(self, at_start: "Dict[str, Seen]") -> None:
         self.at_start = at_start
         self.names: "Set[str]" = set()
         self.latest: "Dict[str, protocol.Variable]" = {}
@@ -46,8 +42,7 @@ class Differences:
         self._unanswered: "Dict[Tuple[int, str], Tuple[_Child, protocol.Variable, protocol.Looked]]" = {}
         self._modules: "Dict[int, Dict[str, str]]" = {}
         self._settled: "List[_Difference]" = []
-        self._parent_of: "Dict[int, int]" = {}
-        self._setters = SetterFinder(work)
+        self._setters = SetterFinder(work, journal)
 
     def hear(self, event: protocol.Event) -> None:
         if isinstance(event, protocol.OwnModules):
@@ -61,7 +56,7 @@ class Differences:
         found = self._settled + [one for child in self._children.values() for one in child.found.values()]
         for difference in found[:_MAX_DIFFERENCES]:
             self._add_setter(difference)
-        return [*(difference.event for difference in found[:_MAX_DIFFERENCES]), *self._modules_not_imported()]
+        return [difference.event for difference in found[:_MAX_DIFFERENCES]]
 
     def _hear_parent(self, look: protocol.Looked) -> None:
         known = self._parents.setdefault(look.pid, {})
@@ -81,8 +76,7 @@ class Differences:
         parent = look.parent or 0
         if look.moment == "start":
             self._retire(look.pid)
-            self._children[look.pid] = _Child(self._at_start.pop((parent, look.process), {}), look.time)
-            self._parent_of[look.pid] = parent
+            self._children[look.pid] = _Child(self._at_start.pop((parent, look.process), {}))
             if len(self._children) > _MAX_CHILDREN:
                 self._retire(next(iter(self._children)))
         child = self._children.get(look.pid)
@@ -132,6 +126,7 @@ class Differences:
                     child_value=own.text if own else protocol.MISSING,
                     test=seen[1].test,
                     in_own_code=variable.home is not None and variable.home.origin == "own",
+                    object_id=seen[0].object_id,
                     rewritten=seen[0].is_handed_over,  # a daemon does not live to show it
                 )
                 if variable.kind != "attribute" or _is_lost_in_pickle(event, variable, own, parents, look):
@@ -158,7 +153,7 @@ class Differences:
         event = difference.event
         parents, own = self._modules.get(difference.look.pid, {}), self._modules.get(event.pid, {})
         if event.set_at is None and event.kind not in ("descriptor", "attribute", "identity"):
-            event.set_at, event.set_later = self._setters.find(
+            event.set_at, event.set_later, event.has_run = self._setters.find(
                 difference.variable,
                 difference.part.label,
                 difference.look.stack,
@@ -169,24 +164,6 @@ class Differences:
     def _notebook_cells(self) -> "List[str]":
         names = (name for name in os.listdir(self._journal) if name.startswith(protocol.NOTEBOOK_CELL))
         return [os.path.join(self._journal, name) for name in names]
-
-    def _modules_not_imported(self) -> "Iterator[protocol.Differed]":
-        for pid in list(self._children)[:10]:
-            own = self._modules.get(pid, {})
-            parents = self._modules.get(self._parent_of[pid], {})
-            missing = [name for name in parents if name not in own and not _NO_LOSS.match(name)]
-            for name in missing if len(missing) <= 10 else ():
-                yield protocol.Differed(
-                    pid=pid,
-                    time=self._children[pid].started,
-                    name="the module " + name,
-                    variable=name,
-                    kind="module",
-                    parent_value="imported",
-                    child_value="never imported",
-                    test=None,
-                    in_own_code=True,
-                )
 
 
 def _is_lost_in_pickle(

@@ -19,7 +19,11 @@ _MAX_DISTINCT = {
     protocol.WaitSucceeded: 500,
     protocol.AskedForMethod: 20,
     protocol.ActedAtImport: 50,
+    protocol.MadeSemaphore: 10,
     protocol.UsedDefault: 1,
+    protocol.HeldOpen: 1,
+    protocol.WasReset: 500,
+    protocol.WasDetached: 500,
     protocol.Reached: 5000,
 }
 _OF_NO_PROCESS = (protocol.Reached, protocol.Pinned, protocol.UsedDefault, protocol.Refused)

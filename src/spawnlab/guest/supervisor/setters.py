@@ -22,8 +22,12 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 class _Statement:
     """One that assigns, deletes, or calls something for its effect."""
 
-    def __init__(self, node: "Any", function: "Optional[Any]", is_guarded: bool) -> None:
+    def __init__(
+        self, node: "Any", function: "Optional[Any]", is_guarded: bool, block: "Sequence[Any]"
+    ) -> None:
+        """`block` has the statements that run whenever this one does: its branch, or its function's body."""
         self.line: int = node.lineno
+        self._node, self._block = node, block
         self.function: str = function.name if function else "<module>"
         self.runs_at_import = function is None and not is_guarded
         calls = [one for one in _calls(node) if isinstance(one, ast.Call)]
@@ -52,12 +56,21 @@ class _Statement:
             keyword.arg for call in calls for keyword in call.keywords if keyword.arg and self.changed
         )
 
+    def is_among(self, lines: "Set[int]") -> bool:
+        """Before Python 3.8, a statement of several lines may never report its first."""
+        last = self.line if hasattr(self._node, "body") else _last_line(self._node)
+        return not lines.isdisjoint(range(self.line, last + 1))
+
+    def leads_to(self, line: int) -> bool:
+        """Whether it must have run, for its function to have come to this line."""
+        return self.line <= line <= _last_line(self._block[-1])
+
 
 class SetterFinder:
-    def __init__(self, work: str) -> None:
-        self._work = work
+    def __init__(self, work: str, journal: str) -> None:
+        self._work, self._journal = work, journal
         self._parsed: "Dict[str, List[_Statement]]" = {}
-        self._found: "Dict[Any, Tuple[Optional[protocol.Place], bool]]" = {}
+        self._found: "Dict[Any, Tuple[Optional[protocol.Place], bool, bool]]" = {}
 
     def find(
         self,
@@ -66,20 +79,35 @@ class SetterFinder:
         stack: "Sequence[protocol.Place]",
         own_files: "Iterable[str]",
         imported_by_child: "Set[str]",
-    ) -> "Tuple[Optional[protocol.Place], bool]":
-        """The line, and whether it is one that the child's import does not run."""
+    ) -> "Tuple[Optional[protocol.Place], bool, bool]":
+        """Returns the line, whether the child's import leaves it out, and whether it is known to have run."""
         key = (variable.name, label, tuple((place.file, place.line) for place in stack))
         if key not in self._found:
             files = list(dict.fromkeys([*(place.file for place in stack), *own_files]))[:_MAX_FILES]
             ranked = list(self._candidates(variable, label, stack, files, imported_by_child))
-            self._found[key] = (None, False)
+            traced = self._lines_run()
+            if traced:
+                ranked = [one for one in ranked if one[2].is_among(traced.get(one[1], set()))]
+            self._found[key] = (None, False, False)
             if ranked:
                 (is_later, *_), file, statement = max(ranked, key=lambda candidate: candidate[0])
                 place = protocol.Place(
                     file=file, line=statement.line, function=statement.function, origin="own"
                 )
-                self._found[key] = (place, bool(is_later))
+                callers = [one for one in stack if (one.file, one.function) == (file, statement.function)]
+                has_run = bool(traced) or any(statement.leads_to(one.line or 0) for one in callers)
+                self._found[key] = (place, bool(is_later), has_run)
         return self._found[key]
+
+    def _lines_run(self) -> "Dict[str, Set[int]]":
+        """Returns them by file, or nothing if the run was not traced."""
+        lines: "Dict[str, Set[int]]" = {}
+        path = os.path.join(self._journal, protocol.LINES_RUN)
+        if os.path.exists(path):
+            with open(path, encoding="utf-8", errors="replace") as record:
+                for line, _, file in (entry.rstrip("\n").partition(":") for entry in record):
+                    lines.setdefault(file, set()).add(int(line))
+        return lines
 
     def _candidates(
         self,
@@ -138,7 +166,7 @@ class SetterFinder:
             if not any(word in text for word in words):
                 return []
             tree = self._parse(file)
-            self._parsed[file] = list(_walk(tree, None, False)) if tree else []
+            self._parsed[file] = list(_walk(tree, None, False, tree.body)) if tree else []
         return self._parsed[file]
 
     def _parse(self, file: str) -> "Optional[ast.Module]":
@@ -153,16 +181,23 @@ def _conditions(test: "Any") -> "Any":
     return test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
 
 
-def _walk(node: "Any", function: "Optional[Any]", is_guarded: bool) -> "Iterator[_Statement]":
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.expr):
-            continue
-        if isinstance(child, ast.stmt) and (_targets(child) or _calls(child)):
-            yield _Statement(
-                child, child if isinstance(child, _FUNCTIONS) and function else function, is_guarded
-            )
-        is_guard = isinstance(child, ast.If) and any(map(is_main_test, _conditions(child.test)))
-        yield from _walk(child, child if isinstance(child, _FUNCTIONS) else function, is_guarded or is_guard)
+def _walk(
+    node: "Any", function: "Optional[Any]", is_guarded: bool, outer: "Sequence[Any]"
+) -> "Iterator[_Statement]":
+    for _, children in ast.iter_fields(node):
+        for child in children if isinstance(children, list) else ():
+            if not isinstance(child, ast.AST) or isinstance(child, ast.expr):
+                continue
+            block = outer if isinstance(node, (ast.With, ast.AsyncWith)) else children
+            is_a_function = isinstance(child, _FUNCTIONS)
+            if isinstance(child, ast.stmt) and (_targets(child) or _calls(child)):
+                yield _Statement(child, child if is_a_function and function else function, is_guarded, block)
+            is_guard = isinstance(child, ast.If) and any(map(is_main_test, _conditions(child.test)))
+            yield from _walk(child, child if is_a_function else function, is_guarded or is_guard, block)
+
+
+def _last_line(node: "Any") -> int:
+    return max(getattr(part, "lineno", 0) for part in ast.walk(node))
 
 
 def _is_method(node: "Any") -> bool:

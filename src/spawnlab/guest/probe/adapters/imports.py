@@ -1,4 +1,4 @@
-"""Records the files that own code changes while a fresh child imports the main module. It needs Python 3.8."""
+"""Records what is done while a fresh child imports the main module: semaphores, and from Python 3.8 files."""
 
 import sys
 
@@ -16,16 +16,30 @@ _left = 0  # how many more are recorded; none outside the import
 
 
 def patch_spawn(spawn: "Any") -> None:
-    if hasattr(sys, "addaudithook"):
-        hooks.wrap(spawn, "_fixup_main_from_name", _importing)
-        hooks.wrap(spawn, "_fixup_main_from_path", _importing)
+    hooks.wrap(spawn, "_fixup_main_from_name", _importing)
+    hooks.wrap(spawn, "_fixup_main_from_path", _importing)
+
+
+def making_a_semaphore(original: "Any") -> "Any":
+    def init(*args: "Any", **kwargs: "Any") -> None:
+        place = frames.innermost(sys._getframe(), "own", "dependency") if _left else None
+        if place and not place.file.startswith("<"):
+            journal.record(protocol.MadeSemaphore(place=place))
+        try:
+            original(*args, **kwargs)
+        except BaseException as error:
+            hooks.hide_frame(error)
+            raise
+
+    return init
 
 
 def _importing(original: "Any") -> "Any":
     def import_main(name: str) -> "Any":
         global _left
         _left = _MAX_RECORDED
-        sys.addaudithook(_hear)
+        if hasattr(sys, "addaudithook"):
+            sys.addaudithook(_hear)
         try:
             return original(name)
         except BaseException as error:

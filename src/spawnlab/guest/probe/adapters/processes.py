@@ -6,8 +6,8 @@ from ... import protocol
 from ...originals import os, real_os
 from .. import errors, frames, hooks, inheritance, journal, testing, watch
 from ..inspect import naming
-from ..policy import delays, following, survey
-from . import pickling, results, sites
+from ..policy import controls, delays, following, survey
+from . import imports, pickling, results, sites
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -134,6 +134,7 @@ def patch_synchronize(synchronize: "Any") -> None:
         return getstate
 
     if os.name != "nt":
+        hooks.wrap(synchronize.SemLock, "__init__", imports.making_a_semaphore)
         hooks.wrap(synchronize.SemLock, "__getstate__", noting)
 
 
@@ -142,6 +143,7 @@ def _start(original: "Any") -> "Any":
         purpose, has_initializer = naming.purpose_of(self)  # start() deletes the target
         channel = self._args[0] if purpose == "pool" else None
         delays.before_start()
+        controls.before_start()
         inheritance.before_start(self)
         following.restore()
         when = journal.now()
@@ -197,6 +199,11 @@ def _bootstrap(original: "Any") -> "Any":
         watch.begin_child()
         results.forget_parent()
         pickling.note_message = messages.note
+        try:
+            controls.begin_child(self, forked)
+        except Exception as error:  # the program's own, as a fresh child would meet it while it starts
+            errors.record(error, "uncaught", ["child"])
+            return 1
         inheritance.begin_child(self, forked)
         delays.hold_back(self)
         journal.record(protocol.Running())

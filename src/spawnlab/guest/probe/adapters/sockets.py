@@ -1,34 +1,28 @@
 """Records which processes use a socket that was open at a fork."""
 
-import stat
 import sys
 
 from ... import protocol
 from ...originals import os
 from .. import frames, hooks, journal, testing
+from ..inspect import descriptors, rendering
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Dict, Optional, Set, Tuple
+    from typing import Any, Dict, List, Optional, Set, Tuple
 
 _USES = {"recv": "reads", "recv_into": "reads", "read": "reads", "shutdown": "shuts down"}
 _USES.update(dict.fromkeys(("send", "sendall", "write"), "writes"))
-_MAX_SEARCHED = 30000
-_at_fork: "Dict[int, int]" = {}  # the inode of each descriptor
+_at_fork: "Dict[int, descriptors.Descriptor]" = {}
 _forker = 0
 _patched: "Set[type]" = set()
 _said: "Set[Tuple[int, int, str]]" = set()
 
 
-def before_fork() -> None:
+def before_fork(table: "List[descriptors.Descriptor]") -> None:
     global _forker
-    if "socket" not in sys.modules or not os.path.isdir("/dev/fd"):
-        return
     _forker = _forker or os.getpid()
-    for descriptor in map(int, os.listdir("/dev/fd")):
-        inode = _socket_inode(descriptor)
-        if inode is not None:
-            _at_fork[descriptor] = inode
+    _at_fork.update((one.number, one) for one in table if one.kind == "socket")
     for module, name in (("socket", "socket"), ("ssl", "SSLSocket")):
         kind = getattr(sys.modules.get(module), name, None)
         if _at_fork and isinstance(kind, type) and kind not in _patched:
@@ -58,14 +52,14 @@ def _patch(kind: type) -> None:
 @hooks.contained("recording the use of a socket")
 def _record(socket: "Any", descriptor: int, use: str) -> None:
     _said.add((os.getpid(), descriptor, use))
-    if _socket_inode(descriptor) == _at_fork[descriptor]:  # else the number has been used anew
+    if _at_fork[descriptor].is_still_open():  # else the number has been used anew
         in_child = os.getpid() != _forker
         name = (in_child and _holder(socket)) or ""
         journal.record(
             protocol.Shared(
                 kind="socket",
                 name=name,
-                identity=str(_at_fork[descriptor]),
+                identity=str(_at_fork[descriptor].inode),
                 detail=use,
                 place=frames.innermost(sys._getframe(), "own"),
                 test=testing.current(),
@@ -75,17 +69,7 @@ def _record(socket: "Any", descriptor: int, use: str) -> None:
         )
 
 
-def _socket_inode(descriptor: int) -> "Optional[int]":
-    try:
-        status = os.fstat(descriptor)
-    except OSError:
-        return None  # the listing's own descriptor
-    return status.st_ino if stat.S_ISSOCK(status.st_mode) else None
-
-
 def _dependency_type(variable: str) -> str:
-    from ..inspect import rendering
-
     for frame in frames.stack(sys._getframe())[::-1]:
         if frames.origin(frame.f_code.co_filename) == "own" and variable in frame.f_globals:
             kind = type(frame.f_globals[variable])
@@ -96,8 +80,6 @@ def _dependency_type(variable: str) -> str:
 
 def _holder(socket: "Any") -> "Optional[str]":
     """The variable of own code through which this thread came to the socket."""
-    import gc
-
     own = [
         frame for frame in frames.stack(sys._getframe()) if frames.origin(frame.f_code.co_filename) == "own"
     ][::-1]
@@ -115,12 +97,7 @@ def _holder(socket: "Any") -> "Optional[str]":
         if not frames.is_machinery(frame)
     ]
     wanted = {id(socket), *(id(user) for user in users if user is not None)}
-    seen: "Set[int]" = set()
-    for name, value in pending:
+    for name, value in descriptors.reachable(pending):
         if id(value) in wanted:
             return name
-        is_code = callable(value) or issubclass(type(value), type(sys))
-        if id(value) not in seen and not is_code and len(pending) < _MAX_SEARCHED:
-            seen.add(id(value))
-            pending += [(name, held) for held in gc.get_referents(value)[:200]]
     return next((name for frame in own for name, value in frame.f_locals.items() if value is socket), None)

@@ -7,7 +7,7 @@ from ... import protocol
 from ...cutting import cut
 from ...originals import os
 from .. import journal, testing
-from . import rendering
+from . import descriptors, rendering
 from .reach import Reach, is_primitive
 
 TYPE_CHECKING = False
@@ -26,14 +26,31 @@ class Held:
         self.before: "Any" = None
 
 
+class NativeDescriptors:
+    """The connections and files whose use no hook can see. It is made in the parent, before the fork."""
+
+    def __init__(self, table: "List[descriptors.Descriptor]") -> None:
+        self.has_any = any(one.kind != "pipe" for one in table)
+        self.connections = descriptors.native_connections(table)
+        self.offsets = {one: rendering.offset_of(one.number) for one in table if one.kind == "file"}
+
+
 class Holdings:
-    def __init__(self, lost: "List[LostThread]", native_threads: int, in_child: bool = True) -> None:
+    def __init__(
+        self,
+        lost: "List[LostThread]",
+        native_threads: int,
+        native: "Optional[NativeDescriptors]",
+        in_child: bool = True,
+    ) -> None:
+        self._native = native
         self._lost = lost
         self._native_threads = native_threads
         self._in_child = in_child
         self._seen: "Set[Any]" = set()
         self._names: "Set[str]" = set()
         self._files: "List[Held]" = []
+        self._seen_descriptors: "Set[int]" = set()  # of those files
         self._generators: "List[Held]" = []
 
     def take_stock(self, found: Reach) -> None:
@@ -44,6 +61,9 @@ class Holdings:
             if held.name not in earlier and id(held.value) not in self._seen:
                 self._examine(held)
             self._seen.update((held.name, id(held.value)))
+        if self._native and "descriptors" not in self._seen:
+            self._seen.add("descriptors")
+            self._record_connections(self._native)
         for thread in self._lost:
             thread.record_if_needed_by(found)
         if self._native_threads and found.entry and "native" not in self._seen:
@@ -74,6 +94,42 @@ class Holdings:
                 )
             elif descriptor is not None and is_last and _unwritten(held.value):
                 self._record("buffer", held, _inode(descriptor), "")
+        if self._native:
+            self._record_moved_offsets(self._native)
+
+    def _record_connections(self, native: NativeDescriptors) -> None:
+        if native.has_any:
+            journal.record(protocol.HeldOpen())
+        holders = descriptors.holders([one.number for one in native.connections])
+        for one in native.connections:
+            name, value = holders.get(one.number, ("", None))
+            owner = "%s.%s" % (rendering.module_of(type(value)), type(value).__name__) if name else ""
+            self._record_native("socket", one, name, owner=owner)
+
+    def _record_moved_offsets(self, native: NativeDescriptors) -> None:
+        """The parent may have moved it, so only a control can tell whether the child uses the file."""
+        for one, before in list(native.offsets.items()):
+            if one.number not in self._seen_descriptors and before != rendering.offset_of(one.number):
+                del native.offsets[one]
+                name = os.path.basename(one.path()) if one.is_still_open() else ""
+                if name:
+                    self._record_native("offset", one, name, file_name=repr(name))
+
+    def _record_native(
+        self, kind: "protocol.ShareKind", descriptor: descriptors.Descriptor, name: str, **more: "Any"
+    ) -> None:
+        journal.record(
+            protocol.Shared(
+                kind=kind,
+                name=name,
+                identity=str(descriptor.inode),
+                detail="holds",
+                place=None,
+                test=testing.current(),
+                seen_in_use=False,
+                **more,
+            )
+        )
 
     def _examine(self, held: Held) -> None:
         value = held.value
@@ -89,6 +145,7 @@ class Holdings:
             if descriptor is not None and descriptor > 2 and stat.S_ISREG(os.fstat(descriptor).st_mode):
                 held.before = rendering.offset_of(descriptor) if value.readable() else None
                 self._files.append(held)
+                self._seen_descriptors.add(descriptor)
                 if _unwritten(value):
                     self._record("buffer", held, _inode(descriptor), _unwritten(value))
 

@@ -8,6 +8,7 @@ import sys
 from ... import protocol
 from ...originals import os
 from .. import frames, hooks, journal, testing
+from ..policy import controls
 from . import bytecode, rendering, sentinels, state
 from .reach import Reach
 
@@ -29,10 +30,14 @@ def in_parent(
     moment: "protocol.Moment", hand_off: "Sequence[Any]", process: "Optional[str]", environ: "Dict[str, str]"
 ) -> None:
     began = journal.now()
-    if _spent > _FREE_SECONDS + _SHARE_OF_TIME * (began - _began):
+    if controls.NAME in ("reset", "traced"):
+        from . import tracing
+
+        tracing.flush()
+    elif _spent > _FREE_SECONDS + _SHARE_OF_TIME * (began - _began):
         _record(moment, None, process, None, None, began)
         return
-    found = Reach().of_hand_off(*hand_off)
+    found = _reach(hand_off)
     variables = state.variables(found, in_parent=True)
     if moment == "start":
         variables += [*state.process_wide(found, in_parent=True), state.environment(found, environ)]
@@ -52,7 +57,7 @@ def own_globals(hand_off: "Sequence[Any]") -> "List[str]":
 def in_child(
     moment: "protocol.Moment", hand_off: "Sequence[Any]", parent: int, process: str, from_server: bool
 ) -> None:
-    began, found = journal.now(), Reach().of_hand_off(*hand_off)
+    began, found = journal.now(), _reach(hand_off)
     variables = [*state.variables(found, in_parent=False), *state.process_wide(found, in_parent=False)]
     variables += sentinels.in_child(moment, found)
     variables += [state.environment(found, None)] if from_server else []
@@ -82,6 +87,16 @@ def answer_failed_children() -> None:
             found.add_root(namespace, name, None)
     if found.roots:
         _record("failure", None, None, state.variables(found, in_parent=True), None, began)
+
+
+def _reach(hand_off: "Sequence[Any]") -> Reach:
+    found = Reach().of_hand_off(*hand_off)
+    if controls.RESETS:
+        from ..policy import resetting
+
+        for namespace, name in resetting.variables():
+            found.add_root(namespace, name, None)
+    return found
 
 
 def _add_global_instance(found: Reach, frame: "FrameType") -> None:

@@ -28,7 +28,7 @@ _MAX_NESTING = 4
 _FIRST_ITEMS = 20
 _CALLS_DEEP = {"dependency": 2, "machinery": 1}
 # What differs in these is about processes themselves, or is looked at as a setting.
-_NOT_FOLLOWED = frozenset(
+NOT_FOLLOWED = frozenset(
     [
         "_spawnlab",
         "asyncio",
@@ -133,17 +133,16 @@ class Reach:
     def add_root(
         self, namespace: "Namespace", name: str, use: "Optional[bytecode.Use]", depth: int = 0
     ) -> None:
-        module = str(namespace.get("__name__"))
-        full_name = name if module in ("__main__", "__mp_main__", "None") else "%s.%s" % (module, name)
+        path = full_name(namespace, name)
         if use and use.how == "store":
-            self.stored.add(full_name)
-        known = self.roots.get(full_name)
+            self.stored.add(path)
+        known = self.roots.get(path)
         if known and use and use.how != "store" and known.read_at() is None:
             known.use = use
-        is_left_out = name.startswith("__") or full_name in _NEVER_INHERITED or len(self.roots) >= _MAX_ROOTS
+        is_left_out = name.startswith("__") or path in _NEVER_INHERITED or len(self.roots) >= _MAX_ROOTS
         if not known and not is_left_out:
-            self.roots[full_name] = Root(full_name, namespace, name, use)
-            self._expand(self.roots[full_name], depth)
+            self.roots[path] = Root(path, namespace, name, use)
+            self._expand(self.roots[path], depth)
 
     def _finish(self) -> "Reach":
         while True:
@@ -234,9 +233,9 @@ class Reach:
         package = str(function.__globals__.get("__name__")).partition(".")[0]
         if origin == "own":
             self._own_queue.append((function.__code__, function.__globals__, 0))
-        elif depth < _CALLS_DEEP[origin] and package not in _NOT_FOLLOWED:
+        elif depth < _CALLS_DEEP[origin] and package not in NOT_FOLLOWED:
             self._other_queue.append((function.__code__, function.__globals__, depth + 1))
-        for inner in (*_closure(function).values(), function.__dict__.get("__wrapped__")):
+        for inner in (*closure(function).values(), function.__dict__.get("__wrapped__")):
             self._notice(inner, depth)
 
     def _expand(self, root: Root, depth: int) -> None:
@@ -264,6 +263,25 @@ class Reach:
                 ]
 
 
+def full_name(namespace: "Namespace", name: str) -> str:
+    module = str(namespace.get("__name__"))
+    return name if module in ("__main__", "__mp_main__", "None") else "%s.%s" % (module, name)
+
+
+def is_opaque(value: "Any") -> bool:
+    """Whether what it holds is about processes themselves, or is looked at as a setting."""
+    package = rendering.module_of(type(value)).partition(".")[0]
+    is_of_processes = package in NOT_FOLLOWED and package not in ("concurrent", "threading", "tempfile")
+    return is_of_processes or is_primitive(value)
+
+
+def held_by_function(function: "Any") -> "Dict[str, Any]":
+    """Returns its attributes, and for one of own code also its closure and its defaults."""
+    is_own = frames.origin(function.__code__.co_filename) == "own"
+    held = dict(closure(function) if is_own else {}, **function.__dict__)
+    return dict(held, __defaults__=function.__defaults__) if is_own and function.__defaults__ else held
+
+
 def is_primitive(value: "Any") -> bool:
     """One of multiprocessing's queues, locks, shared values or pipe ends."""
     modules = (rendering.module_of(kind).partition(".") for kind in type(value).__mro__)
@@ -287,10 +305,7 @@ def _members(value: "Any") -> "Optional[List[Tuple[str, Any, Sequence[str]]]]":
     if cached is not None:
         return _cached_members(value, cached)
     if kind is Function:
-        is_own = frames.origin(value.__code__.co_filename) == "own"
-        held = dict(_closure(value) if is_own else {}, **value.__dict__)
-        held.update({"__defaults__": value.__defaults__} if is_own and value.__defaults__ else {})
-        return [("." + name, item, ()) for name, item in sorted(held.items())]
+        return [("." + name, item, ()) for name, item in sorted(held_by_function(value).items())]
     if kind in (Method, type(len)):
         is_shared = value.__self__ is getattr(
             sys.modules.get("random"), "_inst", None
@@ -298,8 +313,7 @@ def _members(value: "Any") -> "Optional[List[Tuple[str, Any, Sequence[str]]]]":
         return None if is_shared or type(value.__self__) is Module else [(".__self__", value.__self__, ())]
     if rendering.is_class(value):
         return _class_members(value) if rendering.origin_of(value) != "machinery" else None
-    package = rendering.module_of(kind).partition(".")[0]
-    if package == "_csv":  # a reader or a writer is how code gets at the file
+    if rendering.module_of(kind) == "_csv":  # a reader or a writer is how code gets at the file
         import gc
 
         return [
@@ -307,8 +321,7 @@ def _members(value: "Any") -> "Optional[List[Tuple[str, Any, Sequence[str]]]]":
             for held in gc.get_referents(value)
             if type(held) is not type
         ]
-    is_opaque = package in _NOT_FOLLOWED and package not in ("concurrent", "threading", "tempfile")
-    if is_opaque or is_primitive(value) or rendering.is_leaf(value):
+    if is_opaque(value) or rendering.is_leaf(value):
         return None
     return _attribute_members(value)
 
@@ -370,7 +383,7 @@ def _first_items(value: "Any") -> "List[Any]":
     return [item for _, item in zip(range(_FIRST_ITEMS), items)]
 
 
-def _closure(function: "Any") -> "Dict[str, Any]":
+def closure(function: "Any") -> "Dict[str, Any]":
     found = {}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
         try:

@@ -2,6 +2,7 @@
 
 import marshal
 import sys
+from _thread import _local as _Local
 from binascii import crc32
 from itertools import islice
 
@@ -78,13 +79,14 @@ def inherits(value: "Any", module: str, name: str) -> bool:
 
 def namespace_of(value: "Any") -> "Dict[str, Any]":
     """Its __dict__, if it has one that is not a property."""
+    if issubclass(type(value), _Local):  # each thread has its own
+        return _Local.__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
     for kind in type(value).__mro__:
         getter = vars(kind).get("__dict__")
         if type(getter).__name__ in ("getset_descriptor", "member_descriptor"):
             found = getter.__get__(value)  # type: ignore[union-attr]
             return found if type(found) is dict else {}
-    is_local = (type(value).__name__, module_of(type(value))) == ("_local", "_thread")
-    return value.__dict__ if is_local else {}
+    return {}
 
 
 def attributes(value: "Any") -> "Dict[str, Any]":
@@ -170,9 +172,12 @@ def is_immutable(value: "Any") -> bool:
 def is_leaf(value: "Any") -> bool:
     """Whether its text says all that is known of it."""
     is_plain = any(base in ATOMS for base in type(value).__mro__) or items_of(value) is not None
-    return (
-        is_plain or _special(value) is not None or (origin_of(type(value)) != "own" and not attributes(value))
-    )
+    if is_plain or _special(value) is not None:
+        return True
+    origin = origin_of(type(value))
+    # An instance that has no attribute of its own yet may have one in the other process.
+    may_get_attributes = origin == "dependency" and type(value).__dictoffset__ and _buffer(value) is None
+    return origin != "own" and not (may_get_attributes or attributes(value))
 
 
 def digest(data: "Any") -> str:

@@ -146,7 +146,7 @@ def _tracer() -> "Optional[str]":
     """The package of whatever follows the running code, as coverage.py and debuggers do."""
     trace: "Any" = sys.gettrace()
     monitoring = getattr(sys, "monitoring", None)
-    if trace is None:
+    if trace is None or str(getattr(trace, "__module__", "")).startswith("_spawnlab"):
         return monitoring and (monitoring.get_tool(monitoring.COVERAGE_ID) or "").partition(".")[0]
     owner = getattr(trace, "__self__", trace) if type(trace) is rendering.Method else trace
     return str(

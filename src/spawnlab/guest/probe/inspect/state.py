@@ -12,26 +12,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Dict, Iterator, List, Optional
 
-_DESCRIPTOR_CALLS = frozenset(
-    [
-        "os.read",
-        "os.write",
-        "os.pread",
-        "os.pwrite",
-        "os.fstat",
-        "os.lseek",
-        "os.close",
-        "os.dup",
-        "os.dup2",
-        "os.fsync",
-        "fdopen",
-        "fromfd",
-        "closefd",
-        "flock",
-        "lockf",
-        "mmap",
-    ]
-)
 _CUSTOM_PICKLING = ("__getstate__", "__reduce__", "__reduce_ex__")
 
 
@@ -82,6 +62,7 @@ def _variable(root: reach.Root, found: reach.Reach, in_parent: bool) -> protocol
         name=root.name, kind=kind, parts=parts, home=home or None, read_at=root.read_at()
     )
     variable.is_immutable = rendering.is_immutable(values[0])
+    variable.object_id = 0 if variable.is_immutable or values[0] is reach.ABSENT else id(values[0])
     if kind == "primitive" and root.name in found.stored:
         variable.is_handed_over = any(value is values[0] for value in found.handed)
     return variable
@@ -105,22 +86,20 @@ def _part(node: reach.Node, in_parent: bool) -> protocol.Part:
 
 
 def _descriptors(found: reach.Reach, in_parent: bool) -> "Iterator[protocol.Variable]":
-    """Any small number may be one. It matters only if the code uses descriptors, or fails for want of one."""
+    """Any small number may be one. Only an error or a control can show that it was used as one."""
     values = found.handed + [
         node.value
         for root in found.roots.values()
         for node in root.nodes
         if type(node.value) is int and _may_be_a_descriptor(root, node)
     ]
-    read_at = None if found.names.isdisjoint(_DESCRIPTOR_CALLS) else _somewhere_in(found)
     for number in sorted({value for value in values if type(value) is int and 2 < value < 4096})[:30]:
         part = _open_file(number)
         if not in_parent or part.identity:
             yield protocol.Variable(
-                name="descriptor %d" % number,
+                name=protocol.DESCRIPTOR % number,
                 kind="descriptor",
                 parts=[part],
-                read_at=read_at,
                 known_as=_name_for(number, found) if part.identity else None,
             )
 

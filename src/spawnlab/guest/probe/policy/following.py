@@ -3,6 +3,7 @@
 from ... import origins, protocol
 from ...originals import os, real_os
 from .. import hooks, journal, testing
+from . import controls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,6 +64,8 @@ def _with_probe(given: "Any") -> "Any":
 def _patch_subprocess(subprocess: "Any") -> None:
     def executing(original: "Any") -> "Any":
         def execute(self: "Any", *args: "Any") -> "Any":
+            if controls.NAME == "unobserved" and testing.current():
+                return original(self, *args)
             try:
                 result = original(self, *args[:_ENV], _with_probe(args[_ENV]), *args[_ENV + 1 :])
             except BaseException as error:

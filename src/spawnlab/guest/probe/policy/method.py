@@ -16,11 +16,16 @@ _recorded: "Set[Tuple[Any, ...]]" = set()
 _replaced: "Dict[int, bool]" = {}  # whether set_start_method has replaced a default context's method
 
 
+def set_default(context: "Any") -> None:
+    if _METHOD in context._concrete_contexts:
+        # set_start_method would make the program's own call fail. This is only the fallback.
+        context._default_context._default_context = context._concrete_contexts[_METHOD]
+    for owner in (context.BaseContext, context.DefaultContext):
+        hooks.wrap(owner, "get_all_start_methods", _listing, optional=True)
+
+
 def patch_context(context: "Any") -> None:
     contexts = context._concrete_contexts
-    if _METHOD in contexts:
-        # set_start_method would make the program's own call fail. This is only the fallback.
-        context._default_context._default_context = contexts[_METHOD]
 
     def pinning(original: "Any") -> "Any":
         def choose(self: "Any", method: "Optional[str]" = None, *args: "Any", **kwargs: "Any") -> "Any":
@@ -62,8 +67,6 @@ def patch_context(context: "Any") -> None:
     # A context makes each lock, queue and value through its get_context.
     for name in ("get_context", "get_start_method", "cpu_count"):
         hooks.wrap(context.BaseContext, name, _touching)
-    for owner in (context.BaseContext, context.DefaultContext):
-        hooks.wrap(owner, "get_all_start_methods", _listing, optional=True)
     hooks.wrap(context.DefaultContext, "get_start_method", asking)
     hooks.wrap(context.DefaultContext, "get_context", pinning)
     hooks.wrap(context.DefaultContext, "set_start_method", pinning)

@@ -2,15 +2,15 @@
 
 from importlib import import_module
 
-from ... import protocol
 from ...originals import os
 from .. import errors
+from . import controls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-_IS_ON = bool(os.environ.get(protocol.SURVEY)) and hasattr(os, "fork")
+_IS_ON = controls.NAME == "survey" and hasattr(os, "fork")
 last_unpicklable: "Any" = None  # the id of the error
 
 
