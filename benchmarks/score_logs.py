@@ -36,7 +36,8 @@ def main() -> None:
 
 
 def right_answers(row: dict[str, str]) -> list[str]:
-    return [row["label"], *(row.get("also") or "").split(",")]
+    harmless = ["ordinary-error"] if row["label"] == "none" else []
+    return [row["label"], *harmless, *(row.get("also") or "").split(",")]
 
 
 if __name__ == "__main__":

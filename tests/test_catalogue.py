@@ -29,6 +29,8 @@ LIVE_ONLY = {
     "descriptor-not-inherited",
     "thread-lost-in-fork",
     "slow-start",
+    "helper-process",
+    "shared-after-fork",
 }
 
 

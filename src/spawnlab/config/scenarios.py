@@ -100,6 +100,7 @@ class _Reader:
             tags=tags,
             python=self._python(data, ()),
             os=tuple(data.get("os", ())),
+            needs=tuple(data.get("needs", ())),
             timeout=data.get("timeout", Scenario.timeout),
             library=self._library(variants),
         )

@@ -25,7 +25,9 @@ _BY_LOST_NAME = {
 }
 
 
-def advised(finding: Finding, installed: Mapping[str, str], stacks: Sequence[Stack] = ()) -> Finding:
+def advised(
+    finding: Finding, installed: Mapping[str, str], stacks: Sequence[Stack] = (), has_a_pool: bool = True
+) -> Finding:
     """`installed` holds the versions that are known anyway, and `stacks` are those of a run that hung."""
     if finding.role is not Role.CAUSE or finding.signature == ORDINARY or finding.advice:
         return finding
@@ -41,22 +43,23 @@ def advised(finding: Finding, installed: Mapping[str, str], stacks: Sequence[Sta
         for entry in entries
         for advice in _from_entry(entry, versions.get(entry.package) or installed.get(entry.package))
     ]
+    signature = signatures()[finding.signature]
+    general = Advice(signature.fix if has_a_pool else signature.fix_without_pool or signature.fix)
     rest = tuple(culprit for culprit in finding.culprits if not _is_covered(culprit, entries))
     if fitting and 0 < len(rest) < len(finding.culprits):
-        more = _for_any_dependency(replace(finding, culprits=rest)) or [_general(finding)]
+        more = _for_any_culprit(replace(finding, culprits=rest), general, has_a_pool) or [general]
         fitting = more + fitting if rest[0] is finding.culprits[0] else fitting + more
-    return replace(
-        finding, advice=tuple(fitting or _for_any_dependency(finding) or _for_what_cannot_be_passed(finding))
+    fitting = (
+        fitting
+        or _for_any_culprit(finding, general, has_a_pool)
+        or _for_what_cannot_be_passed(finding, general)
     )
+    return replace(finding, advice=tuple(fitting or ([general] if general.text != signature.fix else [])))
 
 
 def _is_covered(culprit: Culprit, entries: Sequence[LibraryAdvice]) -> bool:
     types = [culprit.type, culprit.holder.type if culprit.holder else ""]
     return any(_is_among(rule["type"], types) for entry in entries for rule in entry.match if "type" in rule)
-
-
-def _general(finding: Finding) -> Advice:
-    return Advice(signatures()[finding.signature].fix)
 
 
 def _places(finding: Finding) -> list[Location]:
@@ -110,27 +113,38 @@ def _is_older(version: str | None, than: str) -> bool | None:
         return None
 
 
-def _for_any_dependency(finding: Finding) -> list[Advice]:
-    """The general fix asks for a change to the culprit, which the user cannot make inside a dependency."""
+def _for_any_culprit(finding: Finding, general: Advice, has_a_pool: bool) -> list[Advice]:
+    """The general fix asks for a change to the culprit, which the user cannot always make."""
     if finding.signature == "exception-not-picklable":  # what it holds was made in the child already
         return []
-    texts = [_about_culprit(culprit, finding) for culprit in finding.culprits]
+    texts = [_about_culprit(culprit, finding, has_a_pool) for culprit in finding.culprits]
     fitted = [Advice(text) for text in dict.fromkeys(texts) if text][:_MAX_HOLDERS]
-    general = [_general(finding)] if fitted and None in texts else []
-    return general + fitted if texts and texts[0] is None else fitted + general
+    besides = [general] if fitted and None in texts else []
+    return besides + fitted if texts and texts[0] is None else fitted + besides
 
 
-def _for_what_cannot_be_passed(finding: Finding) -> list[Advice]:
+def _for_what_cannot_be_passed(finding: Finding, general: Advice) -> list[Advice]:
     texts = [
         next((text for name, text in _BY_LOST_NAME.items() if one.name.startswith(name)), None)
         for one in finding.inherited
     ]
     fitted = [Advice(text) for text in dict.fromkeys(texts) if text]
-    return fitted + ([_general(finding)] if fitted and None in texts else [])
+    return fitted + ([general] if fitted and None in texts else [])
 
 
-def _about_culprit(culprit: Culprit, finding: Finding) -> str | None:
-    """None where the culprit may be the user's own to change."""
+def _about_culprit(culprit: Culprit, finding: Finding, has_a_pool: bool) -> str | None:
+    """None where the general fix fits."""
+    if culprit.test_method:
+        return (
+            f"Make {culprit.test_method} a module-level function or a staticmethod, and pass it what it needs. "
+            "A bound method brings its whole TestCase, and with it the test runner."
+        )
+    if culprit.captures:
+        names = ", ".join(captured.partition(" ")[0] for captured in culprit.captures)
+        return (
+            f"Move it to module level, and have it make {names} in the child, from what can be sent, such as a "
+            f"path. Passing {names} as an argument would fail too."
+        )
     place, holder = culprit.defined_at, culprit.holder
     senders = [at for at in (finding.location, finding.started_at) if at and at.package]
     # A pool's own wrapper around a task is not something that the user built.
@@ -139,10 +153,8 @@ def _about_culprit(culprit: Culprit, finding: Finding) -> str | None:
     )
     is_generated = place and (place.file.startswith("<") or culprit.path.endswith(".__class__"))
     if holder and not is_wrapper and (not place or place.package or is_generated):
-        return (
-            f"Build the {holder.type} in the child, in the target or in a pool's initializer, and send only "
-            "what it is made from."
-        )
+        where = "in the target or in a pool's initializer" if has_a_pool else "in the target"
+        return f"Build the {holder.type} in the child, {where}, and send only what it is made from."
     if place and place.package and any(at.package == place.package for at in senders):
         return (
             f"{place.package} both defines and sends this, so the fix belongs there. Try its newest release; "

@@ -105,6 +105,8 @@ class Culprit(Record):
     holder_path: "Optional[str]"
     holder_type: "Optional[str]"
     in_exception: bool
+    test_method: "Optional[str]" = None  # the method of a TestCase that brings it along
+    captures: "Sequence[str]" = ()  # what a closure holds that cannot cross either, each with its type
 
 
 class Thread(Record):

@@ -52,5 +52,6 @@ class Scenario:
     tags: tuple[str, ...] = ()
     python: str = ""
     os: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()  # commands of this machine, such as a database server
     timeout: float | None = 20.0
     library: str | None = None  # the normalised name of the package that it is about

@@ -45,7 +45,15 @@ class Failure:
         """A lost variable that a lambda or a comprehension reads may be read in any function."""
         own = portable_key(self.finding)
         is_anonymous = bool(self.finding.globals) and own.place in _ANONYMOUS
-        return any(own == (replace(key, place=own.place) if is_anonymous else key) for key in keys)
+        variables = set(own.subject.split(", "))
+
+        def is_it(key: FindingKey) -> bool:
+            # With few runs there are no controls, so harmless variables are named beside the guilty ones.
+            names_them = self.finding.globals and variables <= set(key.subject.split(", "))
+            key = replace(key, subject=own.subject) if names_them else key
+            return own == (replace(key, place=own.place) if is_anonymous else key)
+
+        return any(map(is_it, keys))
 
     @property
     def key_names(self) -> list[str]:

@@ -19,6 +19,15 @@ class CauseGroup:
     cells: list[Cell] = field(default_factory=list)
     tests: dict[str, None] = field(default_factory=dict)
     symptoms: dict[str, Finding] = field(default_factory=dict)
+    works_under: tuple[str, ...] = ()  # the fresh methods that passed beside those cells
+
+    def advice(self) -> list[tuple[str, str]]:
+        if self.is_hazard:
+            return []
+        # Fork is no advice: Windows has none, and on macOS it is unsafe.
+        method = next(iter(self.works_under), None)
+        seen = f'It passed here under {method}, which `get_context("{method}")` asks for.'
+        return advice(self.cause) + ([("seen", seen)] if method else [])
 
     def facts(self) -> list[tuple[str, str]]:
         first = self.cells[0]
@@ -39,7 +48,7 @@ class CauseGroup:
         ]
 
 
-def grouped(cells: Sequence[Cell]) -> list[CauseGroup]:
+def grouped(cells: Sequence[Cell], beside: Sequence[Cell] = ()) -> list[CauseGroup]:
     """Causes that fork does not share come first: they are the portability bugs."""
     groups: dict[FindingKey, CauseGroup] = {}
     for cell in cells:
@@ -51,21 +60,34 @@ def grouped(cells: Sequence[Cell]) -> list[CauseGroup]:
             for symptom in cell.findings:
                 if symptom.role is Role.SYMPTOM and symptom.test == cause.test:
                     group.symptoms.setdefault(symptom.signature, symptom)
+    for group in groups.values():
+        passed = (
+            cell for cell in beside or cells if cell.outcome is Outcome.PASS and cell.start_method != "fork"
+        )
+        group.works_under = tuple(
+            cell.start_method for cell in passed if _are_one_program(cell, group.cells[0])
+        )
     return sorted(groups.values(), key=lambda group: any(cell.start_method == "fork" for cell in group.cells))
 
 
-def hazards(cells: Sequence[Cell]) -> list[CauseGroup]:
-    """Without those that are the cause of a finding in any cell."""
+def _are_one_program(one: Cell, other: Cell) -> bool:
+    return (one.scenario, one.variant, one.environment) == (other.scenario, other.variant, other.environment)
+
+
+def hazards(cells: Sequence[Cell], minor: bool = False) -> list[CauseGroup]:
+    """Returns those to act on, or else the `minor` ones. None is the cause of a finding in any cell."""
     causes = {one.name for cell in cells for finding in cell.findings for one in finding.inherited}
     groups: dict[FindingKey, CauseGroup] = {}
-    for cell in cells:
-        for hazard in (
-            one for one in cell.hazards if causes.isdisjoint(thing.name for thing in one.inherited)
-        ):
-            group = groups.setdefault(hazard.key.in_any_test(), CauseGroup(hazard, is_hazard=True))
+    every = [(cell, hazard) for cell in cells for hazard in cell.hazards]
+    for cell, hazard in sorted(every, key=lambda pair: pair[1].minor):
+        if causes.isdisjoint(thing.name for thing in hazard.inherited):
+            key = hazard.key.in_any_test()
+            group = groups.setdefault(
+                key.anywhere() if hazard.inherited else key, CauseGroup(hazard, is_hazard=True)
+            )
             group.cells.append(cell)
             group.tests.update({hazard.test: None} if hazard.test else {})
-    return list(groups.values())
+    return [group for group in groups.values() if group.cause.minor == minor]
 
 
 def notes(cells: Sequence[Cell]) -> list[str]:

@@ -152,8 +152,8 @@ def _nothing_broke(cells: Sequence[Cell], passed: Sequence[str]) -> str:
         cell.has_reason(COMPARED) for cell in cells if cell.hazards and cell.start_method != "fork"
     )
     is_compared &= any(cell.has_reason(COMPARED) for cell in cells)
-    if found and not (is_compared or suite.columns):
-        return f"Nothing failed {where}, but with nothing to compare it with, {count(found, 'hazard')} may do harm."
+    if (every := found + len(hazards(cells, minor=True))) and not (is_compared or suite.columns):
+        return f"Nothing failed {where}, but with nothing to compare it with, {count(every, 'hazard')} may do harm."
     flaky = suite.of(Kind.FLAKY)
     if any(row.starts_processes for row in flaky):
         return f"No test fails steadily {where}, but a test that starts processes is flaky."

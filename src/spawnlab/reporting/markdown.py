@@ -53,7 +53,7 @@ def bug_report(results: Results, command: str) -> str:
     parts += [markdown(sentence) for sentence in _circumstances(cells)]
     causes, hazards = diagnoses.grouped(cells), diagnoses.hazards(cells)
     for group in causes[:_MAX_FINDINGS]:
-        parts += _finding_with_source(group, diagnoses.advice(group.cause), "")
+        parts += _finding_with_source(group, group.advice(), "")
     for group in hazards[:_MAX_FINDINGS]:
         parts += _finding_with_source(group, [], "Hazard")
     if left_out := len(causes[_MAX_FINDINGS:]) + len(hazards[_MAX_FINDINGS:]):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
+from spawnlab.errors import ExitStatus
 from spawnlab.model import ORDINARY, Cell, Difference, Finding, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, sandboxes, scope, wording
 from spawnlab.reporting.escaping import one_line
@@ -23,6 +25,7 @@ _MAX_CAUSES = 3
 _MAX_ONE_LINERS = 12
 _MAX_TESTS = 15
 _MAX_HAZARDS = 2
+_PASS_LINES = 14  # with the progress, the headings and where the report is, a pass then takes at most 25
 _MAX_DIFFERENCES = 3
 _INDENT = " " * 11
 _SHORT = {Outcome.UNSUPPORTED: "n/a"}
@@ -61,21 +64,42 @@ def problems(cells: Sequence[Cell]) -> Iterator[str]:
 
 def check_report(results: Results) -> Iterator[str]:
     cells = results.cells
+    verdict = [*_cells(cells), *_wrapped([*sandboxes.lines(cells), "", headline(results)])]
+    notes = [list(_wrapped([note])) for note in diagnoses.notes(cells)]
+    hazards = [list(_wrapped([wording.hazard(group.cause)])) for group in diagnoses.hazards(cells)]
+    covered = [list(_labelled([fact])) for fact in scope.covered(cells, _MAX_CAUSES)]
+    failures = [*_tests(cells), *_causes(cells)]
+    is_a_pass = results.exit_status is ExitStatus.OK
+    if is_a_pass and not any(cell.outcome.is_broken for cell in cells):
+        failures = []  # the headline counts the flaky tests
+    room = _PASS_LINES - len(verdict) if is_a_pass else math.inf
+    shown = _first_that_fit([hazards[:_MAX_HAZARDS], covered, notes], room)
+    left_out = len(hazards) + len(covered) + len(notes) - sum(map(len, shown))
+    shown_hazards, shown_covered, shown_notes = (list(chain.from_iterable(part)) for part in shown)
+    yield from (*verdict, *shown_notes, *failures)
+    yield from ("", *shown_hazards) if shown_hazards and failures else shown_hazards
+    yield from ("", "Covered:", *shown_covered) if shown_covered else ()
+    if left_out:
+        yield f"{wording.count(left_out, 'more remark')} in the report."
+
+
+def _cells(cells: Sequence[Cell]) -> Iterator[str]:
     for environment in environments(cells):
         yield wording.environment_label(environment)
         own = [cell for cell in cells if cell.environment.name == environment.name]
         yield from table([["", cell.start_method, wording.result(cell), _remark(cell)] for cell in own])
-    yield from _wrapped([*sandboxes.lines(cells), "", headline(results), *diagnoses.notes(cells)])
-    yield from _tests(cells)
-    yield from _causes(cells)
-    hazards = diagnoses.hazards(cells)
-    for group in hazards[:_MAX_HAZARDS]:
-        yield ""
-        yield from finding_block(group.cause, group.facts(), [], heading="Hazard")
-    if hazards[_MAX_HAZARDS:]:
-        yield from ("", f"More in the report: {wording.count(len(hazards) - _MAX_HAZARDS, 'hazard')}")
-    if facts := scope.covered(cells, _MAX_CAUSES):
-        yield from ("", "Covered:", *_labelled(facts))
+
+
+def _first_that_fit(parts: Sequence[Sequence[list[str]]], room: float) -> list[list[list[str]]]:
+    """Returns each part with the paragraphs for which there are lines left."""
+    shown: list[list[list[str]]] = []
+    for paragraphs in parts:
+        shown.append([])
+        for paragraph in paragraphs:
+            if len(paragraph) <= room:
+                shown[-1].append(paragraph)
+                room -= len(paragraph)
+    return shown
 
 
 def _wrapped(paragraphs: Sequence[str]) -> Iterator[str]:
@@ -95,19 +119,26 @@ def _tests(cells: Sequence[Cell]) -> Iterator[str]:
         yield from ("", *table([["", *suite.columns, "test"], *lines]))
     if left_out:
         yield f"  and {left_out:,} more in the report"
+    for row in suite.of(Kind.ALWAYS_FAILS)[:_MAX_CAUSES]:
+        errors = (
+            one for cell in cells for one in cell.findings if one.test == row.id and one.signature == ORDINARY
+        )
+        if error := next(errors, None):
+            yield from ("", one_line(f"Under every method, {row.id} fails:"))
+            yield from _labelled([("error", wording.error_line(error)), ("at", str(error.place or ""))])
 
 
 def _causes(cells: Sequence[Cell]) -> Iterator[str]:
-    """Without the ordinary errors of the tests that always fail, which the test runner shows better."""
+    """Without the ordinary errors of the tests that always fail, which stand with the tests."""
     always = {row.id for row in suite_table(cells).of(Kind.ALWAYS_FAILS)}
     groups = [
         group
-        for group in diagnoses.grouped([cell for cell in cells if cell.is_surprise])
+        for group in diagnoses.grouped([cell for cell in cells if cell.is_surprise], beside=cells)
         if not (group.cause.signature == ORDINARY and group.tests and always.issuperset(group.tests))
     ]
     said: set[tuple[str, tuple[str, str]]] = set()
     for group in groups[:_MAX_CAUSES]:
-        advice = [fact for fact in diagnoses.advice(group.cause) if (group.cause.signature, fact) not in said]
+        advice = [fact for fact in group.advice() if (group.cause.signature, fact) not in said]
         yield from ("", *finding_block(group.cause, group.facts(), advice))
         said.update((group.cause.signature, fact) for fact in advice)
     rest = [group.cause for group in groups[_MAX_CAUSES:]]

@@ -153,7 +153,7 @@ def error_line(finding: Finding) -> str:
 def details(finding: Finding) -> list[tuple[str, str]]:
     """Labelled facts, in the order that a reader needs them. One with no label is a line of source."""
     started = finding.started_at if finding.started_at != finding.location else None
-    is_error = finding.error_type or not (finding.inherited or finding.differences)
+    is_error = finding.error_type or not (finding.inherited or finding.differences or finding.proved_by)
     facts = [
         ("error" if is_error else "seen", error_line(finding)),
         ("proof", finding.proved_by),
@@ -169,6 +169,16 @@ def details(finding: Finding) -> list[tuple[str, str]]:
         ("started", started),
     ]
     return [(label, str(value)) for label, value in facts if value]
+
+
+def hazard(finding: Finding) -> str:
+    """Returns it in one sentence."""
+    thing = next(iter(finding.inherited), None)
+    place = f" at {finding.place}" if finding.place else ""
+    if thing and thing.set_at and finding.signature in ("state-not-inherited", "stale-forkserver"):
+        name = next(iter(finding.globals), thing.name)
+        return f"Hazard: a child reads {name}{place}, without what its parent set at {thing.set_at}."
+    return f"Hazard: {finding.message}{place and ','}{place}."
 
 
 def side_by_side(difference: Difference) -> list[tuple[str, str]]:
@@ -197,17 +207,26 @@ def culprit_lines(culprits: Sequence[Culprit]) -> list[str]:
     """Those inside one third-party object share a line: that object is what the user can move."""
     groups: dict[str, list[Culprit]] = {}
     for culprit in culprits:
-        groups.setdefault((culprit.holder or culprit).path, []).append(culprit)
+        outermost = (
+            culprit.path.partition(".__self__")[0]
+            if culprit.test_method
+            else (culprit.holder or culprit).path
+        )
+        groups.setdefault(outermost, []).append(culprit)
     lines = []
     for path, (first, *others) in groups.items():
-        if first.holder:
+        if first.test_method:
+            lines.append(f"{path} (method {first.test_method}), which drags its TestCase along")
+        elif first.holder:
             inner = [f"{one.path.removeprefix(path)} ({one.type})" for one in (first, *others)]
             more = f" and {len(inner) - 3} more" if inner[3:] else ""
             lines.append(f"{path} ({first.holder.type}), which holds {', '.join(inner[:3])}{more}")
         else:
-            lines.append(
-                f"{path} ({first.type})" + (f", defined at {first.defined_at}" if first.defined_at else "")
+            defined = f", defined at {first.defined_at}" if first.defined_at else ""
+            captures = (
+                f"; it captures {listed(first.captures)}, which cannot cross either" if first.captures else ""
             )
+            lines.append(f"{path} ({first.type}){defined}{captures}")
     return lines[:_MAX_CULPRITS] + (
         [f"and {len(lines) - _MAX_CULPRITS} more"] if lines[_MAX_CULPRITS:] else []
     )

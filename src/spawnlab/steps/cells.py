@@ -10,7 +10,7 @@ from spawnlab.diagnosis.live.evidence import Evidence, location
 from spawnlab.diagnosis.live.stacks import stacks
 from spawnlab.errors import ExitStatus
 from spawnlab.guest import protocol
-from spawnlab.model import Cell, Outcome, Pin, Role
+from spawnlab.model import Cell, Finding, Outcome, Pin, Role
 from spawnlab.verdict import scope
 from spawnlab.verdict.case import Decision
 from spawnlab.verdict.observation import probe_faults
@@ -34,7 +34,10 @@ def with_decision(cell: Cell, decision: Decision, tests: Collection[str]) -> Cel
         methods_used=tuple(sorted(evidence.starts)),
         stdout=_clipped(answer.stdout),
         stderr=_clipped(answer.stderr),
-        findings=tuple(advised(finding, cell.packages, waiting) for finding in decision.findings),
+        findings=tuple(
+            advised(finding, cell.packages, waiting, _has_a_pool(finding, evidence))
+            for finding in decision.findings
+        ),
         hang=answer.hang if decision.outcome is Outcome.HANG else None,
         stacks=waiting,
         processes=evidence.starts,
@@ -74,6 +77,15 @@ def rerun_options(cell: Cell, methods: Sequence[str]) -> list[str]:
         cell.environment.name,
         *(word for method in chosen for word in ("--start-method", method)),
     ]
+
+
+def _has_a_pool(finding: Finding, evidence: Evidence) -> bool:
+    """Whether the child at fault may be a pool's worker. One that could not be started shows in its culprit's path."""
+    if any(culprit.path.startswith(("Pool.", "ProcessPoolExecutor.")) for culprit in finding.culprits):
+        return True
+    starts = [child.start for child in evidence.children if finding.test in (None, child.start.test)]
+    there = [start for start in starts if finding.started_at in (location(start.place), location(start.site))]
+    return any(start.purpose in ("pool", "executor") for start in there or starts)
 
 
 def _clipped(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from dataclasses import replace
 
 from spawnlab.config.versions import fits
@@ -21,6 +22,10 @@ def why_unsupported(
 ) -> str | None:
     if scenario.os and environment.os not in scenario.os:
         return f"the scenario is for {' and '.join(scenario.os)}"
+    if missing := [
+        name for name in scenario.needs if environment.runner != "local" or not shutil.which(name)
+    ]:
+        return f"the scenario needs {' and '.join(missing)} on this machine's PATH"
     if not fits(environment.python or "0", scenario.python):
         return f"the scenario needs Python {scenario.python}"
     return _rule_for(variant, method, environment).reason

@@ -11,7 +11,17 @@ from spawnlab.diagnosis.live.evidence import Run
 from spawnlab.diagnosis.live.fork_faults import ForkFault, fork_faults, was_written_twice
 from spawnlab.diagnosis.live.lost_state import NOT_INHERITED, LostState
 from spawnlab.guest import protocol
-from spawnlab.model import COMPARED, SHARED_AFTER_FORK, UNEXPLAINED, Doubt, Finding, Role, Timing
+from spawnlab.model import (
+    COMPARED,
+    SHARED_AFTER_FORK,
+    UNEXPLAINED,
+    Control,
+    Doubt,
+    Finding,
+    Role,
+    RunSpec,
+    Timing,
+)
 from spawnlab.verdict import proofs
 from spawnlab.verdict.case import Case, Cases
 from spawnlab.verdict.classify import (
@@ -38,6 +48,7 @@ _WHY_REPEATED = "whether what differs is noise"
 _WAIT_FOR_CHILDREN = "have the program wait for its children, and not for a fixed time"
 _END_ALIKE = "look for a race, or for a wait that a slow child can miss"
 _STEADY_WITHOUT_IT = "under fork it goes away if each child has this as its import left it"
+_SEEN_WITH_NO_PROBE = ("stdout", "files", "status")
 _MAX_NAMED = 3
 
 
@@ -142,6 +153,7 @@ class _Comparer:
         banner = [self._showing(_printed_again(differences), differences)] if differences else []
         conclusion = (
             self._forks_fault((), noisy, self._controls(()))
+            or self._race_hidden_by_the_probe()
             or self._hidden_by_noise(noisy)
             or self._leak()
             or self._no_difference(noisy)
@@ -320,6 +332,33 @@ class _Comparer:
                 if is_harmful and any(name in line for line in (*lines.left, *lines.right)):
                     return finding
         return None
+
+    def _race_hidden_by_the_probe(self) -> _Conclusion | None:
+        """The probe's work keeps a fork's children apart in time, so they may race only without it."""
+        race = next((fault.finding for fault in self._faults if fault.is_race), None)
+        if race is None or self._conditions.is_open or self._conditions.most_samples:
+            return None
+
+        def unobserved(case: Case) -> Observation | None:
+            spec = RunSpec(case.run.method, control=Control.UNOBSERVED)
+            return self._inquiry.ask(spec, "whether the processes race if the probe does not slow them")
+
+        def differences(reference: Sequence[Run], bare: Observation) -> Differences:
+            found = steady_differences(reference, [bare.run])
+            return [one for one in found if one.effect in _SEEN_WITH_NO_PROBE and one.lines.kind != "order"]
+
+        fork = unobserved(self._fork)
+        if fork is None or not (fork.is_hung or differences([*self._forks.runs, *self._others.runs], fork)):
+            return None
+        fresh = unobserved(self._fresh)
+        if fresh is None or fresh.is_hung or differences([*self._forks.runs, *self._others.runs], fresh):
+            return None
+        shown = [] if fork.is_hung else steady_differences([fork.run], [fresh.run])
+        race = replace(race, likely="fork goes wrong only without the probe, where nothing shows who used it")
+        return _Conclusion(
+            text=f"fork has a race, and {'hangs' if fork.is_hung else 'goes wrong'} when the probe does not slow it",
+            forks_fault=[self._showing(race, shown, is_fork=True)],
+        )
 
     def _hidden_by_noise(self, noisy: Sequence[str]) -> _Conclusion | None:
         """Returns one of the two faults that look like noise, if the probe saw its sign."""

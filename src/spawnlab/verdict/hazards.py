@@ -46,14 +46,16 @@ def _traced(case: Case, inquiry: Inquiry) -> Traced:
     shown = [one for one in state.of() if one.name in named] + list(
         filter(_is_read_by_own_code, state.certain())
     )
-    unsure = [one for one in shown if one.set_at and not (one.has_run or one.name in traced)]
+    known = {one.variable for one in shown if one.has_run or one.name in traced}
+    unsure = [one for one in shown if one.set_at and one.variable not in known]
     conditions = inquiry.conditions
-    if unsure and not (conditions.most_samples or conditions.is_open or case.is_hung or inquiry.unanswered()):
+    if unsure and not (conditions.most_samples or conditions.is_open or case.is_hung):
         tests = list(dict.fromkeys({one.variable: one.test for one in unsure}.values()))
         selection = case.run.selection if None in tests else only(filter(None, tests[:_TESTS_TRACED]))
-        inquiry.ask(
-            RunSpec(case.run.method, selection, control=Control.TRACED), "which line set what a child lacks"
-        )
+        spec = RunSpec(case.run.method, selection, control=Control.TRACED)
+        # One is enough, since the parent runs the same lines under every method.
+        spec = next((one for one in inquiry.questions if one.control is Control.TRACED), spec)
+        inquiry.ask(spec, "which line set what a child lacks")
     return traced
 
 

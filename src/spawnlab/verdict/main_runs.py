@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from spawnlab.diagnosis.live import start_up
+from spawnlab.diagnosis.live.fork_faults import fork_faults
 from spawnlab.guest import protocol
 from spawnlab.model import ORDINARY, PINNED, Control, Role, RunSpec
 from spawnlab.verdict.case import Case, Cases
@@ -83,10 +84,10 @@ def _may_share_a_timestamp_by_luck(case: Case) -> bool:
 def _may_be_due_to_company(case: Case) -> bool:
     """Returns whether the run went wrong in a way that a busy machine can cause.
 
-    Failed tests are left to `retests`, which runs them alone.
+    Failed tests are left to `retests`, which runs them alone. A race that company brings out is still a race.
     """
     run = case.run
-    if not run.had_company:
+    if not run.had_company or any(fault.is_race for fault in fork_faults(run.evidence)):
         return False
     if not run.is_a_suite and start_up.wait_that_ran_out(run):
         return True

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from spawnlab.diagnosis.live.evidence import location
 from spawnlab.diagnosis.live.fork_faults import ForkFault
@@ -50,7 +50,7 @@ def what_was_lost(finding: Finding, state: LostState, controls: Controls) -> Fin
         everything = controls.run_of(Control.RESET, [protocol.EVERYTHING, *beside])
         used = sorted({one.variable for one in everything.run.evidence.all(protocol.WasReset)})
         if proof := controls.narrow(Control.RESET, used, beside):
-            return _proved(finding, state, proof)
+            return _proved(finding, state, _only_the_members(proof, state, controls))
     return None
 
 
@@ -122,14 +122,15 @@ def _subject(lost: protocol.Differed) -> str:
 
 def _only_the_members(proof: Proof, state: LostState, controls: Controls) -> Proof:
     """Returns a proof for those keys and attributes of the guilty variables that matter, where that can be had."""
-    members = [one for one in state.of() if one.variable in proof.subjects]
+    members = _changed_by(proof, state, None)
     names = list(dict.fromkeys(one.name for one in members))
     is_divisible = all(
         one.kind in ("variable", "environment") and one.name != one.variable for one in members
     )
     if not (is_divisible and len(proof.subjects) < len(names) <= _MAX_MEMBERS):
         return proof
-    closer = controls.narrow(Control.RESET, names)
+    beside = [subject for subject in proof.run.run.spec.subjects if subject not in proof.subjects]
+    closer = controls.narrow(Control.RESET, names, beside)
     if closer is None:
         return proof
     # A variable that was bound to another object can only be put back whole.
@@ -174,7 +175,7 @@ def _detached(proof: Proof, faults: Sequence[ForkFault]) -> ForkFault:
     first = events[0]
     proved_by = f"under fork it goes away if each child {'opens it anew' if first.is_a_file else 'closes it'}"
     for fault in (one for one in faults if one.kind == "offset" and first.is_a_file):
-        if os.path.basename(fault.uses[0].file_name.strip("'")) in first.description:
+        if PurePosixPath(fault.uses[0].file_name.strip("'")).name in first.description:
             return _with(fault, proved_by=proved_by)
     child = proof.run.run.evidence.child(first.pid)
     same = "the same file, with the same offset" if first.is_a_file else "the same one, which it holds open"

@@ -116,7 +116,9 @@ def _earlier_errors(error: protocol.Error) -> Iterator[Error]:
 
 def _culprit(found: protocol.Culprit) -> Culprit:
     holder = Holder(found.holder_path, found.holder_type or "") if found.holder_path else None
-    return Culprit(found.path, found.type, location(found.defined_at), holder)
+    return Culprit(
+        found.path, found.type, location(found.defined_at), holder, found.test_method, tuple(found.captures)
+    )
 
 
 def _is_same(one: Error, other: Error) -> bool:

@@ -30,6 +30,7 @@ _SOMETHING_ELSE = re.compile(
     r"(?! {5})[-=_ ]{5}| {5}.{0,300}(?:[)\]^~]$| = )|\s*(?:Process|Exception (?:in|ignored)) "
 )
 _WORKER_HEADING = re.compile(rf"(?:{'|'.join(log_data().worker_headings)})(?:\.\.\.\s*)?\Z", re.MULTILINE)
+_ENDS_IN_QUOTES = re.compile(r'"""\s*\Z')
 _RAISING = re.compile(r"""raise ([\w.]+)\([rf]?["']+([^"']{8,}.*)|assert .*, ["']([^"']{8,})""")
 
 
@@ -81,6 +82,8 @@ class _Reader:
             frame = frame_of(following, next((line.strip() for line in above[::-1] if line.strip(" ^~")), ""))
             self._frames.append(replace(frame, location=replace(frame.location, function=None)))
         marks = self._marks | ({"handled"} if following and _links_a_chain(following) else set())
+        if "handled" in marks and _ENDS_IN_QUOTES.search(message + rest):
+            marks |= {"child"}  # the paste has lost the heading of a worker's traceback, but not its end
         if self._frames and self._frames == self._interrupted[: len(self._frames)]:
             self._frames = list(self._interrupted)  # the process that was further on has finished first
         self._interrupted = []

@@ -12,6 +12,10 @@ from spawnlab.model import ORDINARY, Finding, Role
 
 _WRAPPER = -4  # the priority of "could not pickle the task" and the like, which give way to the error itself
 _KILLED = re.compile(r"\bSIG[A-Z]{3,4}\b|\bsignal\b")
+_OF_A_WORKER = (
+    "The program raised this in a worker, and nothing in it points to processes. The log does not show whether "
+    "it would also come without them."
+)
 _UNRECOGNISED = (
     "A worker ended with this error, and its pool then reported a death. The error itself is not recognised."
 )
@@ -24,6 +28,8 @@ def rank(seen: list[Recognition]) -> tuple[Finding, ...]:
     causes = _causes([one for one in known if one.signature.role is Role.CAUSE])
     if all(_is_warning(cause.error_type) for cause in causes):
         causes = _last_words_of_workers(seen, symptoms) + causes
+    if not (causes or symptoms):
+        return tuple(_errors_of_workers(seen)[:1])
     return (*causes, *fold((replace(_finding(one), object=None) for one in symptoms), by_place=False))
 
 
@@ -68,6 +74,19 @@ def _weaknesses(one: Recognition, is_framed: bool) -> tuple[bool, ...]:
         one.match.likely is not None,
         one.signature.stage == "pickle" and not is_framed,
     )
+
+
+def _errors_of_workers(seen: list[Recognition]) -> list[Finding]:
+    """Returns the errors that the program's own code raised in a worker, which only passed them on."""
+    return [
+        replace(_finding(one), likely=_OF_A_WORKER, process="child")
+        for one in reversed(seen)
+        if one.error.marks & {"child", "task"}
+        and not one.error.marks & {"plumbing", "threaded", "cut", "start-up"}
+        and one.error.location
+        and one.error.type not in ("", "KeyboardInterrupt", "SystemExit")
+        and not _is_warning(one.error.type)
+    ]
 
 
 def _last_words_of_workers(seen: list[Recognition], symptoms: list[Recognition]) -> list[Finding]:

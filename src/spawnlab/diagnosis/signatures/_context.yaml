@@ -120,6 +120,10 @@ marks:
     nearby: >-
       multiprocessing(?![./]dummy|\.pool(\.|import)ThreadPool) |ProcessPool |Spawn(Process|PoolWorker) |start method
       |num_workers |DataLoader |os\.fork\(
+  beside-talk-of-a-child:
+    nearby: (child|second|separate|another|new|worker|sub)-?process|fork(ed|ing|\()|Process\(target
+  beside-abrupt-end:
+    nearby: Killed|Segmentation fault|Bus error|Abort|core dumped|KeyboardInterrupt|\^C|SIG(KILL|TERM|SEGV)|out of memory|Terminated
   beside-forking-server:
     nearby: gunicorn|uwsgi|--preload|preload_app|celery|/Worker-\d
   beside-parallel-work:
@@ -161,5 +165,6 @@ groups:
   worker: [child, passed-on]
   any-worker: [child, passed-on, served]
   beside-workers: [beside-multiprocessing, beside-forking-server]
+  beside-child: [child, passed-on, beside-multiprocessing, beside-forking-server, beside-talk-of-a-child]
   # Where a child's error says nothing of what a fork would have given it.
   inherits-nothing: [threaded, self-contained, never-forks, importing-main]

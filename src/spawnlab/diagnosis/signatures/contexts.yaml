@@ -80,7 +80,7 @@ gpu-after-fork:
   match:
     - message: Cannot re-initialize (CUDA|XPU|MPS|NPU|HIP|\w{3,4}) in forked subprocess|CUDA initialized before forking
       priority: 8
-    - message: &cuda-start CUDA (runtime |driver )?error.{0,10}initialization error|CUDA_ERROR_NOT_INITIALIZED|cudaErrorInitializationError|cuInit failed
+    - message: &cuda-start CUDA (runtime |driver )?error.{0,10}initialization error|CUDA_ERROR_NOT_INITIALIZED|cudaErrorInitializationError|cuInit failed(?!.{0,5}(no CUDA|no device|unknown))
       needs: [any-worker]
       unless: [fresh, threaded]
       priority: 8
@@ -88,6 +88,17 @@ gpu-after-fork:
       needs: [processes]
       unless: [fresh]
       priority: 8
+    - message: *cuda-start
+      needs: [beside-child]
+      unless: [probed, fresh, threaded, windows, never-forks]
+      priority: 7
+      likely: &no-worker-frame >-
+        CUDA could not start, as happens in a child that was forked after its parent had used it. The log does
+        not show which process this was, and a broken driver would look the same.
+    - message: cuInit.{0,40}(CUDA_ERROR_NOT_INITIALIZED|initialization error)|device count.{0,5}CUDA_ERROR_NOT_INITIALIZED
+      unless: [probed, fresh, threaded, windows, never-forks]
+      priority: 7
+      likely: *no-worker-frame
   examples:
     - "RuntimeError: Cannot re-initialize CUDA in forked subprocess. To use CUDA with multiprocessing, you must use the 'spawn' start method"
 

@@ -7,6 +7,7 @@ state-not-inherited:
     parsing flags, filling registries, configuring a framework) has not happened in it.
   hidden: A forked child starts with a copy of all of its parent's state.
   fix: Pass the state as an argument, or set it up again in each worker with a Pool initializer.
+  fix_without_pool: Pass the state to the child as an argument, or set it up again at the top of its target.
   fixes:
     - message: Apps aren't loaded|Models aren't loaded|settings are not configured
       fix: Call `django.setup()` in each worker before any model is imported, as with `Pool(initializer=django.setup)`.
@@ -94,6 +95,7 @@ stale-forkserver:
     it. What the parent puts in os.environ afterwards never arrives.
   hidden: Under fork and spawn a child gets the current environment. Linux used fork up to Python 3.13.
   fix: Pass the value as an argument, set it in a Pool initializer, or set it before the first process starts.
+  fix_without_pool: Pass the value as an argument, or set it before the first process starts.
   match:
     - type: KeyError
       seen: {innermost: '(^|/)os\.py:__getitem__:|<frozen os>:__getitem__:|os\.environ\['}
@@ -162,6 +164,9 @@ shared-after-fork:
   fix: >-
     Open it in each child, as in a Pool initializer, and flush or close it before the fork. Or start the
     workers with `get_context("spawn")`.
+  fix_without_pool: >-
+    Open it in the child's target, and flush or close it before the fork. Or start the child with
+    `get_context("spawn")`.
   needs_fork: true
   match:
     - message: MongoClient opened before fork|(connection|client|session|handle) (was )?(created|opened) in (a different|another|the parent) process
@@ -187,6 +192,15 @@ shared-after-fork:
       likely: >-
         A stream was garbled, as happens when forked processes use one connection. The log speaks of workers, but
         does not show that one used it. Threads, or a faulty network, would look the same.
+    - message: >-
+        xcb\].{0,3}(Unknown (sequence number|request in queue)|Extra reply data)|xcb_xlib_(threads_sequence_lost|unknown_(seq|req))
+        |XIO.{0,3}fatal IO error (0|11|25) |Fatal IO error (0|11) .{0,50}on X server
+      needs: [beside-child]
+      unless: *not-forked
+      likely: >-
+        The connection to the X server was garbled, as happens when a forked child uses its parent's. Threads that
+        share it would look the same.
+      fix: Start the child with `get_context("spawn")`, or before the first window is made.
     # A server's workers live long enough to meet these for other reasons.
     - message: >-
         SSL SYSCALL error: (EOF detected|Success|Bad file descriptor)|SSL connection has been closed unexpectedly
@@ -241,6 +255,9 @@ thread-lost-in-fork:
   fix: >-
     Start the thread in each child, as in a Pool initializer, os.register_at_fork or a server's post-fork hook.
     Or start the workers with `get_context("spawn")`.
+  fix_without_pool: >-
+    Start the thread in each child: in its target, with os.register_at_fork or in a server's post-fork hook. Or
+    start the child with `get_context("spawn")`.
 
 unexplained-difference:
   title: It behaves differently under this method, and nothing shows why

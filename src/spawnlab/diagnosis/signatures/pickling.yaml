@@ -96,6 +96,9 @@ lock:
   fix: >-
     Build the object that holds it in the child (in run(), or in a Pool initializer), or leave the lock out
     in __getstate__. To lock across processes, use multiprocessing.Lock.
+  fix_without_pool: >-
+    Build the object that holds it in the child, in run() or the target, or leave the lock out in __getstate__.
+    To lock across processes, use multiprocessing.Lock.
   match:
     - message: (can't|cannot) (pickle|serialize) (<(type|class))? (_?thread\.)?r?lock (object|instances|>)|attribute lookup (_?thread\.lock|lock on _thread)
       needs: [crossing]
@@ -116,6 +119,9 @@ unpicklable-object:
   fix: >-
     Send what describes it (a path, a URL, a name) and open it in the child, once per worker in a Pool
     initializer. Or leave it out in __getstate__.
+  fix_without_pool: >-
+    Send what describes it (a path, a URL, a name) and open it in the child's target. Or leave it out in
+    __getstate__.
   match:
     - message: >-
         (can't|cannot|unable to) (pickle|serialize) [^:]{0,120}(objects?|instances|files)

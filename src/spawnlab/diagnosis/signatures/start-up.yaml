@@ -11,12 +11,19 @@ missing-main-guard:
     Put the code that starts processes under `if __name__ == "__main__":`. In a frozen program, call
     multiprocessing.freeze_support() first there.
   match:
-    - message: >-
+    - message: &unguarded >-
         attempt has been made to start a new process|finished its bootstrapp?ing phase|forgotten to use the proper idiom
         |Attempt to start a new process before the current|freeze_support\(\) line can be omitted
         |without protecting your import|Attempting to do parallel computing without protecting
         |is not going to be frozen to produce|not using fork to start your child processes|Safe importing of main module
       priority: 8
+    # The line is in a module that the main one imports, or that the hand-off needs.
+    - message: *unguarded
+      seen: {frames: '(:<module>:(import|from.{1,200}import)|load\(from_parent).*\n(.*\n){0,40}.*:<module>:'}
+      priority: 9
+      fix: >-
+        An imported module starts a process as it loads, so a guard in the main module is no help. Make the
+        Manager, Pool or Process in a function, call that from the main program, and pass the children what they need.
     # The message is cut or missing. The second frame is Python 2's.
     - seen: {innermost: '_check_not_importing_main(:|\(\))|forking\.py:get_command_line:'}
       type: RuntimeError|^$
@@ -100,6 +107,8 @@ child-import-error:
   fix: >-
     Make the module importable by its name (install it, or put its folder on sys.path before starting
     processes), or load it in the child from a Pool initializer.
+  fix_without_pool: >-
+    Make the module importable by its name: install it, or put its folder on sys.path before starting processes.
   match:
     - type: &import-errors ImportError|ModuleNotFoundError
       needs: [start-up]
@@ -147,6 +156,27 @@ import-side-effect:
     - message: Address already in use|WinError (32|183|10048)\]|database is locked|table \w+ already exists
       needs: [importing-main]
       priority: 3
+    # Windows lets only one process have a file, unless each says otherwise.
+    - message: &file-is-taken >-
+        being used by another process|WinError (32|33)\]|unable to lock file|file is already open|Could not set lock on file
+      needs: [start-up]
+      priority: 5
+    - type: PermissionError
+      needs: [importing-main, windows]
+      priority: 3
+      likely: A file that the parent opened at import is opened again by each child. One that may not be written would look the same.
+    - message: *file-is-taken
+      needs: [beside-multiprocessing]
+      unless: [probed, forked, linux, macos, threaded]
+      likely: >-
+        A file is in use by another process, as happens on Windows when each child opens it again at import.
+        The log does not show which process has it.
+    - message: _tracker.{0,3}There appear to be \d+ leaked semaphore
+      unless: [probed, beside-traceback, beside-abrupt-end]
+      likely: >-
+        Semaphores are left over when each child's import makes a lock or a queue. A process that was killed
+        leaves them too.
+      fix: Make locks and queues on first use, or under the main guard, and not at import.
 
 slow-start:
   title: A wait ran out while the child was still starting

@@ -11,13 +11,14 @@ from collections import deque
 from ... import protocol
 from ...cutting import cut
 from .. import journal
-from . import naming
+from . import naming, reach
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Deque, Dict, Iterator, List, Optional, Tuple
 
 _MAX_CULPRITS = 50
+_MAX_CLOSURES = 5
 _MAX_OBJECTS = 200000
 _SECONDS_PER_SEARCH = 1.0
 _EDGE = 50  # the first and last items of a container are searched before the bulk of any other
@@ -45,10 +46,32 @@ class _Sink:
 
 
 def search(root: "Any", pickler: "Any") -> "List[protocol.Culprit]":
+    splitter, renames, culprits = _splitter(pickler), naming.renames(root), []
+    for step in _unpicklable(root, splitter):
+        culprits.append(naming.describe([(above.label, above.value) for above in step.lineage()], renames))
+        if type(step.value) is types.FunctionType and len(culprits) <= _MAX_CLOSURES:
+            culprits[-1].captures = list(_captures(step.value, splitter))[:_MAX_CLOSURES]
+    return culprits
+
+
+def _captures(closure: "Any", splitter: "Any") -> "Iterator[str]":
+    """Yields what could not be passed as an argument either, if the function were moved to module level."""
+    functions = [closure]
+    for function in functions:
+        for name, value in reach.closure(function).items():
+            if type(value) is types.FunctionType and "<locals>" in value.__qualname__:
+                functions += [value] if value not in functions else []
+            elif not (isinstance(value, (type, types.ModuleType)) or reach.is_primitive(value)):
+                inside = [step.value for step in _unpicklable(value, splitter)]
+                inside = [one for one in inside if not (reach.is_primitive(one) or isinstance(one, type))]
+                if inside:
+                    yield "%s (%s)" % (name, naming.type_name(value))
+
+
+def _unpicklable(root: "Any", splitter: "Any") -> "List[_Step]":
     global _seconds_left
     began = journal.now()
     deadline = began + min(_SECONDS_PER_SEARCH, _seconds_left)
-    splitter = _splitter(pickler)
     urgent = deque([_Step(root, "", None)])
     later: "Deque[Iterator[_Step]]" = deque()
     seen: "Dict[int, Any]" = {}
@@ -69,10 +92,7 @@ def search(root: "Any", pickler: "Any") -> "List[protocol.Culprit]":
                 urgent.extend(first)
                 later.append(rest)
     _seconds_left -= journal.now() - began
-    renames = naming.renames(root)
-    return [
-        naming.describe([(above.label, above.value) for above in step.lineage()], renames) for step in found
-    ]
+    return found
 
 
 def _splitter(pickler: "Any") -> "Any":

@@ -66,12 +66,22 @@ def describe(trail: "Trail", roots: "Renames") -> protocol.Culprit:
     holder = next(depths, None)
     return protocol.Culprit(
         path=_path(trail, roots),
-        type=_type_name(trail[-1][1]),
+        type=type_name(trail[-1][1]),
         defined_at=_definition(trail[-1][1]),
         holder_path=_path(trail[:holder], roots) if holder else None,
-        holder_type=_type_name(trail[holder - 1][1]) if holder else None,
+        holder_type=type_name(trail[holder - 1][1]) if holder else None,
         in_exception=any(issubclass(type(value), BaseException) for _, value in trail),
+        test_method=next((_test_method(value) for _, value in trail if _is_of_a_test_case(value)), None),
     )
+
+
+def _is_of_a_test_case(value: "Any") -> bool:
+    bases = type(getattr(value, "__self__", None)).__mro__ if type(value) is _Method else ()
+    return any((base.__module__, base.__name__) == ("unittest.case", "TestCase") for base in bases)
+
+
+def _test_method(method: "Any") -> str:
+    return "%s.%s" % (type(method.__self__).__name__, _name(method))
 
 
 def _worker_of(process: "Any") -> "Optional[Tuple[protocol.Purpose, str, int]]":
@@ -111,7 +121,7 @@ def _path(trail: "Trail", roots: "Renames") -> str:
     return "message" + path
 
 
-def _type_name(value: "Any") -> str:
+def type_name(value: "Any") -> str:
     kind = type(value)
     if kind is _Function or issubclass(kind, type):
         return "%s %s" % ("function" if kind is _Function else "class", value.__qualname__)
