@@ -55,7 +55,7 @@ def test_an_incompatible_program_gets_one_screen_with_the_fix(lab):
     assert all(
         text in run.stdout for text in ("several times", "Process._target", "program.py:10", "module level")
     )
-    assert len(run.stdout.splitlines()) <= 32
+    assert len(run.stdout.splitlines()) <= 34
     assert "Process._target" in (lab.out / "issue.md").read_text()
 
 

@@ -96,13 +96,13 @@ LOGS = {
     ),
     "a worker's closed terminal": (
         traceback("BrokenPipeError: [Errno 32] Broken pipe", TASK, ("a.py", "f", "print(1)")),
-        [],
+        ["ordinary-error"],
     ),
     "a bare EOFError": ("EOFError: Ran out of input", []),
     "plain pickle": (traceback(LOCK, ("app.py", "save", "pickle.dump(model, file)")), []),
     "a copy in a worker": (
         traceback(LOCK, TASK, (LIB + "copy.py", "deepcopy", "rv = reductor(4)")) + traceback(LOCK, OWN, GET),
-        [],
+        ["ordinary-error"],
     ),
     "a saved model": (
         traceback(

@@ -32,25 +32,36 @@ def test_a_fault_in_the_search_for_culprits_keeps_the_error_and_is_shown(lab):
     assert "the probe failed while searching for what cannot be pickled" in run.stderr
 
 
-def test_a_missing_hook_forbids_a_pass(lab):
+@pytest.fixture
+def with_a_missing_hook(lab):
     lab.write("billiard/__init__.py", "")
     lab.write("billiard/managers.py", "class Server: pass")
-    run = lab.check("import billiard.managers" + STARTS_A_CHILD, *SPAWN)
+    return "import billiard.managers" + STARTS_A_CHILD
+
+
+def test_after_a_missing_hook_the_verdict_is_from_runs_without_the_probe(lab, with_a_missing_hook):
+    run = lab.check(with_a_missing_hook, *SPAWN)
+    assert run.status == 0 and "spawnlab is at fault" in run.stdout
+    assert run.cell()["reasons"][-1]["runs"] == ["spawn #1 (unobserved)"]
+    crashing = with_a_missing_hook.replace("args=(1,)", "args=()")
+    assert lab.check(crashing, *SPAWN).cell()["outcome"] == "fail"
+
+
+def test_a_missing_hook_forbids_a_pass_where_no_more_can_be_run(lab, with_a_missing_hook):
+    run = lab.check(with_a_missing_hook, *SPAWN, "--network")
     assert (run.status, run.cell()["outcome"]) == (3, "error")
     assert "Server has no serve_forever" in run.stderr
     assert "Works" not in run.stdout
 
 
 @needs_linux
-def test_a_journal_that_cannot_be_written_forbids_a_pass(lab):
+def test_a_crash_that_the_probe_could_not_write_down_is_no_pass(lab):
     limit = "    import resource; resource.prlimit(0, resource.RLIMIT_FSIZE, (0, 0))\n"
-    run = lab.check(
-        STARTS_A_CHILD + limit + "    multiprocessing.Process(target=abs, args=(1,)).start()", *SPAWN
-    )
-    assert (run.cell()["outcome"], run.cell()["reason"]) == (
-        "error",
-        "the probe failed while writing its journal: File too large",
-    )
+    cell = lab.check(
+        STARTS_A_CHILD + limit + "    multiprocessing.Process(target=abs).start()", *SPAWN
+    ).cell()
+    assert cell["outcome"] == "unsure"
+    assert "the probe failed while writing its journal: File too large" in cell["notes"][0]
 
 
 @needs_linux

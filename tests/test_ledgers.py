@@ -146,4 +146,16 @@ def test_renamed_variables_keep_the_verdict(name, prefix):
         events = list(map(renamed, answer.testimony.events))
         return replace(answer, testimony=replace(answer.testimony, events=events))
 
-    assert verdicts(replay(name, edit)) == verdicts_as_recorded(name)
+    ledger = recorded(name, edit)
+    variables = {
+        name: prefix + name
+        for seen in recorded(name).observations()
+        for one in seen.run.evidence.all(protocol.Differed)
+        for name in (one.name, one.variable)
+        if one.kind == "variable"
+    }
+    runs = {}
+    for spec, seen in ledger.runs.items():
+        spec = replace(spec, subjects=tuple(variables.get(subject, subject) for subject in spec.subjects))
+        runs[spec] = replace(seen, run=replace(seen.run, spec=spec))
+    assert verdicts(replace(ledger, runs=runs)) == verdicts_as_recorded(name)

@@ -162,9 +162,17 @@ def test_only_a_plain_name_from_a_log_goes_into_a_command(file):
 
 
 def test_an_unknown_error_is_only_called_unrecognised():
-    text = said(in_child("store.Missing: no row 7\nWhat now?", "f()", LINUX))
+    text = said("store.Missing: no row 7\nWhat now?")
     assert "Its last error is not recognised: store.Missing: no row 7 To see" in text
     assert "nothing to do with" not in text
+
+
+def test_an_error_that_a_worker_raised_is_called_the_programs_own():
+    text = said(in_child("store.Missing: no row 7\nWhat now?", "f()", LINUX))
+    assert (
+        "Likely cause: ordinary-error. An error of the program's own error store.Missing: no row 7 likely"
+        in text
+    )
 
 
 def test_an_empty_log_gets_no_advice():

@@ -42,7 +42,8 @@ def check(lab):
 
     def run(source, *options, runner=PYTEST):
         lab.write("test_it.py", HEAD + textwrap.dedent(source))
-        done = lab("check", "--writable", counts, *(options or TWO), "--", sys.executable, *runner)
+        opened = ("--writable", counts) if "times_run" in source else ()
+        done = lab("check", *opened, *(options or TWO), "--", sys.executable, *runner)
         done.times = {file.name: len(file.read_text()) for file in counts.iterdir()}
         done.said = " ".join(done.stdout.split())
         return done
@@ -215,7 +216,7 @@ def test_one_cause_is_not_run_again_in_every_test(check):
     """
     run = check(source)
     # Under fork, under spawn, and then three tests for each further run.
-    assert run.times == {"hand-off": 30 + 10 + 3, "lost": 8 + 8 + 3 + 3}
+    assert run.times == {"hand-off": 30 + 10 + 3, "lost": 8 + 8 + 3 + 3 + 3}
     assert run.cell()["test_counts"] == {"fail": 18, "not-run": 20}
 
 
@@ -251,7 +252,7 @@ def test_what_a_child_lacked_does_not_explain_a_test_after_its_end(check):
         def test_starts_it():
             LIMITS["rows"] = 5
             run(read)
-        def test_later(): assert mp.get_start_method() == "fork"
+        def test_later(): assert "Fork" in type(mp.get_context()).__name__
     """
     assert [finding["globals"] for finding in check(source).cell()["findings"]] == [[]]
 

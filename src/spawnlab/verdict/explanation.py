@@ -79,14 +79,17 @@ class _Explainer:
         alike = [other for other in self._others if fails_alike(other, finding)]
         if alike or not any(_gets_past(other, finding) for other in self._others):
             return self._with_nothing_to_compare(finding, alike)
-        if finding.signature == ORDINARY and (
-            caught := caught_only_here(self._case, self._others, finding.test)
-        ):
+        caught = (
+            caught_only_here(self._case, self._others, finding.test) if finding.signature == ORDINARY else []
+        )
+        if caught and not self._lost.suspects(finding):
             return [*caught, replace(finding, role=Role.SYMPTOM)]
         focus, kind = self._case.focus, kind_of_failure(finding, self._lost)
         if focus and finding.test and finding.test not in focus.tests and kind in self._by_kind:
             return [_like(finding, self._by_kind[kind])]
         found = self._under_fork(finding) if self._run.method == "fork" else self._under_fresh(finding)
+        if caught and found and not found[0].proved_by and finding.process != "child":
+            return [*caught, replace(finding, role=Role.SYMPTOM)]
         if found:
             self._by_kind.setdefault(kind, found[0])
         return found

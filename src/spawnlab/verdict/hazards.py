@@ -36,12 +36,11 @@ def with_hazards(cases: Cases, inquiry: Inquiry) -> Cases:
 def _traced(case: Case, inquiry: Inquiry) -> Traced:
     """Returns what traced runs saw. One is asked for if a line would be shown that is not known to have run."""
 
-    def seen_so_far() -> Traced:
-        controls = (Control.RESET, Control.TRACED)
+    def seen_in(*controls: Control) -> Traced:
         runs = [seen.run for seen in inquiry.ledger.observations() if seen.run.spec.control in controls]
         return {one.name: one for run in runs for one in run.evidence.all(protocol.Differed)}
 
-    state, traced = LostState(case.run.evidence), seen_so_far()
+    state, traced = LostState(case.run.evidence), seen_in(Control.RESET)
     named = {one.name for finding in case.findings or case.differences for one in finding.inherited}
     shown = [one for one in state.of() if one.name in named] + list(
         filter(_is_read_by_own_code, state.certain())
@@ -56,7 +55,7 @@ def _traced(case: Case, inquiry: Inquiry) -> Traced:
         # One is enough, since the parent runs the same lines under every method.
         spec = next((one for one in inquiry.questions if one.control is Control.TRACED), spec)
         inquiry.ask(spec, "which line set what a child lacks")
-    return traced
+    return seen_in(Control.RESET, Control.TRACED)
 
 
 def _with_lines(finding: Finding, traced: Traced) -> Finding:

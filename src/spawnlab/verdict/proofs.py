@@ -26,6 +26,7 @@ _OF_A_FRESH_START = {
         "each child runs the main module again",
     ),
 }
+_OF_THE_LAUNCH = (protocol.RESOURCE_TRACKER, protocol.FORK_SERVER, protocol.HAND_OFF)
 _CLOSE_IT = (
     "Close it first thing in the child, or start the child before it is opened. Or start the child with "
     '`get_context("spawn")`, which passes on no descriptor unasked.'
@@ -40,18 +41,20 @@ def what_was_lost(finding: Finding, state: LostState, controls: Controls) -> Fin
     """Returns the finding with the cause that a Reset has proved: the suspects, then any state, then the rest."""
     first = _subjects([*state.suspects(finding), *state.made_anew(finding.test)])
     others = [one for one in _subjects([*state.of(finding.test), *state.certain()]) if one not in first]
-    for subjects in (first, others, list(_OF_A_FRESH_START)):
+    for subjects in (first, others, _OF_THE_LAUNCH):
         if proof := controls.search(Control.RESET, subjects):
             return _proved(finding, state, _only_the_members(proof, state, controls))
     # What a child's start unpickles may need the state too.
-    is_harmless = controls.changing(Control.RESET, list(_OF_A_FRESH_START)) is Result.LIKE_FORK
+    is_harmless = controls.changing(Control.RESET, _OF_THE_LAUNCH) is Result.LIKE_FORK
     beside = [protocol.HAND_OFF] if is_harmless else []
     if controls.has_an_effect(Control.RESET, [protocol.EVERYTHING, *beside]):
         everything = controls.run_of(Control.RESET, [protocol.EVERYTHING, *beside])
         used = sorted({one.variable for one in everything.run.evidence.all(protocol.WasReset)})
         if proof := controls.narrow(Control.RESET, used, beside):
             return _proved(finding, state, _only_the_members(proof, state, controls))
-    return None
+    # This comes last, since running module-level code again often resets state too.
+    proof = controls.search(Control.RESET, [protocol.MAIN_MODULE])
+    return _proved(finding, state, proof) if proof else None
 
 
 def among(finding: Finding, lost: Lost, state: LostState, controls: Controls) -> Finding | None:

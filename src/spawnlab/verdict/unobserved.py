@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from spawnlab.model import ORDINARY, UNEXPLAINED, Control, Finding, Role, RunSpec, Selection
+from spawnlab.model import ORDINARY, UNEXPLAINED, Control, Doubt, Finding, Role, RunSpec, Selection
 from spawnlab.verdict.case import Case, Cases
 from spawnlab.verdict.explanation import fails_alike
 from spawnlab.verdict.ledger import Inquiry
@@ -12,6 +12,9 @@ from spawnlab.verdict.observation import Observation, only_chose_its_status, pro
 from spawnlab.verdict.retests import only
 
 _WHY = "whether it fails without the probe too"
+_UNSEEN_ERROR = Doubt(
+    "without the probe it prints a traceback, which may be a child's end", "read its standard error"
+)
 
 
 def without_our_own_failures(cases: Cases, inquiry: Inquiry) -> Cases:
@@ -107,6 +110,8 @@ def _judged_unobserved(cases: Cases, why: str, inquiry: Inquiry) -> Cases:
         }
         run = replace(seen.run, evidence=replace(seen.run.evidence, starts=watched.starts, tests=tests))
         unobserved = Case(run, tuple(_against(bare, finding) for finding in seen.findings))
+        if not (seen.findings or tests) and "Traceback (most recent call last)" in run.answer.stderr:
+            unobserved = unobserved.doubting(_UNSEEN_ERROR)
         judged[method] = unobserved.noting(
             f"spawnlab is at fault: {why}. The verdict is from runs without the probe"
         )

@@ -163,6 +163,7 @@ import-side-effect:
       priority: 5
     - type: PermissionError
       needs: [importing-main, windows]
+      unless: [probed]
       priority: 3
       likely: A file that the parent opened at import is opened again by each child. One that may not be written would look the same.
     - message: *file-is-taken
