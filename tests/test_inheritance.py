@@ -290,7 +290,7 @@ def test_the_terminal_shows_the_source_the_two_values_and_the_difference(lab):
 def test_a_hazard_with_nothing_to_compare_is_not_called_working(lab):
     run = lab.check(program("DRY = False", "DRY", "DRY = True\nrun(work)"), *SPAWN)
     assert (run.status, run.cell()["findings"]) == (4, [])
-    assert "Hazard: state-not-inherited" in run.stdout and "Works" not in run.stdout
+    assert "Hazard: a child reads" in run.stdout and "Works" not in run.stdout
 
 
 @needs_linux
@@ -306,7 +306,7 @@ def test_an_expectation_names_the_cause_itself_and_not_what_it_explains(lab):
 
 
 @needs_fork
-def test_a_setting_is_only_a_likely_cause_unless_the_error_names_it(lab):
+def test_a_setting_is_a_cause_if_the_error_names_it_or_a_control_proves_it(lab):
     asking = "\nwith mp.Pool(1) as pool: assert pool.apply(work), 'it is not watched by __main__'"
     programs = {
         "traced": program("", "return bool(sys.gettrace())", "sys.settrace(lambda *_: None)" + asking),
@@ -318,7 +318,7 @@ def test_a_setting_is_only_a_likely_cause_unless_the_error_names_it(lab):
     }
     cells = run_table(lab, programs, "--start-method", "fork", *SPAWN)
     found = {name: cells[name, "spawn"]["findings"][0] for name in programs}
-    assert [(list(inherited([one])), bool(one["likely"])) for one in found.values()] == [
+    assert [(list(inherited([one])), bool(one["proved_by"])) for one in found.values()] == [
         (["the tracer"], False),
         (["logging of the root logger"], True),
     ]

@@ -94,6 +94,9 @@ jobs:
         run: sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
       - if: matrix.runner == 'wine'
         run: sudo apt-get update && sudo apt-get install -y --no-install-recommends wine wine64
+      - name: Put the runner's PostgreSQL on the path, for the scenario that needs it
+        if: runner.os == 'Linux'
+        run: printf '%s\n' /usr/lib/postgresql/*/bin >> "$GITHUB_PATH"
       - run: python -m pip install "$SPAWNLAB_SOURCE"
       - id: cells
         run: >-

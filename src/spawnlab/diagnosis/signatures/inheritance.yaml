@@ -193,7 +193,8 @@ shared-after-fork:
         A stream was garbled, as happens when forked processes use one connection. The log speaks of workers, but
         does not show that one used it. Threads, or a faulty network, would look the same.
     - message: >-
-        xcb\].{0,3}(Unknown (sequence number|request in queue)|Extra reply data)|xcb_xlib_(threads_sequence_lost|unknown_(seq|req))
+        Unknown sequence number while|Unknown request in queue while|Extra reply data still left in queue
+        |xcb_xlib_(threads_sequence_lost|unknown_(seq|req))
         |XIO.{0,3}fatal IO error (0|11|25) |Fatal IO error (0|11) .{0,50}on X server
       needs: [beside-child]
       unless: *not-forked
