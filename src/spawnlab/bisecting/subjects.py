@@ -55,10 +55,8 @@ class PackageReleases:
             raise UsageError(f"--from {first} must be older than --to {last}")
         lines = [line for one in given.requirements for line in self._spelt_out(one, here)]
         own = [line for line in lines if name_of(line) == self.name]
-        settings = index_settings(all_lines(lines, here), here)
-        self._given = replace(
-            given, requirements=(*(one for one in lines if one not in own), *settings.options)
-        )
+        settings = index_settings([self.name, *all_lines(lines, here)], here)
+        self._given = replace(given, requirements=tuple(one for one in lines if one not in own))
         extras = sorted({extra for line in (package, *own) for extra in extras_of(line)})
         self._requirement = self.name + (f"[{','.join(extras)}]" if extras else "")
 
@@ -97,6 +95,12 @@ class PackageReleases:
         for cell in results.cells:
             if cell.outcome is Outcome.NOT_RUN:  # and so it would be for every release
                 raise UnavailableError(f"{cell.environment.name}: {cell.reason}")
+            installed = cell.packages.get(self.name)
+            if installed and Version(installed).public != Version(version).public:
+                raise UsageError(
+                    f"{self.name} {version} was asked for, but {installed} was installed; an override or a source "
+                    "in uv's settings decides that, so take it out for the search"
+                )
         return None
 
     def _spelt_out(self, requirement: str, here: Path) -> list[str]:

@@ -38,6 +38,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="REQUIREMENT",
         help="install this too, outside your venv: a name, `.` or `-r FILE`",
     )
+    parser.add_argument(
+        "-k", dest="expression", metavar="EXPRESSION", help="only the tests whose names match, as in pytest"
+    )
+    parser.add_argument(
+        "--test",
+        action="append",
+        default=[],
+        dest="tests",
+        metavar="ID",
+        help="only this test, class or file",
+    )
+    parser.add_argument(
+        "--package", metavar="REQUIREMENT", help="check a release's own tests, in place of this folder"
+    )
     parser.add_argument("--no-deps", action="store_true", help="install those without their dependencies")
     parser.add_argument(
         "--override-pins", action="store_true", help="ignore the methods that the code asks for by name"
@@ -80,6 +94,9 @@ def check_options(arguments: argparse.Namespace) -> CheckOptions:
         "matrix": arguments.matrix,
         "start_methods": arguments.start_method,
         "requirements": arguments.requirements,
+        "expression": arguments.expression,
+        "tests": arguments.tests,
+        "package": arguments.package,
         "no_deps": arguments.no_deps,
         "override_pins": arguments.override_pins,
         "all_tests": arguments.all_tests,
@@ -125,7 +142,9 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     if any(cell.is_surprise for cell in cells):
         say("Beside it are issue.md, for a bug report, and findings.txt, for --allow.")
     elif any(pin.method == "fork" for cell in cells if cell.outcome is Outcome.UNTESTED for pin in cell.pins):
-        say("To see what would happen without the pin, add --override-pins.")
+        say(
+            "To accept the pin, give findings.txt as --allow. To see what happens without it, add --override-pins."
+        )
     return results.exit_status
 
 

@@ -9,6 +9,7 @@ from typing import BinaryIO, Unpack
 from spawnlab.config import allow_list
 from spawnlab.execution.piped_input import piped_folder
 from spawnlab.model import (
+    Outcome,
     Results,
     Role,
 )
@@ -57,9 +58,9 @@ def check(
 
 
 def _findings(results: Results) -> str:
-    return allow_list.text_of(
-        one for cell in results.cells for one in cell.findings if one.role is Role.CAUSE
-    )
+    causes = [one for cell in results.cells for one in cell.findings if one.role is Role.CAUSE]
+    pins = [pin for cell in results.cells if cell.outcome is Outcome.UNTESTED for pin in cell.pins]
+    return allow_list.text_of(causes, pins)
 
 
 def _write(out: Path, results: Results, plan: Plan) -> None:

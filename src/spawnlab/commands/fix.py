@@ -42,6 +42,10 @@ def fix(
     Raises UsageError for bad input, and Interrupted on Ctrl-C.
     """
     start_logging()
+    if apply and options.get("package"):
+        raise UsageError(
+            "--apply cannot change a release that --package has fetched; take fix.patch to its source"
+        )
     here, observer = inputs.folder(cwd), observer or Observer()
     if command and inputs.words("command", command)[0].endswith(".ipynb"):
         raise UsageError("fix rewrites Python files, not notebooks; `spawnlab check` has advice for this one")

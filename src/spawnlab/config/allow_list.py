@@ -10,9 +10,10 @@ from pathlib import Path
 from spawnlab.config.schema import unknown
 from spawnlab.errors import InputError
 from spawnlab.files import read_text
-from spawnlab.model import Finding, FindingKey
+from spawnlab.model import Finding, FindingKey, Pin
 from spawnlab.text import printable
 
+_PIN = "pinned-fork"  # in place of a signature
 _DETAIL = " @ "
 
 
@@ -27,6 +28,9 @@ class AllowList:
         ]
         return any(pattern.fullmatch(entry) for pattern in self.patterns for entry in entries)
 
+    def allows_pin(self, pin: Pin) -> bool:
+        return any(pattern.fullmatch(_entry_for_pin(pin)) for pattern in self.patterns)
+
 
 def read_allow_list(path: Path, signatures: Collection[str]) -> AllowList:
     patterns = []
@@ -34,7 +38,7 @@ def read_allow_list(path: Path, signatures: Collection[str]) -> AllowList:
         words = line.split(maxsplit=1)
         if not words or words[0].startswith("#"):
             continue
-        if words[0].lower() not in signatures:
+        if words[0].lower() not in (*signatures, _PIN):
             raise InputError(path, number, unknown("signature", words[0], signatures))
         entry = _plain(f"{words[0].lower()} {words[1].strip() if words[1:] else '*'}")
         # Only `*` is a wildcard: test ids hold brackets.
@@ -53,8 +57,14 @@ def _plain(entry: str) -> str:
     return printable(" ".join(entry.splitlines())).replace("\t", "\\t")
 
 
-def text_of(findings: Iterable[Finding]) -> str:
-    return "".join(f"{entry}\n" for entry in sorted({entry_for(finding.key) for finding in findings}))
+def text_of(findings: Iterable[Finding], pins: Iterable[Pin] = ()) -> str:
+    entries = {entry_for(finding.key) for finding in findings}
+    entries |= {_entry_for_pin(pin) for pin in pins if pin.method == "fork"}
+    return "".join(f"{entry}\n" for entry in sorted(entries))
+
+
+def _entry_for_pin(pin: Pin) -> str:
+    return _plain(f"{_PIN} {pin.location.without_line()}")
 
 
 def _places(finding: Finding) -> list[str]:

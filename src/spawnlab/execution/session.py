@@ -86,9 +86,13 @@ class Session:
 
     def resolved(self, wanted: Packages) -> dict[str, str]:
         """Installs them on first use, and gives the versions of those that are asked for by name."""
-        site = self._toolset(wanted).site
+        site = self.site(wanted)
         named = set(map(package_in, wanted.requirements))
         return {name: version for name, version in versions_in(site).items() if name in named} if site else {}
+
+    def site(self, wanted: Packages) -> Path | None:
+        """Installs them on first use, and gives the folder that has them."""
+        return self._toolset(wanted).site
 
     def run(self, job: Job, listener: Listener | None = None) -> Reply:
         _refuse_what_guard_cannot_hold(job, self._facts())
@@ -225,6 +229,8 @@ class Session:
                 skips_repeats=job.runs_every_test and job.chooses_tests,
                 control=_PROBES_CONTROLS.get(job.control),
                 subjects=job.subjects,
+                expression=job.narrowing.expression,
+                tests=job.narrowing.tests,
             ),
             timeout=job.timeout,
             python=toolset.python,

@@ -245,6 +245,12 @@ class TestsBegan(Event):
     pass
 
 
+class TestsLeftOut(Event):
+    """So many tests were collected, in a run that was to run none."""
+
+    count: int
+
+
 class UsedDefault(Event):
     """The default start method was looked up, and no pin had replaced it."""
 
@@ -491,10 +497,12 @@ class ProbeSettings(Record):
     skips_repeats: bool = False  # of one failed hand-off, in a group of tests
     control: "Optional[Control]" = None
     subjects: "Sequence[str]" = ()  # what the control is to change
+    expression: str = ""  # the user's -k
+    tests: "Sequence[str]" = ()  # and their --test
 
 
 class Selection(Record):
-    kind: "Literal['only', 'without']"
+    kind: "Literal['only', 'without', 'none']"
     tests: "Sequence[str]"
 
 
@@ -631,6 +639,7 @@ DELAYS = "SPAWNLAB_DELAYS"
 GUARD = "SPAWNLAB_GUARD"  # its duties
 RUNS_EVERY_TEST = "SPAWNLAB_RUNS_EVERY_TEST"
 SKIPS_REPEATS = "SPAWNLAB_SKIPS_REPEATS"
+NARROWING = "SPAWNLAB_NARROWING"  # the expression, then a test on each line
 CONTROL = "SPAWNLAB_CONTROL"  # its name, then a subject on each line
 PROBE_VARIABLES = (
     JOURNAL,
@@ -642,6 +651,7 @@ PROBE_VARIABLES = (
     RUNS_EVERY_TEST,
     SKIPS_REPEATS,
     CONTROL,
+    NARROWING,
 )
 TEST = "SPAWNLAB_TEST"
 
@@ -677,5 +687,6 @@ def probe_variables(settings: ProbeSettings, journal: str) -> "Dict[str, str]":
         RUNS_EVERY_TEST: "1" if settings.runs_every_test else "",
         SKIPS_REPEATS: "1" if settings.skips_repeats else "",
         CONTROL: "\n".join([settings.control or "", *settings.subjects]),
+        NARROWING: "\n".join([settings.expression.replace("\n", " "), *settings.tests]),
         TEST: "",
     }

@@ -40,7 +40,7 @@ from spawnlab.model.results import (
 )
 from spawnlab.model.runs import Control, RunSpec, Timing
 from spawnlab.model.scenarios import Condition, Rule, Scenario, Variant
-from spawnlab.model.suites import LEFT_OUT, Selection, TestOutcome, TestResult
+from spawnlab.model.suites import LEFT_OUT, Narrowing, Selection, TestOutcome, TestResult
 
 __all__ = [
     "CHECK",
@@ -71,6 +71,7 @@ __all__ = [
     "Job",
     "Listing",
     "Location",
+    "Narrowing",
     "Outcome",
     "Packages",
     "Pin",

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
 from spawnlab.model.runs import Control
-from spawnlab.model.suites import Selection
+from spawnlab.model.suites import Narrowing, Selection
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,7 @@ class Job:
     stdin: Path | None = None  # a PipedInput's folder
     delays: Delays = Delays()
     selection: Selection | None = None
+    narrowing: Narrowing = field(default_factory=Narrowing)
     test_timeout: float | None = None
     runs_every_test: bool = False  # no test that fails or hangs keeps the others from running
     chooses_tests: bool = False  # those that could show nothing new are left out

@@ -37,6 +37,14 @@ class TestResult:
 class Selection:
     """Which of a command's tests run."""
 
-    kind: Literal["only", "without"]
+    kind: Literal["only", "without", "none"]  # with `none`, they are all collected
     tests: tuple[str, ...]
     files: tuple[str, ...] = ()  # of pytest's, those that need not be collected `without` these tests
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """The part of a suite that the user asks for, in place of the project's own `-k`."""
+
+    expression: str = ""
+    tests: tuple[str, ...] = ()  # ids, or their beginnings: a file, a class, a function with all its cases

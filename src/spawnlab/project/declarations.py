@@ -41,10 +41,11 @@ def project_root(folder: Path) -> Path:
 
 
 class Project:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, is_foreign: bool = False) -> None:
+        """A project that `is_foreign` was fetched, and has no say in how it is run."""
+        self.root, self.is_foreign = root, is_foreign
         self.pyproject = read_toml(root / "pyproject.toml")
-        self.settings = read_settings(self.pyproject)
+        self.settings = read_settings(Table(self.pyproject.file) if is_foreign else self.pyproject)
         self.setup_cfg = read_ini(root / "setup.cfg")
         arguments = setup_arguments(root / "setup.py")
         self.setup_py, self.setup_py_is_opaque = arguments or {}, arguments is None

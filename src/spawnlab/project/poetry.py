@@ -10,16 +10,22 @@ _CLAUSE = re.compile(r"(\^|~=?|[<>=!]=?)?\s*(\d[\w.*+!-]*)")
 
 
 def requirements(dependencies: Table) -> list[str]:
-    found = []
-    for name, value in dependencies.data.items():
-        for variant in value if isinstance(value, list) else [value]:
-            if not isinstance(variant, str | dict):
-                raise dependencies.error(name, "must be a version or a table")
-            fields = {"version": variant} if isinstance(variant, str) else variant
-            # Outside its own index, a package's name may be a stranger's.
-            if name != "python" and not fields.get("optional") and "source" not in fields:
-                found.append(_requirement(name, Table(dependencies.file, fields, (*dependencies.path, name))))
-    return found
+    return [
+        requirement(name, fields)
+        for name in dependencies.data
+        for fields in variants(dependencies, name)
+        if name != "python" and not fields.data.get("optional")
+    ]
+
+
+def variants(dependencies: Table, name: str) -> list[Table]:
+    """Returns an entry's fields. It has several sets of them if it differs by platform."""
+    value = dependencies.data[name]
+    found = value if isinstance(value, list) else [value]
+    if not all(isinstance(variant, str | dict) for variant in found):
+        raise dependencies.error(name, "must be a version or a table")
+    tables = [{"version": variant} if isinstance(variant, str) else variant for variant in found]
+    return [Table(dependencies.file, fields, (*dependencies.path, name)) for fields in tables]
 
 
 def specifier(constraint: str) -> str:
@@ -27,7 +33,7 @@ def specifier(constraint: str) -> str:
     return ",".join(_clause(*found) for found in _CLAUSE.findall(constraint.rpartition("|")[2]))
 
 
-def _requirement(name: str, fields: Table) -> str:
+def requirement(name: str, fields: Table) -> str:
     extras = f"[{','.join(fields.texts('extras'))}]" if fields.texts("extras") else ""
     if path := fields.text("path"):
         return f"{'' if path.startswith(('.', '/')) else './'}{path}{extras}"

@@ -29,7 +29,11 @@ def extras_of(requirement: str) -> list[str]:
 
 
 def mistake_in(requirement: str) -> str | None:
-    if requirement.startswith("-") or "://" in requirement or path_in(requirement.partition(";")[0].strip()):
+    if (
+        requirement.startswith("-")
+        or re.search(r"://|\$\{", requirement)
+        or path_in(requirement.partition(";")[0].strip())
+    ):
         return None  # the installer judges those
     from packaging.requirements import InvalidRequirement, Requirement
 
@@ -58,7 +62,7 @@ def lines_of(file: Path, root: Path, above: tuple[Path, ...] = ()) -> list[str]:
         if begun.endswith("\\"):
             begun = begun[:-1] + " "
             continue
-        line, begun = re.sub(r"\s+--(hash|config-settings)[= ].*", "", begun).strip(), ""
+        line, begun = re.sub(r"\s+--(hash|config-settings)[= ].*", "", begun).strip(" ;"), ""
         included = included_file(line)
         if included and "://" not in included:
             inner = file.parent / included

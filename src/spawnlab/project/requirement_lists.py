@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from spawnlab.project import poetry
 from spawnlab.project.declarations import Project, requirements_at
+from spawnlab.project.package_sources import names_with_a_source
 from spawnlab.project.requirement_lines import extras_of, lines_of, name_of, normalised
 from spawnlab.project.requirements import included_file, path_in, words
 from spawnlab.project.suite_command import SuiteCommand
@@ -44,6 +45,19 @@ def for_development(project: Project) -> list[RequirementList]:
     """Beside a project's own metadata, a requirements.txt is one of these."""
     plain = _plain_file(project) if project.is_installable or project.dependencies else None
     return _named(project, _DEVELOPMENT_NAMES) or ([plain] if plain else [])
+
+
+def every_line(project: Project) -> list[str]:
+    """Returns what any of its extras, groups and well-known files lists."""
+    names = [
+        *_TEST_NAMES,
+        *_DEVELOPMENT_NAMES,
+        *project.extras,
+        *project.pyproject.table("dependency-groups").data,
+    ]
+    lists = [one for name in dict.fromkeys(names) for one in _lists_called(project, name)]
+    lines = [line for one in (*lists, _plain_file(project)) if one for line in one.lines]
+    return [line for line in lines if name_of(line) not in names_with_a_source(project.root)]
 
 
 def for_running(project: Project) -> RequirementList:

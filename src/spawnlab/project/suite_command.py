@@ -24,6 +24,7 @@ _SCRIPT_TABLES = (
     ("hatch", "envs", "default", "scripts"),
     ("pdm", "scripts"),
 )
+_PACKAGE_OF_TESTS = re.compile(r"(src/)?(?P<package>(\w+/)*tests?)/__(?P<file>main|init)__\.py")
 _NEEDS_PYTEST = re.compile(
     rb"^\s*(import|from) pytest\b|^(async )?def test|^class Test\w*(\(object\))?:", re.M
 )
@@ -114,7 +115,7 @@ def _from_files(project: Project) -> SuiteCommand | None:
         if name in project.python_files:
             return SuiteCommand(("python", name), "which is the project's own runner")
     if not tests:
-        return None
+        return _from_a_package_of_tests(project)
     if conftest := next((name for name in project.python_files if name.endswith("conftest.py")), None):
         return SuiteCommand((*PYTEST, *_pytest_paths(tests)), f"since there is a {conftest}")
     if nose := next((name for name in ("nose2.cfg", "unittest.cfg") if (root / name).is_file()), None):
@@ -127,6 +128,18 @@ def _from_files(project: Project) -> SuiteCommand | None:
     return SuiteCommand(
         ("python", "-m", "unittest", "discover", *discovery), "since the tests use only unittest"
     )
+
+
+def _from_a_package_of_tests(project: Project) -> SuiteCommand | None:
+    """Its files need not be named like tests, since the package itself lists them."""
+    for name in sorted(project.python_files, key=lambda name: not name.endswith("__main__.py")):
+        if found := _PACKAGE_OF_TESTS.fullmatch(name):
+            package = found["package"].replace("/", ".")
+            if found["file"] == "main":
+                return SuiteCommand(("python", "-m", package), f"since there is a {name}")
+            if re.search(rb"\bimport\b|TestCase", source_bytes(project.root / name)):
+                return SuiteCommand(("python", "-m", "unittest", package), f"since {name} gathers the tests")
+    return None
 
 
 def _pytest_paths(tests: list[str]) -> list[str]:

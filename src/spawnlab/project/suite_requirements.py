@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from spawnlab.project import layout, requirement_lists, settings
 from spawnlab.project.declarations import Project
 from spawnlab.project.package_roles import is_for_other_work, is_imported, is_needed_plugin, runner_packages
-from spawnlab.project.requirement_lines import name_of, normalised
+from spawnlab.project.package_sources import names_with_a_source
+from spawnlab.project.requirement_lines import name_of
 from spawnlab.project.requirement_lists import RequirementList, is_own, spelt_out
 from spawnlab.project.sources import source_bytes
 from spawnlab.project.suite_command import SuiteCommand, pytest_configuration
@@ -68,7 +69,7 @@ def suite_requirements(project: Project, command: SuiteCommand) -> SuiteRequirem
 def _all_but(origin: str, left_out: list[str]) -> str:
     names = sorted(set(left_out))
     less = f", less {', '.join(names[:3])}{', ...' if names[3:] else ''}" if names else ""
-    return f"from {origin}{less}" if origin else "since the project lists nothing for its tests"
+    return f"from {origin}{less}" if origin else "which is the project and its test runner"
 
 
 class _Needs:
@@ -77,7 +78,7 @@ class _Needs:
     def __init__(self, project: Project, command: SuiteCommand) -> None:
         self._project = project
         self._imported = _imported_by_tests(project)
-        self._sourced = set(map(normalised, project.tools.table("uv", "sources").data))
+        self._sourced = names_with_a_source(project.root)
         configuration = pytest_configuration(project)
         options = [*configuration.words("addopts"), *configuration.data] if configuration else []
         self.tools = [name for name in runner_packages(command.words, options) if name != project.name]

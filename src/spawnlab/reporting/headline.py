@@ -75,6 +75,13 @@ def _check_headline(cells: Sequence[Cell]) -> str:
             return f"Unsure: nothing failed by itself, but {doubt.question}."
         untested = next((cell for cell in cells if cell.outcome is Outcome.UNTESTED), None)
         if untested and not any(cell.tested_a_fresh_child for cell in cells):
+            if pin := next(
+                (pin for pin in untested.pins if pin.method == "fork" and untested.processes), None
+            ):
+                return (
+                    f"It pins fork at {pin.location}. So it works on Linux with any Python, fails on Windows, "
+                    "and is unsafe on macOS."
+                )
             return f"Nothing failed, but nothing was tested: {untested.reason}."
         return _nothing_broke(cells, passed)
     if all(

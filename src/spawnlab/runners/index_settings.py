@@ -1,18 +1,21 @@
-"""Where packages come from: where uv is told to look, or else where pip is."""
+"""Where packages come from: where the project says, where uv is told to look, or else where pip is."""
 
 from __future__ import annotations
 
 import configparser
+import json
 import os
 import re
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spawnlab.errors import HarnessError, InputError
 from spawnlab.files import read_text
+from spawnlab.project.package_sources import PUBLIC, Indexes, declared_indexes
+from spawnlab.project.requirements import package_in
 from spawnlab.runners.tools import Tools, last_words
 
 _PYPI = "https://pypi.org/simple"
@@ -24,17 +27,69 @@ _OPTIONS = ("--index-url", "--default-index", "--extra-index-url", "--index", "-
 class IndexSettings:
     indexes: tuple[str, ...]  # in the order that uv tries them
     links: tuple[str, ...]  # folders and pages of files
-    options: tuple[str, ...] = ()  # pip's settings, which an install by uv must be told
+    options: tuple[str, ...] = ()  # what an install by uv must be told: pip's settings, and the project's
+    by_requirement: tuple[tuple[str, str], ...] = ()  # those that must come from one index, with its address
+    addresses: tuple[str, ...] = ()  # all that are set, also those that --no-index has switched off
 
 
-def index_settings(requirement_lines: Iterable[str], base: Path) -> IndexSettings:
-    given = [option for line in requirement_lines if (option := index_option(line))]
-    own = _as_uv_sees(given, base)
-    from_pip = tuple(_pip_options()) if own == IndexSettings((_PYPI,), ()) and not given else ()
-    if not from_pip:
-        return own
-    told = _as_uv_sees(from_pip, base)
-    return IndexSettings(told.indexes, told.links, from_pip)
+def index_settings(
+    requirement_lines: Iterable[str], base: Path, projects: Iterable[Path] = ()
+) -> IndexSettings:
+    """`projects` are the folders that are installed, besides `base`, whose own sources count too."""
+    lines = list(requirement_lines)
+    given = [option for line in lines if (option := index_option(line))]
+    settings = _as_uv_sees(given, base)
+    from_pip = list(_pip_options()) if settings == IndexSettings((_PYPI,), ()) and not given else []
+    addresses = [*settings.indexes, *settings.links, *(one for one in from_pip if one != "--no-index")]
+    if "--no-index" in from_pip:  # uv refuses it beside an index
+        from_pip = [option for option in from_pip if "index-url=" not in option]
+    if from_pip:
+        settings = replace(_as_uv_sees(from_pip, base), options=tuple(from_pip))
+    for project in dict.fromkeys([base.resolve(), *projects]):
+        declared = declared_indexes(project, lines)
+        addresses += [*declared.in_order, *declared.by_requirement.values()]
+        if declared != Indexes() and "--no-index" not in settings.options:
+            settings = _with_declared(settings, declared)
+    return replace(settings, addresses=tuple(addresses))
+
+
+def pinning_project(settings: IndexSettings) -> str:
+    """Returns a pyproject.toml that ties requirements to their indexes. uv's command line has no way to say that."""
+    addresses = list(dict.fromkeys(address for _, address in settings.by_requirement))
+    sources: dict[str | None, dict[str, str]] = {}
+    for line, address in settings.by_requirement:
+        marker = line.partition(";")[2].strip()
+        entry = f'index = "source-{addresses.index(address)}"' + (
+            f", marker = {json.dumps(marker)}" if marker else ""
+        )
+        sources.setdefault(package_in(line), {})[marker] = f"{{{entry}}}"
+    lines = ["[project]", 'name = "spawnlab-sources"', 'version = "0"']
+    lines += [
+        f"dependencies = {json.dumps([line for line, _ in settings.by_requirement])}",
+        "[tool.uv.sources]",
+    ]
+    lines += [f'"{name}" = [{", ".join(entries.values())}]' for name, entries in sources.items()]
+    for number, address in enumerate(addresses):
+        lines += [
+            "[[tool.uv.index]]",
+            f'name = "source-{number}"',
+            f"url = {json.dumps(address)}",
+            "explicit = true",
+        ]
+    return "\n".join(lines)
+
+
+def _with_declared(settings: IndexSettings, declared: Indexes) -> IndexSettings:
+    def resolved(address: str) -> tuple[str, ...]:
+        return settings.indexes if address == PUBLIC else (address,)
+
+    *first, last = indexes = tuple(
+        dict.fromkeys(one for address in declared.in_order for one in resolved(address))
+    )
+    options = [f"--index={address}" for address in first] + [f"--default-index={last}"]
+    options += [option for option in settings.options if option.startswith("--find-links")]
+    pinned = [(line, resolved(address)[-1]) for line, address in declared.by_requirement.items()]
+    return IndexSettings(indexes, settings.links, tuple(options), (*settings.by_requirement, *pinned))
 
 
 def index_option(line: str) -> str | None:
@@ -69,9 +124,8 @@ def _pip_options() -> Iterator[str]:
     settings = _pip_settings()
     if settings.get("no-index", "").lower() in ("1", "true", "yes", "on"):
         yield "--no-index"
-    else:
-        for name in ("index-url", "extra-index-url"):
-            yield from (f"--{name}={address}" for address in settings.get(name, "").split())
+    for name in ("index-url", "extra-index-url"):
+        yield from (f"--{name}={address}" for address in settings.get(name, "").split())
     for place in settings.get("find-links", "").split():
         folder = Path(place).expanduser().absolute()
         if "://" in place:

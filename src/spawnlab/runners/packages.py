@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -15,12 +17,15 @@ from spawnlab.guest.protocol import Greeting
 from spawnlab.model import Packages, release
 from spawnlab.project import requirements
 from spawnlab.project.files import project_files
-from spawnlab.runners import cache, scripts
+from spawnlab.project.package_sources import folders_needed_by
+from spawnlab.runners import cache, editing, scripts
 from spawnlab.runners.base import Builder
+from spawnlab.runners.index_settings import IndexSettings, index_settings, pinning_project
 from spawnlab.runners.staging import Stage
 from spawnlab.runners.tools import Tools, last_words
 
 _NOT_INSTALLED = "the requirements could not be installed"
+_NO_CONNECTION = re.compile(r"Failed to fetch|error sending request|Request failed")
 
 
 def virtual_environment(packages: Packages, facts: Greeting, tools: Tools, builder: Builder) -> Path:
@@ -101,14 +106,28 @@ def _cached(
     lines = list(requirements.all_lines(packages.requirements, packages.base))
     if any(line.startswith("--group") for line in lines) and (packages.base / "pyproject.toml").is_file():
         lines.append(read_text(packages.base / "pyproject.toml"))  # where the group is
-    folders = requirements.local_paths(packages)
-    name = "packages/" + cache.digest([*target, *lines, str(packages.no_deps), *map(str, folders)])
-    if folders or packages.newest_on:
-        # Each state of a project's source is an entry of its own, as are each day's newest releases.
-        cache.prune(f"{name}-*")
-        contents = (part for folder in folders for part in _contents(folder))
-        name += "-" + cache.digest(chain(contents, *packages.edits, filter(None, [packages.newest_on])))
-    return cache.installation(name, build, needs)
+    paths = requirements.local_paths(packages)
+    paths = sorted({*paths, *(folder for path in paths for folder in folders_needed_by(path))})
+    addresses = _indexes(packages).addresses  # the same name may be another package at another index
+    name = "packages/" + cache.digest([*target, *lines, str(packages.no_deps), *map(str, paths), *addresses])
+    if not (paths or packages.newest_on):
+        return cache.installation(name, build, needs)
+    # Each state of a project's source is an entry of its own, as are each day's newest releases.
+    cache.prune(f"{name}-*")
+    contents = (part for path in paths for part in _contents(path))
+    state = cache.digest(chain(contents, filter(None, [packages.newest_on])))
+    unedited = cache.root() / f"{name}-{state}"
+    twins = editing.installed_twins(packages, unedited) if cache.is_complete(f"{name}-{state}") else None
+    if twins == {} or not packages.edits:
+        return cache.installation(f"{name}-{state}", build, needs)
+    edited = f"{name}-{cache.digest(chain([state], *packages.edits))}"
+    return cache.installation(edited, partial(editing.copy_with, twins, unedited) if twins else build, needs)
+
+
+def _indexes(packages: Packages) -> IndexSettings:
+    lines = requirements.all_lines(packages.requirements, packages.base)
+    projects = [path for path in requirements.local_paths(packages) if path.is_dir()]
+    return index_settings(lines, packages.base, projects)
 
 
 def _contents(path: Path) -> Iterator[str | bytes]:
@@ -123,15 +142,25 @@ def _install(packages: Packages, target: Sequence[str], folder: Path, tools: Too
     # Copies, since damage to a link into uv's cache would come back with every rebuild.
     install = ["pip", "install", "--no-editable", "--link-mode=copy", *target]
     install += ["--no-deps"] if packages.no_deps else []
+    indexes = _indexes(packages)
     with closing(Stage(packages)) as stage:
-        install += [word for requirement in packages.requirements for word in stage.words(requirement)]
+        install += [*indexes.options, *(word for line in packages.requirements for word in stage.words(line))]
+        if indexes.by_requirement:
+            pinning = stage.folder / "sources" / "pyproject.toml"
+            pinning.parent.mkdir()
+            pinning.write_text(pinning_project(indexes), "utf-8")
+            install += ["-r", str(pinning)]
         if not requirements.local_paths(packages):
             _uv(install, stage.base, tools)
             return
         uvs_cache = stage.base / _uv(["cache", "dir"], stage.base, tools).strip()
         uvs_cache.mkdir(parents=True, exist_ok=True)
-        complaint = builder(_uv_command(install), stage.base, [folder, uvs_cache, stage.folder])
-    if complaint is not None:
+        writable = [folder, uvs_cache, stage.folder]
+        complaint = builder(_uv_command(install), stage.base, writable)
+        if complaint and _NO_CONNECTION.search(complaint):
+            # A project whose source has changed needs nothing that an earlier build has not fetched.
+            complaint = builder(_uv_command([*install, "--offline"]), stage.base, writable) and complaint
+    if complaint:
         raise HarnessError(f"{_NOT_INSTALLED}: {complaint}")
 
 

@@ -25,6 +25,7 @@ from spawnlab.model import (
     Files,
     Job,
     Listing,
+    Narrowing,
     Outcome,
     Packages,
     Results,
@@ -33,15 +34,18 @@ from spawnlab.model import (
     Site,
 )
 from spawnlab.project.own_code import own_packages
-from spawnlab.project.requirements import included_file
+from spawnlab.project.requirement_lines import moved
+from spawnlab.project.requirements import included_file, path_in
 from spawnlab.project.start_sites import start_sites
 from spawnlab.results import secrets
 from spawnlab.results.masking import masker
 from spawnlab.runners.interpreters import find_program, interpreter_of
-from spawnlab.steps import inputs, notebook, opening
+from spawnlab.steps import fetching, inputs, notebook, opening
 from spawnlab.steps.cells import harness_status, rerun_options
 from spawnlab.steps.inputs import PathLike
+from spawnlab.steps.narrowing import narrowing, without_own_filter
 from spawnlab.steps.progress import Observer
+from spawnlab.steps.recovery import as_set_up_errors
 from spawnlab.steps.suite_setup import Setup, set_up_suite
 from spawnlab.steps.trial import Subject, try_all
 
@@ -56,6 +60,9 @@ class CheckOptions(TypedDict, total=False):
     matrix: PathLike | None
     start_methods: Sequence[str]
     requirements: Sequence[str]  # --with
+    expression: str | None  # -k
+    tests: Sequence[str]  # --test
+    package: str | None
     no_deps: bool
     override_pins: bool
     all_tests: bool
@@ -79,6 +86,9 @@ class Plan:
     rerun: _Rerun
     access: Access
     shows_values: bool  # in the files too
+    was_set_up: bool = (
+        False  # the environment is spawnlab's choice, and so a lack in it is not the program's fault
+    )
 
     def warn(self, observer: Observer, further: str = "") -> None:
         """Says how many runs may have real effects, if the sandbox is open."""
@@ -115,7 +125,8 @@ class Plan:
         return self.results(*try_all(self.subjects(piped), observer, command_python=self.python))
 
     def results(self, cells: tuple[Cell, ...], interrupted: bool) -> Results:
-        status = ExitStatus.INTERRUPTED if interrupted else _status(cells)
+        cells = as_set_up_errors(cells) if self.was_set_up else cells
+        status = ExitStatus.INTERRUPTED if interrupted else _status(cells, self.allowed)
         return Results(cells, (_info(next(iter(self.jobs))),), __version__, interrupted, status)
 
 
@@ -145,12 +156,23 @@ def plan_check(
     allow, access = options.get("allow"), access_of(here, options)
     allowed = allow_list.read_allow_list(here / allow, signatures()) if allow else allow_list.AllowList()
     timeout = inputs.timeout(options.get("timeout"))
-    setups = _setups(command, here, options, access, observer)
-    jobs = {setup: _job(notebook.as_program(setup), timeout, options) for setup in setups}
+    narrowed = narrowing(options.get("expression"), options.get("tests", ()))
+    setups = _setups(command, here, options, access, narrowed, observer)
+    jobs = {setup: _job(notebook.as_program(setup), timeout, narrowed, options) for setup in setups}
     root = setups[0].packages.base
     python = next((_interpreter(job) for setup, job in jobs.items() if setup.uses_commands_python), None)
     rerun = _rerun(methods, options, access, here, root)
-    return Plan(root, jobs, methods, python, allowed, rerun, access, options.get("show_values", False))
+    return Plan(
+        root,
+        jobs,
+        methods,
+        python,
+        allowed,
+        rerun,
+        access,
+        options.get("show_values", False),
+        command is None,
+    )
 
 
 def access_of(here: Path, options: CheckOptions) -> Access:
@@ -169,13 +191,24 @@ def packages_of(here: Path, options: CheckOptions) -> Packages:
 
 
 def _setups(
-    command: Sequence[PathLike] | None, here: Path, options: CheckOptions, access: Access, observer: Observer
+    command: Sequence[PathLike] | None,
+    here: Path,
+    options: CheckOptions,
+    access: Access,
+    narrowed: Narrowing,
+    observer: Observer,
 ) -> list[Setup]:
     on, matrix, packages = options.get("on", ()), options.get("matrix"), packages_of(here, options)
     secrets.learn_from_folder(here)
+    fetched = fetching.source_of(package, here, observer) if (package := options.get("package")) else None
     if command is None:
-        setups = set_up_suite(here, on, matrix, access, packages, observer)
+        setups = set_up_suite(here, on, matrix, access, packages, observer, narrowed, fetched)
     else:
+        if fetched:
+            lines = (
+                one if path_in(one) == "." else moved(one, here, fetched) for one in packages.requirements
+            )
+            packages = replace(packages, requirements=tuple(lines), base=fetched)
         specs = inputs.environments(on, matrix, here, access)
         setups = [Setup(spec, inputs.words("command", command), packages) for spec in specs]
     for setup in setups:
@@ -192,11 +225,15 @@ def _rerun(methods: Sequence[str], options: CheckOptions, access: Access, here: 
         writable=tuple(options.get("writable", ()) if is_here else access.writable),
         no_sandbox=options.get("no_sandbox"),
     )
-    return _Rerun(methods, words, None if is_here else os.path.relpath(root, here.resolve()))
+    words += ["-k", expression] if (expression := options.get("expression")) else []
+    words += [f"--test={test}" for test in options.get("tests", ())]
+    words += [f"--package={package}"] if (package := options.get("package")) else []
+    return _Rerun(methods, words, None if is_here or package else os.path.relpath(root, here.resolve()))
 
 
-def _job(setup: Setup, timeout: float | None, options: CheckOptions) -> Job:
-    command, packages = setup.command, setup.packages
+def _job(setup: Setup, timeout: float | None, narrowed: Narrowing, options: CheckOptions) -> Job:
+    command = setup.command if narrowed == Narrowing() else without_own_filter(setup.command)
+    packages = setup.packages
     if not command:
         raise UsageError("the command is empty")
     return Job(
@@ -206,6 +243,7 @@ def _job(setup: Setup, timeout: float | None, options: CheckOptions) -> Job:
         timeout=timeout,
         override_pins=options.get("override_pins", False),
         own_packages=own_packages(packages.base, packages),
+        narrowing=narrowed,
         runs_every_test=True,
         chooses_tests=not options.get("all_tests"),
     )
@@ -263,7 +301,7 @@ def _assess(allowed: allow_list.AllowList, rerun: Callable[[Cell], str], cell: C
     return replace(cell, expected=not cell.outcome.is_broken, expectation="pass")
 
 
-def _status(cells: Sequence[Cell]) -> ExitStatus:
+def _status(cells: Sequence[Cell], allowed: allow_list.AllowList) -> ExitStatus:
     if failed := harness_status(cells, [cell.environment.name for cell in cells]):
         return failed
     if any(cell.is_surprise for cell in cells):
@@ -271,7 +309,9 @@ def _status(cells: Sequence[Cell]) -> ExitStatus:
     if any(cell.outcome is Outcome.UNSURE for cell in cells):
         return ExitStatus.UNTESTED
     ran = [cell for cell in cells if cell.outcome.is_verdict]
-    all_tested = ran and all(cell.outcome is not Outcome.UNTESTED for cell in ran)
+    pins = [pin for cell in ran for pin in cell.pins if pin.method == "fork"]
+    is_accepted = any(cell.outcome.is_broken for cell in ran) or (pins and all(map(allowed.allows_pin, pins)))
+    all_tested = is_accepted or (ran and all(cell.outcome is not Outcome.UNTESTED for cell in ran))
     return (
         ExitStatus.OK if all_tested or any(cell.tested_a_fresh_child for cell in ran) else ExitStatus.UNTESTED
     )

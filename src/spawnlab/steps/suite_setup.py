@@ -15,7 +15,7 @@ from spawnlab.config.versions import fits, is_version
 from spawnlab.debug import log
 from spawnlab.errors import HarnessError, InputError, UnavailableError, UsageError
 from spawnlab.execution.session import Session
-from spawnlab.model import Access, Author, EnvironmentSpec, Files, Job, Packages, release
+from spawnlab.model import Access, EnvironmentSpec, Narrowing, Packages, release
 from spawnlab.project import settings
 from spawnlab.project.declarations import Project, project_root
 from spawnlab.project.discovery import describe, discover
@@ -28,6 +28,7 @@ from spawnlab.runners.interpreters import find_program
 from spawnlab.runners.tools import Tools
 from spawnlab.steps import inputs
 from spawnlab.steps.progress import Observer
+from spawnlab.steps.recovery import Recovery
 
 _VERSIONS = tuple(f"3.{minor}" for minor in range(14, 5, -1))  # those that can be installed and observed
 
@@ -53,8 +54,10 @@ def set_up_suite(
     access: Access,
     added: Packages,
     observer: Observer,
+    narrowing: Narrowing,
+    fetched: Path | None = None,
 ) -> list[Setup]:
-    """`added` is what `--with` names. Each choice is told to the observer, once."""
+    """`added` is what `--with` names, and `fetched` the folder of `--package`. Each choice is told once."""
     mask, told = masker(), set()
 
     def tell(message: str) -> None:
@@ -62,10 +65,12 @@ def set_up_suite(
             told.add(message)
             observer.note(mask(message))
 
-    project = Project(project_root(here))
+    project = Project(fetched, is_foreign=True) if fetched else Project(project_root(here))
     matrix = matrix and (here / matrix).absolute()
     try:
-        specs = inputs.environments(on or project.settings.on, matrix, here if on else project.root, access)
+        specs = inputs.environments(
+            on or project.settings.on, matrix, here if on or fetched else project.root, access
+        )
     except UsageError as error:
         if on or isinstance(error, InputError):
             raise
@@ -73,7 +78,9 @@ def set_up_suite(
     discover(project, platform.python_version())  # bad input is reported before anything is said or installed
     tell(f"Project: {project.name + ' in ' if project.name else ''}{project.root.absolute()}")
     requirements = tuple(moved(line, here, project.root) for line in added.requirements)
-    chooser = _Chooser(project, Packages(requirements, added.no_deps, project.root.absolute()), tell)
+    chooser = _Chooser(
+        project, Packages(requirements, added.no_deps, project.root.absolute()), narrowing, tell
+    )
     return [chooser.setup(spec) for spec in specs]
 
 
@@ -81,6 +88,7 @@ def set_up_suite(
 class _Chooser:
     project: Project
     added: Packages
+    narrowing: Narrowing
     tell: Callable[[str], None]
 
     def setup(self, spec: EnvironmentSpec) -> Setup:
@@ -91,7 +99,7 @@ class _Chooser:
             found = find_program(str(Path(wanted).expanduser()))
             candidates = [Existing(Path(found).absolute(), wanted)] if found else []
         else:
-            candidates = list(existing_environments(self.project.root))
+            candidates = [] if self.project.is_foreign else list(existing_environments(self.project.root))
         for candidate in candidates if not self.project.settings.requirements else ():
             if setup := self._reused(spec, candidate, wanted if is_version(wanted) else ""):
                 return setup
@@ -182,7 +190,13 @@ class _Chooser:
                 for line in describe(suite.command, chosen):
                     self.tell(line)
                 packages = self._with_added(chosen)
-                if len(attempts) == 1 or self._installs(session, packages):
+                if not _can_be_opened(session):
+                    break
+                if self._installs(session, packages):
+                    recovery = Recovery(session, self.project, suite.command.words, self.narrowing, self.tell)
+                    packages = (
+                        recovery.of(packages) if self.project.settings.requirements is None else packages
+                    )
                     break
             else:
                 # The run reports why, and the first list is the one that the user knows.
@@ -195,19 +209,19 @@ class _Chooser:
         return replace(self.added, requirements=tuple(dict.fromkeys([*kept, *self.added.requirements])))
 
     def _installs(self, session: Session, packages: Packages) -> bool:
-        """Tries it with an empty program. The runs then find the packages in the cache."""
+        """The runs then find the packages in the cache."""
         try:
-            session.environment()
-        except (UnavailableError, HarnessError) as error:
-            log.debug("nothing is tried in %s, whose cells will say why: %s", session.spec.name, error)
-            return True
-        try:
-            session.run(
-                Job(
-                    ("python", "-c", "pass"), Files(packages.base, names=()), packages, author=Author.SPAWNLAB
-                )
-            )
+            session.site(packages)
         except HarnessError as error:
             self.tell(f"{session.spec.name}: {error}")
             return False
         return True
+
+
+def _can_be_opened(session: Session) -> bool:
+    try:
+        session.environment()
+    except (UnavailableError, HarnessError) as error:
+        log.debug("nothing is tried in %s, whose cells will say why: %s", session.spec.name, error)
+        return False
+    return True

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from typing import Any, Optional, Set, Tuple
 
 _LONGEST_ID = 8000  # bytes
+EXPRESSION, *_ASKED_FOR = os.environ.get(protocol.NARROWING, "").split("\n")
+IS_NARROWED = bool(EXPRESSION or _ASKED_FOR)
 
 # Set by the hooks on processes and on multiprocessing. Some run for every message, so they call nothing.
 touched = False
@@ -68,16 +70,27 @@ def end(test: str, outcome: "protocol.TestOutcome", is_reached: bool = False) ->
 
 def is_chosen(test: str) -> bool:
     kind, tests = _read_selection()
-    return (test in tests) == (kind == "only")
+    is_asked_for = not _ASKED_FOR or any(_is_within(test, part) for part in _ASKED_FOR)
+    return is_asked_for and kind != "none" and (test in tests) == (kind == "only")
+
+
+def _is_within(test: str, part: str) -> bool:
+    return test == part or test.startswith((part + "::", part + "[", part + ".", part.rstrip("/") + "/"))
 
 
 def is_file_needed(file: str) -> bool:
     kind, tests = _read_selection()
+    if _ASKED_FOR and not any(_is_within(file, part.partition("::")[0]) for part in _ASKED_FOR):
+        return False
     return any(test.partition("::")[0] == file for test in tests) if kind == "only" else file not in tests
 
 
+def only_collects() -> bool:
+    return _read_selection()[0] == "none"
+
+
 def are_some_left_out() -> bool:
-    return bool(_read_selection()[0])
+    return bool(_read_selection()[0]) or IS_NARROWED
 
 
 def variable() -> str:

@@ -70,7 +70,7 @@ def _begin(case: "Any", result: "Any") -> "Any":
     if testing.current() or result is None:
         return None
     name, module = str(case.id()), type(case).__module__
-    if not testing.is_chosen(name):
+    if not selection.is_case_chosen(case):
         return False
     if repeats.would_repeat([type(case)]):
         testing.end(name, "not-run")

@@ -4,7 +4,7 @@ import sys
 
 from ... import protocol
 from ...originals import os
-from .. import hooks, testing
+from .. import hooks, journal, testing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ def configure_pytest(config: "Any") -> None:
     if _RUNS_EVERY_TEST:
         config.option.maxfail = 0
         config.option.continue_on_collection_errors = True
+    if testing.IS_NARROWED:
+        config.option.keyword = testing.EXPRESSION
     coverage = config.pluginmanager.getplugin("_cov")
     if coverage and testing.are_some_left_out():
         coverage.options.cov_fail_under = 0
@@ -39,6 +41,8 @@ def empty_report(collector: "Any") -> "Any":
 
 def choose_items(config: "Any", items: "Any") -> None:
     left_out = [item for item in items if not testing.is_chosen(item.nodeid)]
+    if testing.only_collects():
+        journal.record(protocol.TestsLeftOut(count=len(left_out)))
     if left_out:
         items[:] = [item for item in items if testing.is_chosen(item.nodeid)]
         config.hook.pytest_deselected(items=left_out)
@@ -50,9 +54,30 @@ def choose_cases(suite: "Any", result: "Any") -> None:
         result.failfast = False
     if testing.are_some_left_out():
         case = sys.modules["unittest.case"].TestCase
-        suite._tests[:] = [
-            test for test in suite._tests if not isinstance(test, case) or testing.is_chosen(str(test.id()))
-        ]
+        kept = [test for test in suite._tests if not isinstance(test, case) or is_case_chosen(test)]
+        if testing.only_collects():
+            journal.record(protocol.TestsLeftOut(count=len(suite._tests) - len(kept)))
+        suite._tests[:] = kept
+
+
+def is_case_chosen(case: "Any") -> bool:
+    """unittest stands a case in for each module that it could not import, and that one is always wanted."""
+    name = str(case.id())
+    if type(case).__name__ == "_FailedTest":
+        return testing.is_chosen(name) or testing.only_collects()
+    return testing.is_chosen(name) and (not testing.EXPRESSION or _matches(name))
+
+
+def _matches(name: str) -> bool:
+    """As pytest reads -k: parts of the name, with `and`, `or`, `not` and brackets."""
+    import re
+
+    def truth(word: "Any") -> str:
+        return str(
+            word.group() if word.group() in ("and", "or", "not") else word.group().lower() in name.lower()
+        )
+
+    return bool(eval(re.sub(r"[^\s()]+", truth, testing.EXPRESSION)))
 
 
 def patch_coverage(results: "Any") -> None:

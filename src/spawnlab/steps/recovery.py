@@ -1,0 +1,214 @@
+"""Collects a project's tests in a new environment, and mends the environment where they cannot be imported."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from importlib import metadata
+from pathlib import Path
+
+from spawnlab.errors import HarnessError, UnavailableError
+from spawnlab.execution.session import Session
+from spawnlab.guest import protocol
+from spawnlab.model import (
+    ORDINARY,
+    Cell,
+    Files,
+    Finding,
+    Job,
+    Narrowing,
+    Outcome,
+    Packages,
+    Role,
+    Selection,
+    TestOutcome,
+    default_start_method,
+)
+from spawnlab.project import requirement_lists
+from spawnlab.project.declarations import Project
+from spawnlab.project.package_roles import is_for_other_work, is_imported, is_needed_plugin
+from spawnlab.project.requirement_lines import name_of, normalised
+from spawnlab.runners import cache
+
+_MISSING = re.compile(r"No module named '?(\w+)'?\s*$", re.MULTILINE)
+_TEST_EXTRAS = ("test", "tests", "testing")
+_MOST_TRIES = 5
+_SECONDS_TO_COLLECT = 300
+_OLD = timedelta(days=180)
+
+
+@dataclass(frozen=True)
+class _Collection:
+    tests: int  # that were found and can run
+    errors: int
+    missing: frozenset[str]  # top-level modules
+
+    def is_better_than(self, other: _Collection) -> bool:
+        return (self.tests, -self.errors) > (other.tests, -other.errors) or (
+            (self.tests, self.errors) == (other.tests, other.errors) and not other.missing <= self.missing
+        )
+
+
+@dataclass(frozen=True)
+class Recovery:
+    session: Session
+    project: Project
+    command: tuple[str, ...]
+    narrowing: Narrowing
+    tell: Callable[[str], None]
+
+    def of(self, packages: Packages) -> Packages:
+        """Returns the packages with what was found to be lacking. What worked is remembered."""
+        site = self.session.site(packages)
+        if site is None:
+            return packages
+        key = cache.digest([str(site), *self.command, self.narrowing.expression, *self.narrowing.tests])
+
+        def search(folder: Path) -> None:
+            added = self._search(packages, _built_extras(site, self.project.name))
+            (folder / "added").write_text("\n".join(added), "utf-8")
+
+        cache.prune("recoveries/*")
+        added = (cache.installation(f"recoveries/{key}", search) / "added").read_text("utf-8").splitlines()
+        if added:
+            self.tell(f"Added: `{' '.join(added)}`, without which some of the tests cannot be collected")
+        return _with(packages, added)
+
+    def _search(self, packages: Packages, extras: dict[str, list[str]]) -> list[str]:
+        added: list[str] = []
+        tried: set[tuple[str, ...]] = set()
+        best = self._collect(packages)
+        while best and best.errors and len(tried) < _MOST_TRIES:
+            remedy = next((one for one in self._remedies(best, packages, extras) if one not in tried), None)
+            if remedy is None:
+                break
+            tried.add(remedy)
+            now = self._collect(_with(packages, [*added, *remedy]))
+            if now and now.is_better_than(best):
+                added, best = [*added, *remedy], now
+        return added
+
+    def _remedies(
+        self, found: _Collection, packages: Packages, extras: dict[str, list[str]]
+    ) -> Iterator[tuple[str, ...]]:
+        """Only what the project itself lists is installed: a module's name may be a stranger's package."""
+        modules = {module.lower() for module in found.missing}
+        for extra in _TEST_EXTRAS:
+            lines = [line for line in extras.get(extra, ()) if not is_for_other_work(name_of(line) or "")]
+            if lines and not self.project.extras.get(extra):  # only a build could tell of it
+                yield tuple(lines)
+        listed = [
+            *(line for lines in extras.values() for line in lines),
+            *requirement_lists.every_line(self.project),
+        ]
+        by_name = {name: line for line in reversed(listed) if (name := name_of(line))}
+        if providers := tuple(line for name, line in by_name.items() if is_imported(name, modules)):
+            yield providers
+        if plugins := tuple(
+            line for name, line in by_name.items() if is_needed_plugin(name) and not found.tests
+        ):
+            yield plugins
+        if date := _date_if_old(self.project.root):
+            yield (f"--exclude-newer={date}",)
+
+    def _collect(self, packages: Packages) -> _Collection | None:
+        """Returns None if they cannot be installed, or the command is no runner that can be kept from running."""
+        if {"pytest", "unittest"}.isdisjoint(self.command[:3]):
+            return None
+        environment = self.session.environment()
+        job = Job(
+            self.command,
+            Files(packages.base),
+            packages,
+            method=default_start_method(environment.os or "", environment.python or "") or "spawn",
+            timeout=_SECONDS_TO_COLLECT,
+            selection=Selection("none", ()),
+            narrowing=self.narrowing,
+            runs_every_test=True,
+        )
+        try:
+            answer = self.session.run(job).answer
+        except (HarnessError, UnavailableError) as error:
+            self.tell(f"{environment.name}: {error}")
+            return None
+        collected = sum(
+            event.count for event in answer.testimony.events if isinstance(event, protocol.TestsLeftOut)
+        )
+        errors = sum(test.outcome == "fail" for test in answer.testimony.tests)
+        could_not_start = answer.exit_code not in (0, 5) and not collected  # 5 is for no tests
+        missing = frozenset(_MISSING.findall(f"{answer.stdout}\n{answer.stderr}"))
+        return _Collection(collected, errors or could_not_start, missing)
+
+
+def as_set_up_errors(cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
+    """Returns the cells as errors if all that fails is a missing module, or the runner before it has run a test."""
+    ran = [cell for cell in cells if cell.outcome.is_verdict]
+    causes = [finding for cell in ran for finding in cell.findings if finding.role is Role.CAUSE]
+    if not (
+        ran
+        and all(cell.outcome is Outcome.FAIL for cell in ran)
+        and all(one.signature == ORDINARY for one in causes)
+    ):
+        return cells
+    has_run_a_test = any(cell.processes or cell.test_counts.get(TestOutcome.PASS) for cell in ran)
+    if has_run_a_test and any(one.error_type != "ModuleNotFoundError" for one in causes):
+        return cells
+
+    def as_an_error(cell: Cell) -> Cell:
+        output, first = f"{cell.stdout}\n{cell.stderr}", cell.findings[0]
+        if cell.exit_code == 5 and not cell.test_counts:
+            return replace(
+                cell,
+                outcome=Outcome.UNTESTED,
+                cause=None,
+                findings=(),
+                expected=True,
+                reason="no test was chosen",
+            )
+        if cell.test_counts and not any(
+            one.error_type == "ModuleNotFoundError" or _is_at_import(one) for one in cell.findings
+        ):
+            return cell
+        printed = re.findall(r"(?m)^(?:E\s+)?(\w*Error: .*|.*: error: .*)$", output)
+        error = (
+            f"{first.error_type}: {first.message}" if first.error_type else (printed or [first.message])[-1]
+        )
+        missing = " ".join(f"--with {name}" for name in dict.fromkeys(_MISSING.findall(f"{error}\n{output}")))
+        hint = f"; if a package of that name provides it, add {missing}" if missing else ""
+        reason = f"the tests cannot run in the environment that was set up: {error[:300]}{hint}"
+        return replace(cell, outcome=Outcome.ERROR, cause=None, findings=(), expected=None, reason=reason)
+
+    return tuple(as_an_error(cell) if cell in ran else cell for cell in cells)
+
+
+def _is_at_import(finding: Finding) -> bool:
+    return finding.place is not None and finding.place.function == "<module>"
+
+
+def _with(packages: Packages, lines: list[str]) -> Packages:
+    return replace(packages, requirements=tuple(dict.fromkeys([*packages.requirements, *lines])))
+
+
+def _built_extras(site: Path, project: str) -> dict[str, list[str]]:
+    """Returns each extra's requirements, as the project's own build has written them."""
+    extras: dict[str, list[str]] = {}
+    for distribution in metadata.distributions(path=[str(site)]):
+        is_local = '"dir_info"' in (distribution.read_text("direct_url.json") or "")
+        for line in (
+            distribution.requires or () if is_local and project in ("", normalised(distribution.name)) else ()
+        ):
+            if found := re.search(r"""(;| and)\s*extra == ['"]([\w.-]+)['"]\s*$""", line):
+                extras.setdefault(normalised(found[2]), []).append(line[: found.start()].strip())
+    return extras
+
+
+def _date_if_old(root: Path) -> str | None:
+    """Returns the day after a source package was made, if that is long ago."""
+    if not (root / "PKG-INFO").is_file():
+        return None
+    made = datetime.fromtimestamp((root / "PKG-INFO").stat().st_mtime, UTC)
+    # Some backends give every file one fixed date, to make the archive reproducible.
+    is_fixed = made.year < 2008 or f"{made:%F %T}" == "2020-02-02 00:00:00"
+    return f"{made + timedelta(days=1):%F}" if datetime.now(UTC) - made > _OLD and not is_fixed else None
