@@ -40,6 +40,15 @@ LOST = {
         "DB.execute('insert into t values (1)')",
         ["DB"],
     ),
+    "either of two": ("A = B = None", "assert A or B", "A = B = 1", ["A", "B"]),
+    "random in the parent": ("ID = None", "print(ID)", "ID = os.urandom(8).hex()", ["ID"]),
+    "beside a cache that a fresh child fills": (
+        "KIND, ICONS, LOADED = None, {}, []\ndef icons():\n"
+        "    if not LOADED: ICONS.update(a=1), LOADED.append(1)\n    return ICONS",
+        "icons()[KIND]",
+        "KIND = 'a'\nicons()",
+        ["KIND"],
+    ),
     "out of sight": (
         "import mimetypes\nmimetypes.init()",
         "print(getattr(sys.modules['mime' + 'types'], 'guess_' + 'type')('a.zzz'))",
@@ -132,6 +141,14 @@ SHARED = {
         "cat = subprocess.Popen(['cat'], stdin=subprocess.PIPE)\ndone = mp.Event()\n"
         "mp.Process(target=work, args=(done,), daemon=True).start()\ncat.stdin.close()\ncat.wait(1)",
     ),
+    "lock on a file": program(
+        "import fcntl",
+        "given[0].wait()",
+        "held, done = open('lock', 'w'), mp.Event()\nfcntl.flock(held, fcntl.LOCK_EX)\n"
+        "mp.Process(target=work, args=(done,), daemon=True).start()\ntime.sleep(0.5)\nheld.close()\n"
+        "fcntl.flock(open('lock', 'w'), fcntl.LOCK_EX | fcntl.LOCK_NB)",
+    ),
+    "inherited flag": program("BUSY = False", "assert not BUSY", "BUSY = True\nrun(work)"),
     "wake-up socket": program(
         "import asyncio, signal\n"
         "async def main():\n"
@@ -148,7 +165,7 @@ SHARED = {
 
 def test_what_a_fork_shares_is_proved_and_put_on_fork(lab):
     cells = run_table(lab, SHARED, *FORK_AND_SPAWN)
-    for name, word in zip(SHARED, (".py", "cat", "wake-up socket"), strict=True):
+    for name, word in zip(SHARED, (".py", "cat", "held", "BUSY", "wake-up socket"), strict=True):
         cause = cells[name.replace("-", " "), "fork"]["findings"][0]
         assert cause["signature"] == "shared-after-fork" and cause["proved_by"], name
         assert word in names(cause)[0] and cells[name.replace("-", " "), "spawn"]["outcome"] == "pass"
@@ -162,12 +179,25 @@ def test_a_number_is_no_descriptor_unless_it_is_used_as_one(lab):
     assert (run.status, run.cell()["hazards"]) == (0, [])
 
 
+def test_a_value_that_each_import_makes_is_blamed_on_neither_side(lab):
+    source = program(
+        "PID = os.getpid()", "open(f'part-{PID}', 'w')", "run(work), run(work)\nprint(len(os.listdir()))"
+    )
+    run = lab.check(source, *FORK_AND_SPAWN)
+    assert run.cell()["findings"][0]["globals"] == ["PID"] and "nothing shows which is right" in run.stdout
+
+
 SEES_THE_PROBE = "assert not hasattr(mp.Process.start, '__wrapped__')"
 
 
 def test_a_script_that_only_the_probe_fails_is_judged_without_it(lab):
     run = lab.check(program(main=f"run(work)\n{SEES_THE_PROBE}"), *FORK_AND_SPAWN)
     assert run.status == 0 and "spawnlab is at fault" in run.stdout
+
+
+def test_a_childs_crash_is_not_excused_with_a_failure_that_the_probe_caused(lab):
+    run = lab.check(program("N = 0", "1 / N", f"N = 1\nrun(work)\n{SEES_THE_PROBE}"), *FORK_AND_SPAWN)
+    assert run.verdicts() == {"fork": ("pass", None), "spawn": ("fail", "state-not-inherited")}
 
 
 def test_a_test_that_only_the_probe_fails_keeps_its_real_failure(lab):
@@ -243,7 +273,9 @@ def test_a_test_of_the_default_is_no_failure_but_code_that_needs_fork_is(lab):
             assert multiprocessing.get_start_method() == "fork"
         def test_library():
             library.go()
+        def test_passes_the_answer_on():
+            assert str.startswith(multiprocessing.get_start_method(), "f")
     """,
     )
     run = lab("check", *FORK_AND_SPAWN, "--", sys.executable, "-m", "pytest")
-    assert [test["outcome"] for test in run.cell()["tests"]] == ["not-run", "fail"]
+    assert [test["outcome"] for test in run.cell()["tests"]] == ["not-run", "fail", "fail"]

@@ -268,6 +268,7 @@ class AskedForMethod(Event):
 
     place: "Place"
     test: "Optional[str]" = None
+    is_in_a_snippet: bool = False  # a Python that was started with -c
 
 
 class Reached(Event):
@@ -344,12 +345,8 @@ class Shared(Event):
     owner: str = ""  # the type of what `name` holds, if that is a dependency's
 
 
-class HeldOpen(Event):
-    """A forked child had a connection or a file of its parent's, whether or not it used it."""
-
-
 class WasReset(Event):
-    """A child's code has named a variable that the Reset control put back, when it was told to do so with all."""
+    """The Reset control, told to put everything back, did so with this variable, and the child's code mentions it."""
 
     variable: str
 
@@ -659,6 +656,7 @@ TEST = "SPAWNLAB_TEST"
 SELECTION = "selection"  # its kind, then a test on each line
 WALLS = "walls"  # the attributes of walls.Walls, marshalled
 LINES_RUN = "lines-run"  # of own code, each as LINE:FILE
+NOT_TRACED = "0:"  # among those lines, where another tracer has taken over
 NOTEBOOK_CELL = "notebook-cell-"
 STACKS_WANTED = "send-stacks-%d"
 

@@ -126,6 +126,7 @@ class Finding:
     differences: tuple[Difference, ...] = ()
     refines: str | None = None  # the signature that it had before other evidence explained it
     advice: tuple[Advice, ...] = ()  # the likeliest first; it replaces the signature's fix
+    either_side: bool = False  # it is known what makes the difference, but not which method is right
     minor: bool = False  # a hazard that nobody need act on, which only the page shows
 
     @property

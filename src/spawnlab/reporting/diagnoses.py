@@ -19,15 +19,15 @@ class CauseGroup:
     cells: list[Cell] = field(default_factory=list)
     tests: dict[str, None] = field(default_factory=dict)
     symptoms: dict[str, Finding] = field(default_factory=dict)
-    works_under: tuple[str, ...] = ()  # the fresh methods that passed beside those cells
+    works_under: str | None = None  # a fresh method that passed beside those cells
 
     def advice(self) -> list[tuple[str, str]]:
         if self.is_hazard:
             return []
         # Fork is no advice: Windows has none, and on macOS it is unsafe.
-        method = next(iter(self.works_under), None)
+        method = self.works_under
         seen = f'It passed here under {method}, which `get_context("{method}")` asks for.'
-        return advice(self.cause) + ([("seen", seen)] if method else [])
+        return advice(self.cause) + ([("or", seen)] if method else [])
 
     def facts(self) -> list[tuple[str, str]]:
         first = self.cells[0]
@@ -64,8 +64,8 @@ def grouped(cells: Sequence[Cell], beside: Sequence[Cell] = ()) -> list[CauseGro
         passed = (
             cell for cell in beside or cells if cell.outcome is Outcome.PASS and cell.start_method != "fork"
         )
-        group.works_under = tuple(
-            cell.start_method for cell in passed if _are_one_program(cell, group.cells[0])
+        group.works_under = next(
+            (cell.start_method for cell in passed if _are_one_program(cell, group.cells[0])), None
         )
     return sorted(groups.values(), key=lambda group: any(cell.start_method == "fork" for cell in group.cells))
 

@@ -85,7 +85,8 @@ def _check_headline(cells: Sequence[Cell]) -> str:
             return f"Nothing failed, but nothing was tested: {untested.reason}."
         return _nothing_broke(cells, passed)
     if all(
-        cell.cause == UNEXPLAINED and cell.outcome is Outcome.DIVERGED
+        cell.outcome is Outcome.DIVERGED
+        and (cell.cause == UNEXPLAINED or any(one.either_side for one in cell.findings[:1]))
         for cell in cells
         if cell.outcome.is_broken
     ):

@@ -175,9 +175,9 @@ def hazard(finding: Finding) -> str:
     """Returns it in one sentence."""
     thing = next(iter(finding.inherited), None)
     place = f" at {finding.place}" if finding.place else ""
-    if thing and thing.set_at and finding.signature in ("state-not-inherited", "stale-forkserver"):
-        name = next(iter(finding.globals), thing.name)
-        return f"Hazard: a child reads {name}{place}, without what its parent set at {thing.set_at}."
+    if thing and finding.signature in ("state-not-inherited", "stale-forkserver"):
+        name, where = next(iter(finding.globals), thing.name), f" at {thing.set_at}" if thing.set_at else ""
+        return f"Hazard: a child reads {name}{place}, without what its parent set{where}."
     return f"Hazard: {finding.message}{place and ','}{place}."
 
 

@@ -17,6 +17,7 @@ from spawnlab.files import read_text
 from spawnlab.project.package_sources import PUBLIC, Indexes, declared_indexes
 from spawnlab.project.requirements import package_in
 from spawnlab.runners.tools import Tools, last_words
+from spawnlab.runners.uv_program import uv_for
 
 _PYPI = "https://pypi.org/simple"
 _LONG = {"-i": "--index-url", "-f": "--find-links"}
@@ -102,13 +103,11 @@ def index_option(line: str) -> str | None:
 
 def _as_uv_sees(options: Sequence[str], base: Path) -> IndexSettings:
     """uv has no command that prints its settings, but it puts these at the top of a lock of nothing."""
-    from uv import find_uv_bin
-
     with tempfile.TemporaryDirectory(prefix="spawnlab-") as scratch:
         nothing, lock = Path(scratch, "nothing.in"), Path(scratch, "lock.txt")
         nothing.touch()
         emit = ["--no-header", "--emit-index-url", "--emit-find-links", "--output-file", str(lock)]
-        command = [find_uv_bin(), "--quiet", "--color=never", "pip", "compile", "--python", sys.executable]
+        command = [uv_for(base), "--quiet", "--color=never", "pip", "compile", "--python", sys.executable]
         done = Tools().run([*command, *emit, *options, nothing], cwd=base)
         if done.returncode:
             raise HarnessError(f"uv cannot use its index settings: {last_words(done.stderr)}")

@@ -11,20 +11,23 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from spawnlab.debug import log
 from spawnlab.errors import HarnessError
 from spawnlab.files import read_text
 from spawnlab.guest.protocol import Greeting
 from spawnlab.model import Packages, release
 from spawnlab.project import requirements
 from spawnlab.project.files import project_files
-from spawnlab.project.package_sources import folders_needed_by
+from spawnlab.project.package_sources import folders_needed_by, workspace_of
 from spawnlab.runners import cache, editing, scripts
 from spawnlab.runners.base import Builder
 from spawnlab.runners.index_settings import IndexSettings, index_settings, pinning_project
 from spawnlab.runners.staging import Stage
 from spawnlab.runners.tools import Tools, last_words
+from spawnlab.runners.uv_program import knows, uv_for
 
 _NOT_INSTALLED = "the requirements could not be installed"
+_PIN = re.compile(r"[\w.-]+==")
 _NO_CONNECTION = re.compile(r"Failed to fetch|error sending request|Request failed")
 
 
@@ -65,6 +68,33 @@ def folder_of(packages: Packages, facts: Greeting, tools: Tools, builder: Builde
     return (
         _cached(packages, ("overlay", facts.executable, facts.python, *target), build, []) / "site-packages"
     )
+
+
+def locked_versions(project: Path) -> Path | None:
+    """Returns a file of constraints from the project's uv.lock, if it has one that uv can read."""
+    lock = workspace_of(project) / "uv.lock"
+    if not lock.is_file():
+        return None
+
+    def export(folder: Path) -> None:
+        lines: list[str] = []
+        for everything in (["--all-extras", "--all-groups"], []):  # extras may conflict with each other
+            command = ["export", "--frozen", "--no-hashes", "--no-annotate", "--no-header", *everything]
+            done = Tools().run(
+                _uv_command([*command, "--output-file", folder / "all.txt"], project), cwd=project
+            )
+            if not done.returncode:
+                lines = read_text(folder / "all.txt").splitlines()
+                break
+            log.debug("uv.lock cannot be exported: %s", done.stderr)
+        (folder / "uv-lock.txt").write_text(
+            "".join(f"{line}\n" for line in lines if _PIN.match(line)), "utf-8"
+        )
+
+    file = (
+        cache.installation(f"locks/{cache.digest([str(project), lock.read_bytes()])}", export) / "uv-lock.txt"
+    )
+    return file if file.stat().st_size else None
 
 
 def site_of(python: Path) -> Path | None:
@@ -156,28 +186,26 @@ def _install(packages: Packages, target: Sequence[str], folder: Path, tools: Too
         uvs_cache = stage.base / _uv(["cache", "dir"], stage.base, tools).strip()
         uvs_cache.mkdir(parents=True, exist_ok=True)
         writable = [folder, uvs_cache, stage.folder]
-        complaint = builder(_uv_command(install), stage.base, writable)
+        complaint = builder(_uv_command(install, stage.base), stage.base, writable)
         if complaint and _NO_CONNECTION.search(complaint):
             # A project whose source has changed needs nothing that an earlier build has not fetched.
-            complaint = builder(_uv_command([*install, "--offline"]), stage.base, writable) and complaint
+            complaint = (
+                builder(_uv_command([*install, "--offline"], stage.base), stage.base, writable) and complaint
+            )
     if complaint:
         raise HarnessError(f"{_NOT_INSTALLED}: {complaint}")
 
 
 def _uv(arguments: Sequence[str | Path], cwd: Path, tools: Tools) -> str:
     """Runs uv outside the sandbox, and returns its output."""
-    done = tools.run(_uv_command(arguments), cwd=cwd)
+    done = tools.run(_uv_command(arguments, cwd), cwd=cwd)
     if done.returncode:
         why = last_words(done.stderr) or f"uv ended with status {done.returncode}"
         raise HarnessError(f"{_NOT_INSTALLED}: {why}")
     return done.stdout
 
 
-def _uv_command(arguments: Sequence[str | Path]) -> list[str]:
-    from uv import find_uv_bin
-
-    quietly = [] if arguments[0] == "cache" else ["--quiet"]
-    try:
-        return [find_uv_bin(), *quietly, "--color=never", *map(str, arguments)]
-    except FileNotFoundError:
-        raise HarnessError("uv's executable is missing; reinstall spawnlab") from None
+def _uv_command(arguments: Sequence[str | Path], cwd: Path) -> list[str]:
+    uv, quietly = uv_for(cwd), [] if arguments[0] == "cache" else ["--quiet"]
+    words = [str(word) for word in arguments if word != "--no-editable" or knows(uv, "--no-editable")]
+    return [uv, *quietly, "--color=never", *words]

@@ -25,6 +25,7 @@ from spawnlab.project.suite_requirements import RequirementSet
 from spawnlab.results.masking import masker
 from spawnlab.runners import interpreters
 from spawnlab.runners.interpreters import find_program
+from spawnlab.runners.packages import locked_versions
 from spawnlab.runners.tools import Tools
 from spawnlab.steps import inputs
 from spawnlab.steps.progress import Observer
@@ -185,6 +186,14 @@ class _Chooser:
     def _built(self, spec: EnvironmentSpec, version: str | None) -> Setup:
         suite = discover(self.project, version or platform.python_version())
         attempts = suite.requirements.attempts
+        is_ours_to_choose = self.project.settings.requirements is None
+        # A version that --with names must not meet the lock's.
+        if is_ours_to_choose and not self.added.requirements and (lock := locked_versions(self.added.base)):
+            locked = (*attempts[0].lines, f"-c {lock}")
+            attempts = (
+                RequirementSet(locked, f"{attempts[0].origin}, in the versions of uv.lock"),
+                *attempts,
+            )
         with closing(Session(spec, Tools(lambda message: self.tell(f"{spec.name}: {message}")))) as session:
             for chosen in attempts:
                 for line in describe(suite.command, chosen):
@@ -194,9 +203,7 @@ class _Chooser:
                     break
                 if self._installs(session, packages):
                     recovery = Recovery(session, self.project, suite.command.words, self.narrowing, self.tell)
-                    packages = (
-                        recovery.of(packages) if self.project.settings.requirements is None else packages
-                    )
+                    packages = recovery.of(packages) if is_ours_to_choose else packages
                     break
             else:
                 # The run reports why, and the first list is the one that the user knows.

@@ -10,6 +10,8 @@ from spawnlab.model import Control, RunSpec, Selection, Timing
 from spawnlab.verdict.ledger import Inquiry
 from spawnlab.verdict.observation import Observation
 
+_AFTER_RETESTS = 2  # which have used samples 1 and 2
+_MOST_TRIED_TOGETHER = 6
 _WHY = {
     Control.RESET: "whether a forked child does as a fresh one if it has this as a fresh one does",
     Control.DETACHED: "whether a forked child does as a fresh one if it does not share this",
@@ -41,16 +43,23 @@ class Controls:
     ) -> None:
         """`judge` says which method a run is like. With no `inquiry`, nothing is run."""
         self._inquiry, self._tests, self._judge = inquiry, tests, judge
-        self.why_missing = _why_there_are_none(inquiry)
+        self.why_missing = _why_there_are_none(
+            inquiry
+        )  # once there is a reason, no state is changed any more
+        self.confirms = False  # whether a proof must hold twice, since the failure may come by chance
         self.results: dict[RunSpec, tuple[Result, Observation]] = {}
 
-    def with_timing(self, timing: Timing) -> Result:
-        """Changes nothing in the program's state, so it can run with the sandbox open too."""
-        spec = RunSpec("fork", self._tests, timing, Control.ALONE, sample=3)
+    def give_up(self, why: str) -> None:
+        """`why` no control could prove anything is what a likely cause will say."""
+        self.why_missing = self.why_missing or why
+
+    def with_timing(self, timing: Timing, sample: int = 1) -> Result:
+        """Runs fork again. That changes nothing in the program's state, so it is done with the sandbox open too."""
+        spec = RunSpec("fork", self._tests, timing, Control.ALONE, sample=_AFTER_RETESTS + sample)
         why = "what fork does " + ("when it runs again" if timing is Timing.NORMAL else "with slow children")
         run = self._inquiry.ask(spec, why) if self._inquiry else None
         if run is None:
-            self.why_missing = self.why_missing or _OUT_OF_RUNS
+            self.give_up(_OUT_OF_RUNS)
         return self._judge(run) if run else Result.NOT_RUN
 
     def changing(self, control: Control, subjects: Sequence[str], sample: int = 1) -> Result:
@@ -58,7 +67,7 @@ class Controls:
         if spec not in self.results:
             run = self._inquiry.ask(spec, _WHY[control]) if self._inquiry and not self.why_missing else None
             if run is None:
-                self.why_missing = self.why_missing or _OUT_OF_RUNS
+                self.give_up(_OUT_OF_RUNS)
                 return Result.NOT_RUN
             self.results[spec] = (self._judge(run), run)
         return self.results[spec][0]
@@ -73,7 +82,7 @@ class Controls:
         return self.narrow(control, subjects) if self.has_an_effect(control, subjects) else None
 
     def narrow(self, control: Control, subjects: Sequence[str], beside: Sequence[str] = ()) -> Proof | None:
-        """Returns the fewest of the subjects that do it. Together they are known to have an effect.
+        """Returns a proof for as few of the subjects as will do, if there is one. Together they have an effect.
 
         Those `beside` are changed in every run, and are known to have none by themselves.
         """
@@ -93,11 +102,27 @@ class Controls:
             rest = with_an_effect(second) if result(second) is not Result.LIKE_FORK else []
             return with_an_effect(first) + rest
 
+        def needed_together() -> list[str]:
+            """None of them may have an effect by itself, as where either of two settings is enough."""
+            needed = list(subjects)
+            for subject in subjects:
+                others = [other for other in needed if other != subject]
+                needed = others if others and result(others) is Result.LIKE_FRESH else needed
+            return needed
+
         found = with_an_effect(subjects)
-        for chosen in (*([one] for one in found), found) if found else ():
-            if result(chosen) is Result.LIKE_FRESH and not self.why_missing:
-                return Proof(tuple(chosen), self.run_of(control, [*chosen, *beside]))
-        return None
+        attempts = [[subject] for subject in found] + ([found] if len(found) > 1 else [])
+        chosen = next((attempt for attempt in attempts if result(attempt) is Result.LIKE_FRESH), None)
+        if (
+            chosen is None
+            and 1 < len(subjects) <= _MOST_TRIED_TOGETHER
+            and result(subjects) is Result.LIKE_FRESH
+        ):
+            chosen = needed_together()
+        if chosen is None or self.why_missing:
+            return None
+        proof = Proof(tuple(chosen), self.run_of(control, [*chosen, *beside]))
+        return proof if not self.confirms or self.is_steady(proof) else None
 
     def is_steady(self, proof: Proof) -> bool:
         """A race may have gone the other way by luck."""

@@ -47,7 +47,6 @@ Differences = Sequence[EffectDifference]
 _WHY_REPEATED = "whether what differs is noise"
 _WAIT_FOR_CHILDREN = "have the program wait for its children, and not for a fixed time"
 _END_ALIKE = "look for a race, or for a wait that a slow child can miss"
-_STEADY_WITHOUT_IT = "under fork it goes away if each child has this as its import left it"
 _SEEN_WITH_NO_PROBE = ("stdout", "files", "status")
 _MAX_NAMED = 3
 
@@ -75,7 +74,7 @@ def with_differences(cases: Cases, inquiry: Inquiry) -> Cases:
             judged["fork"], judged[method] = _Comparer(fork, fresh, inquiry).judged()
         elif fork is None and _ran_to_its_end(fresh):
             remedy = "add a fork to compare with, as in --on local --start-method fork"
-            judged[method] = fresh.doubting(*_doubt_about_lost_state(fresh, "there was no fork run", remedy))
+            judged[method] = fresh.doubting(*doubt_about_lost_state(fresh, "there was no fork run", remedy))
     fork = judged.get("fork")
     if fork and not (fork.is_compared or fork.findings or conditions.fork_from):
         judged["fork"] = replace(fork, differences=_faults_that_show_alone(fork, inquiry))
@@ -97,7 +96,7 @@ def _are_comparable(fork: Case, fresh: Case) -> bool:
     )
 
 
-def _doubt_about_lost_state(fresh: Case, why_unseen: str, remedy: str) -> list[Doubt]:
+def doubt_about_lost_state(fresh: Case, why_unseen: str, remedy: str) -> list[Doubt]:
     # A missing attribute raises an error where it is used, so it has no hidden effect.
     lost = [one for one in LostState(fresh.run.evidence).certain() if one.kind != "attribute"]
     names = list(dict.fromkeys(one.name for one in lost))
@@ -216,7 +215,7 @@ class _Comparer:
 
         controls = Controls(self._inquiry, None, judge)
         if not differences:
-            controls.why_missing = "its effect is hidden by noise, so no control can show it"
+            controls.give_up("its effect is hidden by noise, so no control can show it")
         return controls
 
     def _forks_fault(
@@ -224,8 +223,8 @@ class _Comparer:
     ) -> _Conclusion | None:
         faults = [fault for fault in self._faults if self._has_an_effect(fault, differences, bool(noisy))]
         faults = [fault for fault in faults if fault.was_seen_in_use] or faults[:1]
-        holds_any = bool(self._fork.run.evidence.all(protocol.HeldOpen)) and not self._lost.certain()
-        faults = proofs.what_was_shared(faults, controls, holds_any)
+        is_explained = self._lost.certain() or all(one.lines.kind == "repeats" for one in differences)
+        faults = proofs.what_was_shared(faults, controls, tests_all=not is_explained)
         is_proved = any(fault.finding.proved_by for fault in faults)
         if not is_proved and self._lost.certain():
             faults = [fault for fault in faults if not fault.is_only_held or fault.is_race]
@@ -252,7 +251,6 @@ class _Comparer:
         ]
         finding = Finding(NOT_INHERITED, Role.CAUSE, _message(differences))
         cause = proofs.among(finding, lost, self._lost, controls)
-        cause = cause or proofs.likely_lost(finding, lost, self._lost, controls)
         return [cause] if cause else []
 
     def _has_an_effect(self, fault: ForkFault, differences: Differences, is_noisy: bool) -> bool:
@@ -307,13 +305,13 @@ class _Comparer:
         if by_import and by_import.proved_by:
             return [by_import]
         proved = proofs.what_was_lost(finding, state, controls)
-        if all(one.varies is Varies.REFERENCE for one in differences) and not by_import:
-            # A child that starts afresh is steady, so nothing that it lacks is the fault.
-            if proved and proved.globals:
-                return [replace(proved, signature=SHARED_AFTER_FORK, proved_by=_STEADY_WITHOUT_IT)]
+        if all(one.varies is Varies.REFERENCE for one in differences) and not (by_import or state.certain()):
+            # Only fork varies, and not with anything that the program has set.
+            if proved and proved.globals and not any(one.set_at for one in proved.inherited):
+                return [proofs.as_forks_fault(proved)]
             return [proved or _unexplained(differences)]
         if proved:
-            return [proved]
+            return [proofs.on_either_side(proved) if self._may_be_forks_fault(proved) else proved]
         suspects = state.suspects(finding)
         if by_import:
             suspects = [] if is_only_repeated else [one for one in suspects if one.set_later]
@@ -321,6 +319,13 @@ class _Comparer:
             suspects = suspects or state.made_anew() + state.hash_seeds()
         likely = proofs.likely_lost(finding, suspects, state, controls)
         return list(filter(None, (by_import, likely))) or [_unexplained(differences)]
+
+    def _may_be_forks_fault(self, proved: Finding) -> bool:
+        """An import may make a value so that each process has its own. And fork may only do twice what is done once."""
+        is_made_anew = set(proved.globals) <= {one.variable for one in self._lost.made_anew()}
+        surplus = steady_differences(self._others.runs, self._forks.runs)
+        is_repeated = bool(surplus) and all(one.lines.kind == "repeats" for one in surplus)
+        return bool(proved.globals) and (is_made_anew or is_repeated)
 
     def _by_import(self, differences: Differences) -> Finding | None:
         """Returns the child's import, if it emptied, removed or wrote again a file that differs."""
@@ -412,8 +417,7 @@ class _Comparer:
 
         controls = Controls(self._inquiry, None, judge)
         cause = proofs.among(finding, anew, self._lost, controls)
-        cause = cause or proofs.likely_lost(finding, anew, self._lost, controls)
-        return self._showing(cause, differences) if cause else None
+        return self._showing(proofs.on_either_side(cause), differences) if cause else None
 
     def _leak(self) -> _Conclusion | None:
         leak = start_up.leaked_semaphores(self._fresh.run)
@@ -442,7 +446,7 @@ class _Comparer:
             )
         else:
             return _Conclusion(text=text)
-        return _Conclusion(text=text, doubts=_doubt_about_lost_state(self._fresh, unseen, remedy))
+        return _Conclusion(text=text, doubts=doubt_about_lost_state(self._fresh, unseen, remedy))
 
     def _differences_by_timing(self) -> Differences:
         """Returns what is steady in the fresh runs, and which fork gives only when it is held back."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from spawnlab.diagnosis.live import start_up
 from spawnlab.diagnosis.live.fork_faults import ForkFault, fork_faults, in_native_runtime
 from spawnlab.diagnosis.live.lost_state import LostState
 from spawnlab.diagnosis.live.ranking import causes_first
-from spawnlab.model import ORDINARY, UNEXPLAINED, Doubt, Finding, Role, Selection, Timing
+from spawnlab.model import ORDINARY, UNEXPLAINED, Control, Doubt, Finding, Role, RunSpec, Selection, Timing
 from spawnlab.verdict import proofs
 from spawnlab.verdict.case import Case, Cases, counterparts
 from spawnlab.verdict.controls import Controls, Result
@@ -19,10 +20,12 @@ from spawnlab.verdict.observation import Observation, only_chose_its_status
 from spawnlab.verdict.retests import kind_of_failure, only
 
 _HANGS = ("deadlock", "timed-out")
-# A worker that raises only under spawn is the root, even if its exception then gets lost on the way back.
 _UNPICKLING = "unpickle-failed"  # which may be for want of what the parent had set up
+# A worker that raises only under spawn is the root, even if its exception then gets lost on the way back.
 _SPECIFIC = ("exception-not-picklable", _UNPICKLING)
 _VAGUE = (ORDINARY, "worker-died", *_HANGS, *_SPECIFIC)
+# What differs between the runs of one failure: paths, words with digits, and multiprocessing's own names.
+_VARIES = re.compile(r"\S*[/\\]tmp\S*|\w*\d\w*|mp_|(?i:forkserver|fork|spawn)")
 _NOTHING_TO_COMPARE = "no run gets past this failure, so no control can test it"
 _ONLY_SOMETIMES = "fork fails in only some runs, so no control can show that it is mended"
 _CANNOT_BE_REPEATED = Doubt(
@@ -98,8 +101,7 @@ class _Explainer:
         """The same failure counts against an explanation only in a run that lacks the same evidence."""
         if finding.signature == _UNPICKLING:
             return [finding]
-        controls = Controls(None, None, lambda _: Result.NOT_RUN)
-        controls.why_missing = _NOTHING_TO_COMPARE
+        controls = _without_controls(_NOTHING_TO_COMPARE)
         if all(other.run.evidence.starts.get("fork") for other in alike):
             faults = [fault for fault in self._faults(finding) if _is_telling(fault, finding)]
             if better := self._by_fork(finding, faults, controls):
@@ -122,8 +124,17 @@ class _Explainer:
         faults = self._faults(finding)
         if not (faults or in_native_runtime(self._run, finding)) or any(fault.is_race for fault in faults):
             is_a_race = not controls.why_missing and controls.with_timing(Timing.NORMAL) is Result.LIKE_FRESH
-            controls.why_missing = _ONLY_SOMETIMES if is_a_race else controls.why_missing
-        return [self._by_fork(finding, faults, controls) or _unexplained(finding)]
+            if is_a_race:
+                controls.give_up(_ONLY_SOMETIMES)
+        better = self._by_fork(finding, faults, controls) or self._by_inherited_state(finding, controls)
+        return [better or _unexplained(finding)]
+
+    def _by_inherited_state(self, finding: Finding, controls: Controls) -> Finding | None:
+        """What a fresh child is better off without, such as a flag that says that something is running."""
+        state, controls.confirms = LostState(self._others[0].run.evidence), True
+        read = [one for one in state.of(finding.test) if one.read_at and (one.in_own_code or one.set_later)]
+        found = proofs.among(finding, read, state, controls)
+        return proofs.as_forks_fault(found) if found and found.proved_by and found.globals else None
 
     def _faults(self, finding: Finding) -> list[ForkFault]:
         faults = fork_faults(self._run.evidence, finding.test) if finding.signature != "worker-died" else []
@@ -138,7 +149,7 @@ class _Explainer:
         )
         if native and all(fault.is_only_held for fault in faults):
             return native
-        standing = proofs.what_was_shared(faults, controls, holds_any=True)
+        standing = proofs.what_was_shared(faults, controls, tests_all=True)
         return standing[0].explaining(finding) if standing else native
 
     def _under_fresh(self, finding: Finding) -> list[Finding]:
@@ -154,7 +165,15 @@ class _Explainer:
         timing = (
             None if finding.signature in _SPECIFIC or is_hurried else controls.with_timing(Timing.AS_SLOW)
         )
-        if timing is Result.LIKE_FRESH:
+        # A script's failure may have come by chance. Tests have been run again already.
+        controls.confirms = (
+            finding.test is None and finding.signature not in _HANGS and not controls.why_missing
+        )
+        if controls.confirms and not self._fails_again(finding):
+            controls.give_up("it fails in only some runs, so no control can show why")
+        elif timing is Result.LIKE_FRESH and not (
+            controls.confirms and controls.with_timing(Timing.AS_SLOW, 2) is not timing
+        ):
             return self._by_timing(finding, controls)
         proved = proofs.what_was_lost(finding, state, controls)
         if finding.signature in _SPECIFIC:
@@ -168,11 +187,21 @@ class _Explainer:
             return slow
         # The program may fork by itself too.
         faults = [fault for fault in self._faults(finding) if _is_telling(fault, finding)]
-        controls.why_missing = "a control cannot change a process that the program forks by itself"
-        return [self._by_fork(finding, faults, controls) or _unexplained(finding)]
+        untested = _without_controls("a control cannot change a process that the program forks by itself")
+        return [self._by_fork(finding, faults, untested) or _unexplained(finding)]
+
+    def _fails_again(self, finding: Finding) -> bool:
+        """The other fresh method's first run counts as a repeat."""
+        assert self._inquiry
+        firsts = [self._inquiry.ledger.runs.get(RunSpec(method)) for method in ("spawn", "forkserver")]
+        if all(isinstance(seen, Observation) and _is_reproduced(seen, finding) for seen in firsts):
+            return True
+        spec = replace(self._run.spec, control=Control.ALONE, sample=2)
+        again = self._inquiry.ask(spec, "whether it fails every time")
+        return again is not None and _is_reproduced(again, finding)
 
     def _by_timing(self, finding: Finding, controls: Controls) -> list[Finding]:
-        """Returns nothing for a failure that an earlier run's real effects have caused."""
+        """Returns the failure as a slow start, or nothing if it is an earlier run's real effects that cause it."""
         is_open = self._inquiry and self._inquiry.conditions.is_open
         if is_open and controls.with_timing(Timing.NORMAL) is Result.LIKE_FRESH:
             self.cannot_be_repeated = True
@@ -199,6 +228,12 @@ class _Explainer:
         return focus if finding.test in focus.tests else only([finding.test])
 
 
+def _without_controls(why: str) -> Controls:
+    controls = Controls(None, None, lambda _: Result.NOT_RUN)
+    controls.why_missing = why
+    return controls
+
+
 def _is_telling(fault: ForkFault, finding: Finding) -> bool:
     """Whether it would explain the failure even with no run that does better."""
     is_seen = (
@@ -209,11 +244,13 @@ def _is_telling(fault: ForkFault, finding: Finding) -> bool:
 
 def _is_reproduced(seen: Observation, finding: Finding) -> bool:
     """A fresh child's start has frames that a control's lacks, so the same error at the same line is enough."""
-    return fails_alike(seen, finding) or any(
-        (one.error_type, one.location, one.test) == (finding.error_type, finding.location, finding.test)
-        for one in seen.findings
-        if one.error_type and one.location
-    )
+    if not (finding.error_type and finding.location):
+        return fails_alike(seen, finding)
+
+    def gist(one: Finding) -> object:
+        return one.error_type, one.location, one.test, _VARIES.sub("", one.message.partition(" + where ")[0])
+
+    return any(gist(one) == gist(finding) for one in seen.findings)
 
 
 def _has_passed(seen: Observation, finding: Finding) -> bool:

@@ -49,7 +49,8 @@ def _traced(case: Case, inquiry: Inquiry) -> Traced:
     unsure = [one for one in shown if one.set_at and one.variable not in known]
     conditions = inquiry.conditions
     if unsure and not (conditions.most_samples or conditions.is_open or case.is_hung):
-        tests = list(dict.fromkeys({one.variable: one.test for one in unsure}.values()))
+        one_test_for_each = {one.variable: one.test for one in unsure}
+        tests = list(one_test_for_each.values())
         selection = case.run.selection if None in tests else only(filter(None, tests[:_TESTS_TRACED]))
         spec = RunSpec(case.run.method, selection, control=Control.TRACED)
         # One is enough, since the parent runs the same lines under every method.
@@ -61,7 +62,7 @@ def _traced(case: Case, inquiry: Inquiry) -> Traced:
 def _with_lines(finding: Finding, traced: Traced) -> Finding:
     inherited = [
         replace(one, set_at=location(traced[one.name].set_at))
-        if one.name in traced and not one.set_at
+        if one.name in traced and traced[one.name].has_run and not one.set_at
         else one
         for one in finding.inherited
     ]
@@ -96,16 +97,14 @@ def _lost(state: LostState, traced: Traced) -> Iterator[Finding]:
     variable_of: dict[int, str] = {}
     by_object: dict[str, Lost] = {}
     for one in (*state.certain(), *state.hash_seeds(), *state.made_anew()):
-        if one.name in traced and not one.has_run:
-            one = replace(
-                one, set_at=traced[one.name].set_at, set_later=traced[one.name].set_later, has_run=True
-            )
+        if not one.has_run and (again := traced.get(one.name)):
+            one = replace(one, set_at=again.set_at, set_later=again.set_later, has_run=again.has_run)
         is_the_runners = one.kind == "setting" and one.name != protocol.HASH_SEED and not _is_changed(one)
         variable = variable_of.setdefault(one.object_id, one.variable) if one.object_id else one.variable
         if variable == one.variable and not is_the_runners:
             by_object.setdefault(variable, []).append(one)
     for lost in by_object.values():
-        pressing = [one for one in lost if _is_read_by_own_code(one) and _is_changed(one)]
+        pressing = [one for one in lost if _is_read_by_own_code(one) and one.set_later]
         hazard = Finding(
             NOT_INHERITED, Role.CAUSE, "the child has another value than its parent", minor=not pressing
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -60,13 +61,22 @@ def without_tests_of_the_default(cases: Cases, inquiry: Inquiry) -> Cases:
 
 
 def _only_asks_for_the_default(finding: Finding, evidence: Evidence) -> bool:
-    """The test must ask by itself: where the code under test asks, the answer changes what that does."""
+    """The answer must go straight into the assertion: in the code under test, it changes what that does."""
     test, place = evidence.tests.get(finding.test or ""), finding.location
-    askers = {one.place.file for one in evidence.all(protocol.AskedForMethod) if one.test == finding.test}
+    questions = [one for one in evidence.all(protocol.AskedForMethod) if one.test == finding.test]
     is_an_assertion = (finding.signature, finding.error_type) == (ORDINARY, "AssertionError")
-    if not (is_an_assertion and test and place and askers) or test.processes:
+    if not (is_an_assertion and test and place and questions) or test.processes:
         return False
-    return is_in(test.id, PurePosixPath(place.file)) and askers <= {place.file, "<string>"}
+    own = [one.place for one in questions if one.pid == test.pid or not one.is_in_a_snippet]
+    calls = (
+        re.findall(r"(\w+)\(", " ".join([place.source or "", *(one.source for one in own)])) if own else []
+    )
+    is_only_compared = all(call.startswith(("assert", "get_start_method", "get_all_start")) for call in calls)
+    return (
+        is_in(test.id, PurePosixPath(place.file))
+        and is_only_compared
+        and all(one.file == place.file for one in own)
+    )
 
 
 def without_chosen_statuses(cases: Cases, inquiry: Inquiry) -> Cases:

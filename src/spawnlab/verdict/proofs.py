@@ -58,9 +58,30 @@ def what_was_lost(finding: Finding, state: LostState, controls: Controls) -> Fin
 
 
 def among(finding: Finding, lost: Lost, state: LostState, controls: Controls) -> Finding | None:
-    """Returns the finding with those of these suspects that a Reset has proved."""
+    """Returns the finding with those of these suspects that a Reset has proved, or else has not cleared."""
     proof = controls.search(Control.RESET, _subjects(lost))
-    return _proved(finding, state, proof) if proof else None
+    return _proved(finding, state, proof) if proof else likely_lost(finding, lost, state, controls)
+
+
+def as_forks_fault(proved: Finding) -> Finding:
+    """Returns a cause that a Reset has proved, for where it is the forked child that goes wrong."""
+    names = " and ".join(proved.globals)
+    return replace(
+        proved,
+        signature=SHARED_AFTER_FORK,
+        proved_by=f"under fork it goes away if each child has {names} as a fresh child has it",
+        advice=(Advice(f"Set {names} anew in each child, as with os.register_at_fork, or do not fork."),),
+    )
+
+
+def on_either_side(cause: Finding) -> Finding:
+    """Returns it for where a control shows what makes the difference, but nothing shows which method is right."""
+    names = " and ".join(cause.globals)
+    advice = (
+        Advice(f"If all processes are to have the parent's {names}, pass it to each child."),
+        Advice("If each is to have its own, it is fork that goes wrong: make it anew in the child."),
+    )
+    return replace(cause, either_side=True, advice=advice)
 
 
 def likely_lost(finding: Finding, lost: Lost, state: LostState, controls: Controls) -> Finding | None:
@@ -72,6 +93,9 @@ def likely_lost(finding: Finding, lost: Lost, state: LostState, controls: Contro
         for one in run.run.evidence.all(protocol.Differed)
         if one.variable in run.run.spec.subjects
     }
+    # Several may be guilty together, with no effect one by one.
+    groups = [set(run.run.spec.subjects) for run in controls.runs(Control.RESET, Result.LIKE_FRESH)]
+    cleared -= {one.name for one in lost if groups and one.variable in min(groups, key=len)}
     left = [one for one in lost if one.name not in cleared]
     return (
         replace(state.explaining(finding, left), likely=controls.why_missing or _NOT_SHOWN) if left else None
@@ -87,10 +111,10 @@ def by_the_import(finding: Finding, controls: Controls) -> Finding:
     return replace(finding, likely=controls.why_missing or _NOT_SHOWN)
 
 
-def what_was_shared(faults: Sequence[ForkFault], controls: Controls, holds_any: bool) -> list[ForkFault]:
+def what_was_shared(faults: Sequence[ForkFault], controls: Controls, tests_all: bool) -> list[ForkFault]:
     """Returns the one fault of fork's that a control has proved, or else those that none has cleared.
 
-    If the child `holds_any` descriptors, they are tested even where the probe saw no use of them.
+    With `tests_all`, the descriptors are tested even where the probe saw no fault.
     """
     for fault in [one for one in faults if one.kind in ("socket", "lock") and one.uses[0].name][:2]:
         proof = controls.search(Control.RESET, [fault.uses[0].name])
@@ -100,7 +124,7 @@ def what_was_shared(faults: Sequence[ForkFault], controls: Controls, holds_any: 
                     fault, proved_by=f"under fork it goes away if each child makes its own {fault.variable}"
                 )
             ]
-    is_testable = all(fault.kind in ("socket", "offset") for fault in faults) if faults else holds_any
+    is_testable = all(fault.kind in ("socket", "offset") for fault in faults) if faults else tests_all
     if is_testable and controls.has_an_effect(Control.DETACHED, [protocol.EVERYTHING]):
         everything = controls.run_of(Control.DETACHED, [protocol.EVERYTHING]).run.evidence
         subjects = list(dict.fromkeys(one.subject for one in everything.all(protocol.WasDetached)))

@@ -42,7 +42,7 @@ def only(tests: Iterable[str]) -> Selection:
 def kind_of_failure(cause: Finding, lost: LostState) -> object:
     """Returns what the failed tests have in common for which a few can stand."""
     variables = frozenset(thing.variable for thing in lost.certain(cause.test))
-    return (variables, cause.error_type) if variables else cause.key.in_any_test()
+    return (variables, cause.error_type) if len(variables) == 1 else (variables, cause.key.in_any_test())
 
 
 def _suspects_by_cause(case: Case, others: list[Case]) -> list[list[str]]:

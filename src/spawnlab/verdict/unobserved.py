@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from spawnlab.guest import protocol
 from spawnlab.model import ORDINARY, UNEXPLAINED, Control, Doubt, Finding, Role, RunSpec, Selection
 from spawnlab.verdict.case import Case, Cases
+from spawnlab.verdict.differences import doubt_about_lost_state
 from spawnlab.verdict.explanation import fails_alike
 from spawnlab.verdict.ledger import Inquiry
 from spawnlab.verdict.observation import Observation, only_chose_its_status, probe_faults
@@ -91,7 +93,10 @@ def _with_tests_unobserved(cases: Cases, tests: set[str], inquiry: Inquiry) -> C
     for method, case in cases.items():
         failures = [_against(bare, one) for one in bare[method].findings if one.test in tests]
         kept = [*(finding for finding in case.findings if finding.test not in tests), *failures]
-        passed = {test for test in tests if bare[method].has_passed(test)}
+        kept += [finding for finding in _hidden_from_a_bare_run(case, cases) if finding.test in tests]
+        passed = {test for test in tests if bare[method].has_passed(test)} - {
+            finding.test for finding in kept
+        }
         judged[method] = replace(case.keeping(kept), excused=case.excused | passed).noting(note)
     return judged
 
@@ -109,13 +114,28 @@ def _judged_unobserved(cases: Cases, why: str, inquiry: Inquiry) -> Cases:
             for name, test in seen.run.evidence.tests.items()
         }
         run = replace(seen.run, evidence=replace(seen.run.evidence, starts=watched.starts, tests=tests))
-        unobserved = Case(run, tuple(_against(bare, finding) for finding in seen.findings))
+        findings = (*_hidden_from_a_bare_run(case, cases), *(_against(bare, one) for one in seen.findings))
+        reached = tuple(one.place for one in watched.all(protocol.Reached))
+        unobserved = Case(run, findings, also_reached=reached)
+        if not tests:
+            unseen = "a run without the probe does not show all that children do"
+            unobserved = unobserved.doubting(*doubt_about_lost_state(case, unseen, "report this to spawnlab"))
         if not (seen.findings or tests) and "Traceback (most recent call last)" in run.answer.stderr:
             unobserved = unobserved.doubting(_UNSEEN_ERROR)
         judged[method] = unobserved.noting(
             f"spawnlab is at fault: {why}. The verdict is from runs without the probe"
         )
     return judged
+
+
+def _hidden_from_a_bare_run(case: Case, cases: Cases) -> list[Finding]:
+    """Returns the children's failures that set this method apart. The parent may end well after those."""
+    of_children = [one for one in case.findings if one.process == "child" and one.signature != UNEXPLAINED]
+    return [
+        one
+        for one in of_children
+        if len(cases) == 1 or not all(fails_alike(other, one) for other in cases.values())
+    ]
 
 
 def _unobserved(cases: Cases, tests: Selection | None, inquiry: Inquiry) -> dict[str, Observation] | None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from spawnlab.diagnosis.live.evidence import Evidence, location
 from spawnlab.guest import protocol
+from spawnlab.guest.origins import COPIES_OF_MULTIPROCESSING
 from spawnlab.model import Finding, Inherited, Role
 
 NOT_INHERITED = "state-not-inherited"
@@ -25,7 +26,9 @@ Lost = list[protocol.Differed]
 class LostState:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._all = evidence.all(protocol.Differed)
+        # Where such a package is the project itself, what it keeps about processes must differ.
+        every = evidence.all(protocol.Differed)
+        self._all = [one for one in every if one.variable.partition(".")[0] not in COPIES_OF_MULTIPROCESSING]
 
     def of(self, test: str | None = None) -> Lost:
         return [one for one in self._all if test is None or one.test in (test, None)]

@@ -46,6 +46,11 @@ def _causes(causes: list[Recognition]) -> list[Finding]:
     causes = [one for one in causes if not (one.match.likely and one.signature.id in proved)]
     if any(one.signature.id == "exception-not-picklable" and _was_not_sent(one) for one in causes):
         causes = [one for one in causes if one.signature.stage != "pickle"]  # what that exception held
+    # A message that begins with another error's name is read as two errors, and the first has only the frames.
+    taken = [one.error.frames for one in causes if one.signature.id == "import-side-effect"]
+    causes = [
+        one for one in causes if one.signature.id != "child-import-error" or one.error.frames not in taken
+    ]
     framed = {one.signature.id for one in causes if "bare" not in one.error.marks}
     causes.sort(key=lambda one: _weaknesses(one, one.signature.id in framed))
     findings = fold(map(_finding, causes), by_place=False)
@@ -80,7 +85,7 @@ def _errors_of_workers(seen: list[Recognition]) -> list[Finding]:
     """Returns the errors that the program's own code raised in a worker, which only passed them on."""
     return [
         replace(_finding(one), likely=_OF_A_WORKER, process="child")
-        for one in reversed(seen)
+        for one in sorted(seen, key=lambda one: "passed-on" in one.error.marks)
         if one.error.marks & {"child", "task"}
         and not one.error.marks & {"plumbing", "threaded", "cut", "start-up"}
         and one.error.location

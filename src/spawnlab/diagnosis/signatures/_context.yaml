@@ -123,7 +123,7 @@ marks:
   beside-talk-of-a-child:
     nearby: (child|second|separate|another|new|worker|sub)-?process|fork(ed|ing|\()|Process\(target
   beside-abrupt-end:
-    nearby: Killed|Segmentation fault|Bus error|Abort|core dumped|KeyboardInterrupt|\^C|SIG(KILL|TERM|SEGV)|out of memory|Terminated
+    nearby: Killed|Segmentation fault|Bus error|Illegal (hardware )?instruction|Abort|core dumped|KeyboardInterrupt|\^C|SIG(KILL|TERM|SEGV)|out of memory|Terminated
   beside-forking-server:
     nearby: gunicorn|uwsgi|--preload|preload_app|celery|/Worker-\d
   beside-parallel-work:

@@ -80,7 +80,7 @@ gpu-after-fork:
   match:
     - message: Cannot re-initialize (CUDA|XPU|MPS|NPU|HIP|\w{3,4}) in forked subprocess|CUDA initialized before forking
       priority: 8
-    - message: &cuda-start CUDA (runtime |driver )?error.{0,10}initialization error|CUDA_ERROR_NOT_INITIALIZED|cudaErrorInitializationError|cuInit failed(?!.{0,5}(no CUDA|no device|unknown))
+    - message: &cuda-start CUDA (runtime |driver )?error.{0,10}initialization error|CUDA_ERROR_NOT_INITIALIZED|cudaErrorInitializationError|cuInit failed(.{0,5}(3|initialization error|not initialized)|.{0,2}$)
       needs: [any-worker]
       unless: [fresh, threaded]
       priority: 8

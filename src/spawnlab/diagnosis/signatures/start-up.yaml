@@ -168,7 +168,7 @@ import-side-effect:
       likely: A file that the parent opened at import is opened again by each child. One that may not be written would look the same.
     - message: *file-is-taken
       needs: [beside-multiprocessing]
-      unless: [probed, forked, linux, macos, threaded]
+      unless: [probed, forked, linux, macos, threaded, task]
       likely: >-
         A file is in use by another process, as happens on Windows when each child opens it again at import.
         The log does not show which process has it.

@@ -24,6 +24,7 @@ PRIVATE_NAMES = {
     "_random": "Random",
     "_signal": "signal getsignal set_wakeup_fd",
     "_socket": "socket.bind",
+    "_stat": "S_ISREG S_ISSOCK S_ISFIFO",
     "_thread": "get_ident start_new_thread _local RLock._is_owned _is_main_interpreter>=3.12",
     "asyncio.unix_events": "_sighandler_noop",
     "collections": "~_fields",

@@ -21,7 +21,6 @@ _MAX_DISTINCT = {
     protocol.ActedAtImport: 50,
     protocol.MadeSemaphore: 10,
     protocol.UsedDefault: 1,
-    protocol.HeldOpen: 1,
     protocol.WasReset: 500,
     protocol.WasDetached: 500,
     protocol.Reached: 5000,

@@ -100,14 +100,14 @@ class SetterFinder:
         return self._found[key]
 
     def _lines_run(self) -> "Dict[str, Set[int]]":
-        """Returns them by file, or nothing if the run was not traced."""
+        """Returns them by file, or nothing if the run was not traced throughout."""
         lines: "Dict[str, Set[int]]" = {}
         path = os.path.join(self._journal, protocol.LINES_RUN)
         if os.path.exists(path):
             with open(path, encoding="utf-8", errors="replace") as record:
                 for line, _, file in (entry.rstrip("\n").partition(":") for entry in record):
                     lines.setdefault(file, set()).add(int(line))
-        return lines
+        return {} if "" in lines else lines
 
     def _candidates(
         self,

@@ -20,6 +20,7 @@ _OUTCOMES: "Dict[str, protocol.TestOutcome]" = {
     "addExpectedFailure": "skipped",
 }
 _watched_results: "Set[type]" = set()
+_watched_calls: "Set[type]" = set()
 _reached: "Set[Any]" = set()  # classes and modules whose set-up did something with processes
 _last_module: "Optional[str]" = None
 _running: "Any" = None
@@ -28,20 +29,36 @@ _last_error: "Optional[int]" = None
 
 
 def patch_case(case: "Any") -> None:
-    def recording(original: "Any") -> "Any":
-        def run(self: "Any", result: "Any" = None, *args: "Any", **kwargs: "Any") -> "Any":
-            name = _begin(self, result)
-            if name is False:
-                return result
-            try:
-                return original(self, result, *args, **kwargs)
-            finally:
-                if name:
-                    _end(self, name)
+    hooks.wrap(case.TestCase, "run", _recording)
 
-        return run
 
-    hooks.wrap(case.TestCase, "run", recording)
+def _recording(original: "Any") -> "Any":
+    def run(self: "Any", result: "Any" = None, *args: "Any", **kwargs: "Any") -> "Any":
+        name = _begin(self, result)
+        if name is False:
+            return result
+        try:
+            return original(self, result, *args, **kwargs)
+        except Exception:
+            if not (name and selection.RUNS_EVERY_TEST):
+                raise
+            result.addError(self, sys.exc_info())  # or it would end the whole run
+            return result
+        finally:
+            if name:
+                _end(self, name)
+
+    return run
+
+
+def _include_own_calls(suite: "Any") -> None:
+    """A class may set each test up in a __call__ of its own, as the live servers of Flask-Testing do."""
+    case = sys.modules["unittest.case"].TestCase
+    for kind in {type(test) for test in suite._tests if isinstance(test, case)}:
+        owner = next(base for base in kind.__mro__ if "__call__" in vars(base))
+        if owner is not case and owner not in _watched_calls:
+            _watched_calls.add(owner)
+            hooks.wrap(owner, "__call__", _recording)
 
 
 def patch_suite(suite: "Any") -> None:
@@ -61,6 +78,7 @@ def _prepare(suite: "Any", result: "Any") -> None:
         testing.announce()
         _watch(result)
         selection.choose_cases(suite, result)
+        _include_own_calls(suite)
 
 
 @hooks.contained("recording the start of a test")

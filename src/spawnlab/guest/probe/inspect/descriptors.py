@@ -1,6 +1,6 @@
 """The kernel's table of this process's descriptors, which also shows what native code has opened."""
 
-import stat
+import _stat as stat
 import sys
 
 from ...originals import os
@@ -19,7 +19,7 @@ _is_native: "Dict[int, bool]" = {}  # by a socket's inode
 class Descriptor:
     def __init__(self, number: int, kind: str, inode: int) -> None:
         self.number, self.inode = number, inode
-        self.kind = kind  # socket, pipe, or file if it is one that can be read
+        self.kind = kind  # socket, pipe, file, or output for a file that cannot be read
 
     def path(self) -> str:
         link = "/proc/self/fd/%d" % self.number
@@ -104,7 +104,7 @@ def reachable(variables: "List[Tuple[str, Any]]") -> "Iterator[Tuple[str, Any]]"
 
 
 def describe(descriptor: Descriptor) -> str:
-    if descriptor.kind == "file":
+    if descriptor.kind in ("file", "output"):
         return "the open file %s" % os.path.basename(descriptor.path())
     if descriptor.kind == "pipe":
         return "a pipe"
@@ -133,8 +133,9 @@ def _described(number: int) -> "Optional[Descriptor]":
         return None  # the listing's own descriptor
     if stat.S_ISSOCK(status.st_mode) or stat.S_ISFIFO(status.st_mode):
         return Descriptor(number, "socket" if stat.S_ISSOCK(status.st_mode) else "pipe", status.st_ino)
-    is_a_file = stat.S_ISREG(status.st_mode) and (number < 3 or _is_readable(number))
-    return Descriptor(number, "file", status.st_ino) if is_a_file else None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return Descriptor(number, "file" if _is_readable(number) else "output", status.st_ino)
 
 
 def _is_readable(number: int) -> bool:

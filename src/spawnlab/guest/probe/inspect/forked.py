@@ -1,6 +1,6 @@
 """In a forked process: the files, random generators, locks and threads that its code reaches, and their use."""
 
-import stat
+import _stat as stat
 import sys
 
 from ... import protocol
@@ -30,7 +30,6 @@ class NativeDescriptors:
     """The connections and files whose use no hook can see. It is made in the parent, before the fork."""
 
     def __init__(self, table: "List[descriptors.Descriptor]") -> None:
-        self.has_any = any(one.kind != "pipe" for one in table)
         self.connections = descriptors.native_connections(table)
         self.offsets = {one: rendering.offset_of(one.number) for one in table if one.kind == "file"}
 
@@ -98,8 +97,6 @@ class Holdings:
             self._record_moved_offsets(self._native)
 
     def _record_connections(self, native: NativeDescriptors) -> None:
-        if native.has_any:
-            journal.record(protocol.HeldOpen())
         holders = descriptors.holders([one.number for one in native.connections])
         for one in native.connections:
             name, value = holders.get(one.number, ("", None))

@@ -181,10 +181,13 @@ def _is_same(one: "Any", other: "Any") -> bool:
 
 
 def _put_item(mapping: "Any", key: "Any", value: "Any") -> None:
+    """A subclass of dict may forbid changes. Only an OrderedDict keeps something of its own beside the items."""
+    is_plain = isinstance(mapping, dict) and not rendering.inherits(mapping, "collections", "OrderedDict")
+    kind: "Any" = dict if is_plain else type(mapping)
     if value is ABSENT:
-        del mapping[key]
+        kind.__delitem__(mapping, key)
     else:
-        mapping[key] = value
+        kind.__setitem__(mapping, key, value)
 
 
 def _put_attribute(base: "Any", owner: "Any", name: str, value: "Any") -> None:

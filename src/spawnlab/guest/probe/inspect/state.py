@@ -1,6 +1,6 @@
 """What a hand-off can reach, as text that a parent's and a child's can be compared by."""
 
-import stat
+import _stat as stat
 import sys
 
 from ... import protocol

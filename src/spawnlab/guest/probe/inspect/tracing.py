@@ -3,7 +3,7 @@
 import sys
 
 from ... import protocol
-from .. import frames, journal
+from .. import frames, hooks, journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,10 +19,12 @@ _steps: "Dict[CodeType, int]" = {}
 
 def install() -> None:
     sys.settrace(_call)
+    hooks.after_import("threading", lambda threading: threading.settrace(_call))
 
 
 def flush() -> None:
-    journal.append(protocol.LINES_RUN, "".join(_unwritten))
+    gap = [] if sys.gettrace() is _call else [protocol.NOT_TRACED + "\n"]  # as under coverage.py
+    journal.append(protocol.LINES_RUN, "".join(_unwritten + gap))
     _unwritten.clear()
 
 

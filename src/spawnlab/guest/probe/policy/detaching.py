@@ -46,7 +46,7 @@ def begin_child(process: "Any") -> None:
                 if one.number in holders and one.number != wake_up
                 else description,
                 description=description,
-                is_a_file=one.kind == "file",
+                is_a_file=one.kind in ("file", "output"),
             )
         )
         _detach(one)
@@ -66,6 +66,8 @@ def _detach(descriptor: descriptors.Descriptor) -> None:
             "/proc/self/fd/%d" % number, fcntl.fcntl(number, fcntl.F_GETFL) & (os.O_RDWR | os.O_APPEND)
         )
         os.lseek(own, os.lseek(number, 0, os.SEEK_CUR), os.SEEK_SET)
+    elif descriptor.kind == "output" and descriptor.path():
+        own = os.open("/proc/self/fd/%d" % number, os.O_WRONLY | os.O_APPEND)  # which has none of its locks
     else:
         own = os.open(os.devnull, os.O_RDWR)
     os.dup2(own, number)

@@ -55,9 +55,15 @@ def patch_context(context: "Any") -> None:
     def asking(original: "Any") -> "Any":
         def get_start_method(self: "Any", allow_none: bool = False) -> "Any":
             caller, testing.touched = sys._getframe(1), True
-            if not frames.is_machinery(caller) and (caller.f_code, caller.f_lineno) not in _recorded:
+            is_in_a_snippet = getattr(sys, "argv", [])[:1] == ["-c"] and not testing.is_in_a_child
+            is_the_programs = not frames.is_machinery(caller) or (is_in_a_snippet and bool(testing.current()))
+            if is_the_programs and (caller.f_code, caller.f_lineno) not in _recorded:
                 _recorded.add((caller.f_code, caller.f_lineno))
-                journal.record(protocol.AskedForMethod(place=frames.place_of(caller), test=testing.current()))
+                journal.record(
+                    protocol.AskedForMethod(
+                        place=frames.place_of(caller), test=testing.current(), is_in_a_snippet=is_in_a_snippet
+                    )
+                )
             if caller.f_code.co_name != "get_preparation_data":  # which only tells a fresh child its parent's
                 _note_default(self)
             return original(self, allow_none)

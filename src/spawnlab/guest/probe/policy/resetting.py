@@ -73,7 +73,10 @@ def begin_child(process: "Any") -> None:
 
 @hooks.contained("putting variables back")
 def _put_back() -> "List[Tuple[Dict[str, Any], str]]":
-    """Returns the subjects that show no change. What an import makes anew is among those."""
+    """Undoes the changes to the subjects, and returns those that show none: an import may make them anew.
+
+    Told to reset everything, it goes on to report which of the changed variables the child's code mentions.
+    """
     changes = list(_environment.changes()) if _environment and not _IS_EVERYTHING else []
     unchanged, by_word = [], {}  # type: List[Tuple[Dict[str, Any], str]], Dict[str, Set[str]]
     for snapshot in list(_snapshots.values()):

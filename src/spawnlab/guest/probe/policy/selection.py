@@ -10,11 +10,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_RUNS_EVERY_TEST = bool(os.environ.get(protocol.RUNS_EVERY_TEST))
+RUNS_EVERY_TEST = bool(os.environ.get(protocol.RUNS_EVERY_TEST))
 
 
 def configure_pytest(config: "Any") -> None:
-    if _RUNS_EVERY_TEST:
+    if RUNS_EVERY_TEST:
         config.option.maxfail = 0
         config.option.continue_on_collection_errors = True
     if testing.IS_NARROWED:
@@ -50,7 +50,7 @@ def choose_items(config: "Any", items: "Any") -> None:
 
 def choose_cases(suite: "Any", result: "Any") -> None:
     """Before the suite runs, so that a class with no test left is not set up."""
-    if _RUNS_EVERY_TEST and getattr(result, "failfast", False):
+    if RUNS_EVERY_TEST and getattr(result, "failfast", False):
         result.failfast = False
     if testing.are_some_left_out():
         case = sys.modules["unittest.case"].TestCase
