@@ -13,7 +13,7 @@ from spawnlab.files import read_text
 from spawnlab.model import Finding, FindingKey, Pin
 from spawnlab.text import printable
 
-_PIN = "pinned-fork"  # in place of a signature
+PIN = "pinned-fork"  # in place of a signature
 _DETAIL = " @ "
 
 
@@ -38,7 +38,7 @@ def read_allow_list(path: Path, signatures: Collection[str]) -> AllowList:
         words = line.split(maxsplit=1)
         if not words or words[0].startswith("#"):
             continue
-        if words[0].lower() not in (*signatures, _PIN):
+        if words[0].lower() not in (*signatures, PIN):
             raise InputError(path, number, unknown("signature", words[0], signatures))
         entry = _plain(f"{words[0].lower()} {words[1].strip() if words[1:] else '*'}")
         # Only `*` is a wildcard: test ids hold brackets.
@@ -64,7 +64,7 @@ def text_of(findings: Iterable[Finding], pins: Iterable[Pin] = ()) -> str:
 
 
 def _entry_for_pin(pin: Pin) -> str:
-    return _plain(f"{_PIN} {pin.location.without_line()}")
+    return _plain(f"{PIN} {pin.location.without_line()}")
 
 
 def _places(finding: Finding) -> list[str]:

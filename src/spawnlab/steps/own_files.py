@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from spawnlab.config.allow_list import PIN
 from spawnlab.diagnosis.signatures import signatures
 
 _HEAD = 1024 * 1024
@@ -53,7 +54,9 @@ def is_ours(file: Path) -> bool:
 def _is_a_list_of_findings(text: str) -> bool:
     """A comment or a wildcard shows that someone has made an allow list of it."""
     lines = [line.partition(" ") for line in text.split("\n")[:-1]]
-    return bool(lines) and all(name in signatures() and rest and rest[-1] != "*" for name, _, rest in lines)
+    return bool(lines) and all(
+        name in (*signatures(), PIN) and rest and rest[-1] != "*" for name, _, rest in lines
+    )
 
 
 def _head(file: Path) -> str:

@@ -26,6 +26,7 @@ _SPECIFIC = ("exception-not-picklable", _UNPICKLING)
 _VAGUE = (ORDINARY, "worker-died", *_HANGS, *_SPECIFIC)
 # What differs between the runs of one failure: paths, words with digits, and multiprocessing's own names.
 _VARIES = re.compile(r"\S*[/\\]tmp\S*|\w*\d\w*|mp_|(?i:forkserver|fork|spawn)")
+_TELLING_CHARACTERS = 40  # of a message. A long one goes on to list what differs anyway, such as processes.
 _NOTHING_TO_COMPARE = "no run gets past this failure, so no control can test it"
 _ONLY_SOMETIMES = "fork fails in only some runs, so no control can show that it is mended"
 _CANNOT_BE_REPEATED = Doubt(
@@ -248,7 +249,8 @@ def _is_reproduced(seen: Observation, finding: Finding) -> bool:
         return fails_alike(seen, finding)
 
     def gist(one: Finding) -> object:
-        return one.error_type, one.location, one.test, _VARIES.sub("", one.message.partition(" + where ")[0])
+        said = _VARIES.sub("", one.message.partition(" + where ")[0])
+        return one.error_type, one.location, one.test, said[:_TELLING_CHARACTERS]
 
     return any(gist(one) == gist(finding) for one in seen.findings)
 
