@@ -279,3 +279,4 @@ def test_a_test_of_the_default_is_no_failure_but_code_that_needs_fork_is(lab):
     )
     run = lab("check", *FORK_AND_SPAWN, "--", sys.executable, "-m", "pytest")
     assert [test["outcome"] for test in run.cell()["tests"]] == ["not-run", "fail", "fail"]
+    assert run.cell()["cause"] == "start-method-unavailable"

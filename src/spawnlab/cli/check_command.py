@@ -18,7 +18,6 @@ from spawnlab.cli import options
 from spawnlab.cli.check_progress import Steps
 from spawnlab.cli.console import say, warn
 from spawnlab.errors import ExitStatus
-from spawnlab.model import Outcome
 from spawnlab.reporting import terminal
 from spawnlab.results.masking import masker
 from spawnlab.steps.check_plan import CheckOptions
@@ -141,7 +140,9 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     say(options.where(arguments.out))
     if any(cell.is_surprise for cell in cells):
         say("Beside it are issue.md, for a bug report, and findings.txt, for --allow.")
-    elif any(pin.method == "fork" for cell in cells if cell.outcome is Outcome.UNTESTED for pin in cell.pins):
+    elif results.exit_status is ExitStatus.UNTESTED and any(
+        pin.method == "fork" for cell in cells for pin in cell.pins
+    ):
         say(
             "To accept the pin, give findings.txt as --allow. To see what happens without it, add --override-pins."
         )

@@ -26,6 +26,7 @@ from spawnlab.model.job import Author, Delays, Files, Job, Packages
 from spawnlab.model.results import (
     CHECK,
     COMPARED,
+    NOT_SET_UP,
     PINNED,
     Cell,
     Doubt,
@@ -46,6 +47,7 @@ __all__ = [
     "CHECK",
     "COMPARED",
     "LEFT_OUT",
+    "NOT_SET_UP",
     "ORDINARY",
     "PINNED",
     "SHARED_AFTER_FORK",

@@ -10,6 +10,7 @@ from spawnlab.model.environments import Environment
 from spawnlab.model.findings import Finding, Location
 from spawnlab.model.suites import TestResult
 
+NOT_SET_UP = "the tests cannot run in the environment that was set up"  # begins such a cell's reason
 CHECK = ("check", "main")  # the scenario and the variant of `check`'s cells
 # The rules among a cell's reasons that a report looks for.
 COMPARED = "effects"

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from spawnlab.model import (
     COMPARED,
+    NOT_SET_UP,
     ORDINARY,
     PINNED,
     START_METHODS,
@@ -14,9 +15,11 @@ from spawnlab.model import (
     Cell,
     FindingKey,
     Outcome,
+    Pin,
     Results,
     Role,
 )
+from spawnlab.project.layout import supports_tests
 from spawnlab.reporting.diagnoses import hazards
 from spawnlab.reporting.suite_table import Kind, suite_table
 from spawnlab.reporting.wording import count, listed
@@ -50,6 +53,8 @@ def headline(results: Results) -> str:
             return "No verdict: nothing failed, but not everything could be run and observed."
     if not ran and results.interrupted:
         return "Interrupted before there was a verdict."
+    if not ran and any((cell.reason or "").startswith(NOT_SET_UP) for cell in cells):
+        return f"No verdict: {NOT_SET_UP}."
     if not ran:
         return (
             "No verdict: spawnlab itself failed." if any(cell.duration for cell in cells) else "Nothing ran."
@@ -76,7 +81,7 @@ def _check_headline(cells: Sequence[Cell]) -> str:
         untested = next((cell for cell in cells if cell.outcome is Outcome.UNTESTED), None)
         if untested and not any(cell.tested_a_fresh_child for cell in cells):
             if pin := next(
-                (pin for pin in untested.pins if pin.method == "fork" and untested.processes), None
+                (pin for pin in untested.pins if _is_the_projects_fork(pin) and untested.processes), None
             ):
                 return (
                     f"It pins fork at {pin.location}. So it works on Linux with any Python, fails on Windows, "
@@ -103,6 +108,13 @@ def _check_headline(cells: Sequence[Cell]) -> str:
     if "fork" in broken and len(broken) > 1 and not passed:
         return _broken_everywhere(cells)
     return f"Works under {listed(passed)}. {_breaks(broken)}" if passed else _breaks(broken)
+
+
+def _is_the_projects_fork(pin: Pin) -> bool:
+    """A pin in a test says nothing of how the project itself starts processes."""
+    return pin.method == "fork" and not (
+        pin.location.file.startswith("<") or supports_tests(pin.location.file)
+    )
 
 
 def _failed_before_any_process(cells: Sequence[Cell]) -> bool:

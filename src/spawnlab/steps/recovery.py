@@ -13,6 +13,7 @@ from spawnlab.errors import HarnessError, UnavailableError
 from spawnlab.execution.session import Session
 from spawnlab.guest import protocol
 from spawnlab.model import (
+    NOT_SET_UP,
     ORDINARY,
     Cell,
     Files,
@@ -110,6 +111,8 @@ class Recovery:
             line for name, line in by_name.items() if is_needed_plugin(name) and not found.tests
         ):
             yield plugins
+        if "pkg_resources" in modules:
+            yield ("setuptools<81",)  # the last that had it. Old packages took it for granted.
         if date := _date_if_old(self.project.root):
             yield (f"--exclude-newer={date}",)
 
@@ -177,7 +180,7 @@ def as_set_up_errors(cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
         )
         missing = " ".join(f"--with {name}" for name in dict.fromkeys(_MISSING.findall(f"{error}\n{output}")))
         hint = f"; if a package of that name provides it, add {missing}" if missing else ""
-        reason = f"the tests cannot run in the environment that was set up: {error[:300]}{hint}"
+        reason = f"{NOT_SET_UP}: {error[:300]}{hint}"
         return replace(cell, outcome=Outcome.ERROR, cause=None, findings=(), expected=None, reason=reason)
 
     return tuple(as_an_error(cell) if cell in ran else cell for cell in cells)

@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from spawnlab.diagnosis.folding import fold
 from spawnlab.diagnosis.live import start_up
+from spawnlab.diagnosis.live.evidence import location
 from spawnlab.diagnosis.live.fork_faults import ForkFault, fork_faults, in_native_runtime
 from spawnlab.diagnosis.live.lost_state import LostState
 from spawnlab.diagnosis.live.ranking import causes_first
+from spawnlab.guest import protocol
 from spawnlab.model import ORDINARY, UNEXPLAINED, Control, Doubt, Finding, Role, RunSpec, Selection, Timing
 from spawnlab.verdict import proofs
 from spawnlab.verdict.case import Case, Cases, counterparts
@@ -18,12 +21,13 @@ from spawnlab.verdict.controls import Controls, Result
 from spawnlab.verdict.ledger import Inquiry
 from spawnlab.verdict.observation import Observation, only_chose_its_status
 from spawnlab.verdict.retests import kind_of_failure, only
+from spawnlab.verdict.subset import is_in
 
 _HANGS = ("deadlock", "timed-out")
 _UNPICKLING = "unpickle-failed"  # which may be for want of what the parent had set up
 # A worker that raises only under spawn is the root, even if its exception then gets lost on the way back.
 _SPECIFIC = ("exception-not-picklable", _UNPICKLING)
-_VAGUE = (ORDINARY, "worker-died", *_HANGS, *_SPECIFIC)
+_VAGUE = (ORDINARY, "worker-died", "broken-pipe", *_HANGS, *_SPECIFIC)
 # What differs between the runs of one failure: paths, words with digits, and multiprocessing's own names.
 _VARIES = re.compile(r"\S*[/\\]tmp\S*|\w*\d\w*|mp_|(?i:forkserver|fork|spawn)")
 _TELLING_CHARACTERS = 40  # of a message. A long one goes on to list what differs anyway, such as processes.
@@ -100,7 +104,7 @@ class _Explainer:
 
     def _with_nothing_to_compare(self, finding: Finding, alike: Sequence[Case]) -> list[Finding]:
         """The same failure counts against an explanation only in a run that lacks the same evidence."""
-        if finding.signature == _UNPICKLING:
+        if finding.signature in (_UNPICKLING, "broken-pipe"):
             return [finding]
         controls = _without_controls(_NOTHING_TO_COMPARE)
         if all(other.run.evidence.starts.get("fork") for other in alike):
@@ -184,12 +188,30 @@ class _Explainer:
             return [better]
         if finding.process == "child" and finding.error_type in ("ImportError", "ModuleNotFoundError"):
             return [replace(finding, signature="child-import-error")]
+        if refusal := self._refuses_the_method(finding):
+            return [refusal]
         if timing is Result.NOT_RUN and (slow := self._too_slow(finding, likely=controls.why_missing)):
             return slow
         # The program may fork by itself too.
         faults = [fault for fault in self._faults(finding) if _is_telling(fault, finding)]
         untested = _without_controls("a control cannot change a process that the program forks by itself")
         return [self._by_fork(finding, faults, untested) or _unexplained(finding)]
+
+    def _refuses_the_method(self, finding: Finding) -> Finding | None:
+        """Returns the finding as a demand for fork, if the function that raised it has asked for the method."""
+        askers = {
+            location(one.place).without_line() for one in self._run.evidence.all(protocol.AskedForMethod)
+        }
+        place = finding.location
+        if (
+            not place
+            or place.function == "<module>"
+            or place.without_line() not in askers
+            or is_in(finding.test or "", PurePosixPath(place.file))
+        ):
+            return None
+        why = "the function that raised this asks which start method is in use"
+        return replace(finding, signature="start-method-unavailable", refines=finding.signature, likely=why)
 
     def _fails_again(self, finding: Finding) -> bool:
         """The other fresh method's first run counts as a repeat."""

@@ -135,6 +135,8 @@ class Activity:
 
     def _meet_trouble(self, pid: int, when: float, test: "Optional[str]") -> None:
         test = self.started[pid].test if pid in self.started else test
+        if test and test not in self._running_tests and self._running_tests and pid in self.running:
+            return  # an earlier test has left it behind, and the one that runs may wait for something else
         self._troubles.setdefault(pid, when)
         self._troubled_tests[pid] = test if test in self._running_tests else None
 

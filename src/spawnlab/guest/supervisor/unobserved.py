@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Dict, Iterable, List
 
-_PYTHON = r"(?:^|[\s/\\])(?:python|pypy)[\d.]*t?(?:\.exe)?\"?"
+_PYTHON = r"(?:^|\s)(?!-)(?:\S*[/\\])?(?:python|pypy)[\d.]*t?(?:\.exe)?\"?"
 _IGNORES_THE_PROBE = re.compile(_PYTHON + r"(?:\s+-(?:[WX]\s*\S+|[bBdOPqRsuvx]+))*\s+-[bBdOPqRsuvx]*[IES]")
 _INSTALLS = re.compile(
     r" -\w*m (pip|ensurepip|venv|virtualenv)\b"
