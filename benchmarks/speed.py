@@ -18,6 +18,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import psutil
+
 from spawnlab.config.locations import shipped
 from spawnlab.config.scenarios import load_scenarios
 from spawnlab.diagnosis.signatures import signatures
@@ -65,6 +67,12 @@ def start():
     assert child.exitcode == 0
 """
 SUITE_TEST = "def test_{}():\n    {}\n"
+# As `python -m pytest` does it, so that a fresh child imports as much.
+BARE_PYTEST = """\
+import multiprocessing, runpy, sys
+multiprocessing.set_start_method(sys.argv.pop(1))
+runpy.run_module("pytest", run_name="__main__", alter_sys=True)
+"""
 SCAN = """\
 import re, sys
 with open(sys.argv[1], "rb") as log:
@@ -110,6 +118,23 @@ def medians(repeats: int, *measures: Callable[[], float]) -> list[float]:
     return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 
+def against_bare(name: str, limit: float, repeats: int, *sides: Callable[[], float]) -> Figure:
+    """Returns the ratio of spawnlab's time to the bare one, with the processor time of the machine beside it."""
+
+    def busy() -> float:
+        times = psutil.cpu_times()
+        return times.user + times.system
+
+    def measured(side: Callable[[], float]) -> tuple[float, float]:
+        before = busy()
+        return side(), busy() - before
+
+    rounds = [[seconds for side in sides for seconds in measured(side)] for _ in range(repeats)]
+    ours, our_work, bare, bare_work = map(statistics.median, zip(*rounds, strict=True))
+    detail = f"{ours:.2f} s, {bare:.2f} s; processor {our_work / bare_work:.2f}: {our_work:.2f} s, {bare_work:.2f} s"
+    return Figure(name, ours / bare, limit, detail)
+
+
 def copies(source: str, count: int) -> Path:
     folder = Path(tempfile.mkdtemp(dir=".")).absolute()
     for number in range(count):
@@ -133,8 +158,7 @@ def plain(cells: list[tuple[object, str, str]], timeout: float = 120) -> float:
 def overhead() -> Iterator[Figure]:
     folder = copies(SHORT, 40)
     cells = [(path, "main.py", method) for path in folder.iterdir() for method in START_METHODS]
-    ours, bare = medians(5, lambda: run(folder), lambda: plain(cells))
-    yield Figure("120 short cells, against bare", ours / bare, 1.25, f"{ours:.2f} s, {bare:.2f} s")
+    yield against_bare("120 short cells, against bare", 1.2, 5, lambda: run(folder), lambda: plain(cells))
 
 
 def sandbox() -> Iterator[Figure]:
@@ -278,12 +302,13 @@ def healthy() -> Iterator[Figure]:
                 raise SystemExit("the healthy program did not pass")
             return measured
 
-    ours, bare = medians(
+    yield against_bare(
+        "check of 60,000 tasks, against three bare runs",
+        1.05,
         7,
         lambda: check()[0],
         lambda: float(subprocess.check_output([sys.executable, PLAIN, "1", "120", cells])),
     )
-    yield Figure("check of 60,000 tasks, against bare", ours / bare, 1.15, f"{ours:.2f} s, {bare:.2f} s")
     low = check(60_000, 100_000)[1]
     for name, sizes in (("tasks", (600_000, 100_000)), ("output", (60_000, 1_000_000))):
         high = check(*sizes)[1]
@@ -314,15 +339,21 @@ def suite() -> Iterator[Figure]:
             raise SystemExit("the healthy suite did not pass")
         return seconds
 
-    def bare(folder: Path) -> float:
+    def bare(folder: Path, methods: tuple[str, ...] = ("fork",)) -> float:
         with contextlib.chdir(folder):
-            return timed(sys.executable, "-B", *command[1:])[0]
+            return sum(
+                timed(sys.executable, "-B", "-c", BARE_PYTEST, one, *command[3:])[0] for one in methods
+            )
 
-    for milliseconds in (20, 5):
-        folder = suite_of(10, milliseconds / 1000)
-        ours, theirs = medians(3, partial(checked, folder), partial(bare, folder))
-        name = f"check of 1,000 tests of {milliseconds} ms, against one bare run"
-        yield Figure(name, ours / theirs, 1.4, f"{ours:.1f} s, {theirs:.1f} s")
+    folder = suite_of(10, 0.005)
+    name = "check of 1,000 tests of 5 ms, against one bare run"
+    yield against_bare(name, 1.2, 3, partial(checked, folder), partial(bare, folder))
+    folder = Path(tempfile.mkdtemp(dir=".")).absolute()
+    (folder / "test_all.py").write_text(
+        SUITE_HEAD + "".join(SUITE_TEST.format(n, "start()") for n in range(100))
+    )
+    name = "check of 100 tests with a process, against three runs"
+    yield against_bare(name, 0.85, 3, partial(checked, folder), partial(bare, folder, START_METHODS))
     few, many = (checked(suite_of(files, 0)) / files * 10 for files in (5, 50))
     yield Figure("a test among 5,000, against one among 500", many / few, 1, f"{many:.1f} ms, {few:.1f} ms")
 

@@ -55,7 +55,8 @@ class PrivateIndex(SimpleHTTPRequestHandler):
         return super().send_head()
 
     def guess_type(self, path):
-        return "application/json" if "/json/" in path.replace("\\", "/") else super().guess_type(path)
+        is_json = "/json/" in path.replace("\\", "/")
+        return "application/vnd.pypi.simple.v1+json" if is_json else super().guess_type(path)
 
     def log_message(self, *arguments):
         pass
@@ -186,8 +187,11 @@ def test_a_json_index_and_its_refusal(index):
         {"filename": "Kiln-2.0-py3-none-any.whl", "yanked": False, "requires-python": None},
         {"filename": "kiln-2.0.win32.exe"},
     ]
+    files = [{"url": file["filename"], "hashes": {}, **file} for file in files]
     (folder / "json/kiln").mkdir(parents=True)
-    (folder / "json/kiln/index.html").write_text(json.dumps({"files": files}))
+    (folder / "json/kiln/index.html").write_text(
+        json.dumps({"meta": {"api-version": "1.0"}, "name": "kiln", "files": files})
+    )
     found = releases("kiln", IndexSettings((f"{address}/empty", f"{address}/json"), ()), folder)
     assert [(str(one.version), one.is_yanked) for one in found] == [("1.0", True), ("2.0", False)]
     with pytest.raises(HarnessError, match=r"at http://127\.0\.0\.1:\d+/kiln/: 401"):

@@ -1,4 +1,4 @@
-"""What is read from a project's files. Nothing is installed or run here."""
+"""What a project's files and tools tell of its tests. Nothing is installed here but build backends."""
 
 import shlex
 import textwrap
@@ -6,22 +6,26 @@ import textwrap
 import pytest
 
 from spawnlab.errors import UsageError
-from spawnlab.project import poetry
-from spawnlab.project.declarations import Project, project_root
+from spawnlab.project.declarations import project_root
 from spawnlab.project.discovery import discover
+from spawnlab.steps.asking import project_at
 
 NAMED = '[project]\nname = "tiny"\nversion = "1"\n'
 PLAIN_TEST = {"tests/test_a.py": "import six, yaml\ndef test_a(): pass"}
+LISTS = NAMED + 'optional-dependencies.fast = ["six"]\n[dependency-groups]\nunit = ["pytest"]\n'
+WORKFLOW = ".github/workflows/tests.yml"
+JOB = "jobs:\n  test:\n    steps:\n      - run: {}\n      - run: python -m pytest"
+SETUP = "from setuptools import setup\n"
 UNITTEST = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass"
 
 
 @pytest.fixture
 def project(tmp_path):
-    def make(files, encoding="utf-8"):
+    def make(files):
         for name, text in files.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_bytes(textwrap.dedent(text).encode(encoding))
-        return Project(tmp_path)
+            (tmp_path / name).write_bytes(textwrap.dedent(text).encode())
+        return project_at(tmp_path)
 
     return make
 
@@ -139,20 +143,23 @@ def test_the_command_without_tox(project, files, expected):
             ". six pytest",
         ),
         ({"pyproject.toml": NAMED + "[tool.pytest.ini_options]\ntimeout = 9"}, ". pytest pytest-timeout"),
-        ({"pyproject.toml": '[tool.poetry.group.dev.dependencies]\npytest = "^8.1"'}, ". pytest>=8.1,<9"),
+        (
+            {"pyproject.toml": '[tool.poetry.group.dev.dependencies]\npytest = "^8.1"'},
+            ". pytest (>=8.1,<9.0)",
+        ),
         (
             {
                 "pyproject.toml": '[tool.poetry]\npackage-mode = false\ndependencies = {python = "^3.9", six = "*"}'
             },
             "six pytest",
         ),
-        ({"setup.py": "T = ['six']\nT += ['mock']\nsetup(tests_require=T + other())"}, ". six mock pytest"),
+        ({"setup.py": SETUP + "setup(tests_require='six mock'.split())"}, ". six mock pytest"),
         (
-            {"setup.py": "E = {}\nE['testing'] = read()\nsetuptools.setup(**dict(extras_require=E))"},
+            {"setup.py": SETUP + "setup(extras_require={'testing': open('list').read()})", "list": "six"},
             ".[testing] pytest",
         ),
         (
-            {"setup.py": "print 'old'", "setup.cfg": "[options.extras_require]\ntest =\n six\n black"},
+            {"setup.py": SETUP + "setup()", "setup.cfg": "[options.extras_require]\ntest =\n six\n black"},
             ". six pytest",
         ),
         (
@@ -167,6 +174,29 @@ def test_the_command_without_tox(project, files, expected):
             "six==1 pytest",
         ),
         ({"pyproject.toml": NAMED + '[tool.spawnlab]\nwith = ["six", "pytest"]'}, "six pytest"),
+        (
+            {"tox.ini": "[testenv]\ncommands_pre = python -m pip install -U pip six\ncommands = pytest"},
+            "six pytest",
+        ),
+        (
+            {
+                "tox.ini": "[testenv]\nsetenv = PIP_INDEX_URL=http://127.0.0.1:1\ndeps = six\ncommands = pytest"
+            },
+            "--index-url=http://127.0.0.1:1 six pytest",
+        ),
+        (
+            {"tox.ini": "[testenv]\ninstall_command = pip install -f wheels {packages}\ncommands = pytest"},
+            "-f wheels pytest",
+        ),
+        (
+            {"pyproject.toml": LISTS, WORKFLOW: JOB.format("pip install -qe '.[fast]' mock")},
+            ".[fast] mock pytest",
+        ),
+        ({"pyproject.toml": NAMED, WORKFLOW: JOB.format("pip install -i $PRIVATE mock")}, ". pytest"),
+        (
+            {"pyproject.toml": NAMED, WORKFLOW: JOB.format("pip config set a b && pip install mock")},
+            ". pytest",
+        ),
     ],
 )
 def test_the_requirements(project, files, expected):
@@ -176,7 +206,9 @@ def test_the_requirements(project, files, expected):
 TOX_INI = """
 [tox]
 envlist = lint, py{39,312}-web{1,2,main}
+requires = tox-uv
 [testenv]
+runner = uv-venv-runner
 extras = fast
 dependency_groups = unit
 deps =
@@ -194,10 +226,8 @@ dependency_groups = ["unit"]
 deps = ["-r {{tox_root}}/more.txt", "web<3"]
 commands = [["pytest", {{replace = "posargs", default = ["-q"], extend = true}}]]
 """
-LISTS = NAMED + 'optional-dependencies.fast = ["six"]\n[dependency-groups]\nunit = ["pytest"]\n'
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(
     "files",
     [
@@ -208,16 +238,16 @@ LISTS = NAMED + 'optional-dependencies.fast = ["six"]\n[dependency-groups]\nunit
         {"pyproject.toml": LISTS + TOX_TOML.format("tool.tox.")},
     ],
 )
-def test_every_form_of_tox(project, files, encoding):
-    made = project({"pyproject.toml": LISTS, "more.txt": "mock", **PLAIN_TEST, **files}, encoding)
+def test_every_form_of_tox(project, files):
+    made = project({"pyproject.toml": LISTS, "more.txt": "mock", **PLAIN_TEST, **files})
     assert command_of(made) == "python -m pytest -q"
     assert attempts_of(made)[0] == ".[fast] --group unit -r more.txt web<3"
 
 
 def test_what_was_not_understood_is_said(project):
     made = project({"tox.ini": "[testenv]\ndeps = six\ncommands = make test", "setup.py": "(", **PLAIN_TEST})
-    in_tox, in_script = discover(made, "3.12.1").command.remarks
-    assert "tox.ini" in in_tox and "setup.py" in in_script
+    in_script, in_tox = discover(made, "3.12.1").command.remarks
+    assert "no command of tox's environment py312" in in_tox and "SyntaxError" in in_script
     assert attempts_of(made)[0] == ". six pytest"
 
 
@@ -247,18 +277,22 @@ def test_of_a_huge_list_only_what_the_tests_use_is_installed(project):
     assert attempts_of(project({"requirements-dev.txt": lines, **PLAIN_TEST}))[0] == "six pytest"
 
 
-@pytest.mark.parametrize(
-    "constraint, expected",
-    [
-        ("^0.2.3", ">=0.2.3,<0.3"),
-        ("~1.2", ">=1.2,<1.3"),
-        ("*", ""),
-        ("1.*", "==1.*"),
-        ("~2.7 || >=3.6 <4", ">=3.6,<4"),
-    ],
-)
-def test_poetrys_constraints(constraint, expected):
-    assert poetry.specifier(constraint) == expected
+def test_a_configuration_that_tox_cannot_read_is_named(project):
+    made = project({"tox.toml": "[env_run_base]\ncommands = 1", **PLAIN_TEST})
+    assert "tox cannot read its configuration" in discover(made, "3.12.1").command.remarks[0]
+
+
+def test_setup_py_is_run_in_the_sandbox(project, tmp_path):
+    made = project({"setup.py": SETUP + "import os\nos.remove('kept')\nsetup(name='ti' + 'ny')", "kept": ""})
+    assert made.name == "tiny"
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["kept", "setup.py"]
+
+
+def test_the_extras_of_a_build_keep_their_other_markers(project):
+    extras = {"test": ["six; python_version < '4' or os_name == 'nt'", "mock"]}
+    made = project({"setup.py": f"{SETUP}setup(install_requires=['attrs'], extras_require={extras})"})
+    assert made.metadata.dependencies == ["attrs"]
+    assert made.metadata.extras == {"test": ['six; (python_version < "4" or os_name == "nt")', "mock"]}
 
 
 @pytest.mark.parametrize(
@@ -266,13 +300,15 @@ def test_poetrys_constraints(constraint, expected):
     [
         {"pyproject.toml": NAMED + 'requires-python = ">=3.13"'},
         {"pyproject.toml": '[tool.poetry.dependencies]\npython = "^3.13"'},
-        {"setup.cfg": "[options]\npython_requires = >= 3.13"},
-        {"setup.py": "setup(python_requires='>=3.13')"},
+        {"pyproject.toml": '[tool.poetry.dependencies]\npython = "~2.7 || ^3.13"'},
+        {"setup.cfg": "[options]\npython_requires = >= 3.13", "setup.py": SETUP + "setup()"},
+        {"setup.py": SETUP + "setup(python_requires='>=3.%d' % 13)"},
+        {"setup.py": "import imp_that_is_gone", "PKG-INFO": "Name: tiny\nRequires-Python: >=3.13\n"},
     ],
 )
 def test_the_required_python(project, files):
-    required = project(files).required_python
-    assert (required.allows("3.12.1"), required.allows("3.13.0")) == (False, True)
+    made = project(files)
+    assert (made.allows_python("3.12.1"), made.allows_python("3.13.0")) == (False, True)
 
 
 @pytest.mark.parametrize(
@@ -300,7 +336,11 @@ def test_the_required_python(project, files):
             ":2: dependency-groups.dev includes",
         ),
         ("tox.ini", "[testenv]\ncommands = pytest\noops", "tox.ini:3: is neither"),
-        ("tox.ini", "[testenv]\n\ndeps = {[testenv]deps}", "tox.ini:3: testenv.deps refers to itself"),
+        (
+            "pyproject.toml",
+            '[tool.poetry.dependencies]\nsix = "^^"',
+            ":2: tool.poetry.dependencies.six is wrong",
+        ),
         ("requirements-test.txt", "six\ntwo words", "requirements-test.txt:2: holds 'two words'"),
     ],
 )

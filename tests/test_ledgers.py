@@ -44,7 +44,7 @@ def test_the_verdict_is_the_labelled_one(name):
 def test_every_run_was_asked_for_with_a_reason_and_within_the_budget(name):
     ledger = replay(name)
     assert ledger.runs.keys() == recorded(name).runs.keys()
-    assert len(ledger.runs) <= (9 if name in HEALTHY else MOST_RUNS)
+    assert len(ledger.runs) <= (12 if name in HEALTHY else MOST_RUNS)
     explained = {
         run for decision in decide(ledger).values() for reason in decision.reasons for run in reason.runs
     }

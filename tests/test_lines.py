@@ -28,6 +28,8 @@ def difference(left, right):
         (["id 71", "id 45"], ["id 13", "id 99"], None),
         (["id 71", "id 71"], ["id 13", "id 99"], None),
         (["key qwe", "key rty"], ["key uio", "key asd"], None),
+        (["id a2c1-51fe", "id ee05-61e1"], ["id 730e-2890", "id b40f-de89"], None),
+        (["id a2c1-51fe", "id ee05-61e1"], ["id 7307-de89", "id b40f-ce89"], None),
         (["a/b", "b/a"], ["b/a", "b/a"], None),
         (["w1 t1/w2 t2", "w1 t2/w2 t1"], ["w1 t2/w2 t1", "w1 t2/w2 t1"], None),
         (["tick/tick", "tick"], ["tick/tick/tick", "tick"], None),

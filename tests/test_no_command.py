@@ -13,7 +13,7 @@ import pytest
 from support import SPAWN, STARTS_A_CHILD
 
 from spawnlab.errors import InputError
-from spawnlab.model import Access, Packages
+from spawnlab.model import Access, Narrowing, Packages
 from spawnlab.runners import interpreters, packages
 from spawnlab.runners.staging import Stage
 from spawnlab.steps.progress import Observer
@@ -44,7 +44,7 @@ def choose(lab, monkeypatch):
 
     def chosen(*added, on=()):
         notes = Notes()
-        (setup,) = set_up_suite(lab.folder, on, None, Access(), Packages(added), notes)
+        (setup,) = set_up_suite(lab.folder, on, None, Access(), Packages(added), notes, Narrowing())
         return setup, "\n".join(notes)
 
     return chosen
@@ -163,7 +163,7 @@ def test_half_a_command_is_not_taken_for_none(lab, words):
 
 def test_init_writes_what_was_discovered(lab):
     lab.write("tox.ini", "[testenv]\ndeps = nose2\ncommands = coverage run -m nose2 -v")
-    assert "from [testenv] in tox.ini" in lab("init").stdout
+    assert "from tox's environment" in lab("init").stdout
     written = (lab.folder / "scenarios/test-suite.yaml").read_text()
     assert 'requires: ["nose2"]' in written and 'command: ["python", "-m", "nose2", "-v"]' in written
     assert lab("list").status == 0

@@ -132,9 +132,19 @@ def test_a_missing_module_is_taken_from_an_extra_that_only_a_build_shows(app):
         "import setuptools\nmore = dict(extras_require={'x': ['six']})\n"
         "(lambda **given: setuptools.setup(name='app', **given))(**more)",
     )
-    app.write("tests/test_a.py", f"import six\n{POOL_TEST}")
+    app.write("tests/test_a.py", f"__import__('six')\n{POOL_TEST}")
     run = app("check", *SPAWN)
     assert run.status == 0 and "Added: `six`" in run.stdout
+
+
+def test_the_tests_get_the_variables_of_tox(app):
+    app.write("tox.ini", "[testenv]\nsetenv =\n SECRET_KEY=a b\n HERE={toxinidir}/tox.ini\ncommands = pytest")
+    checks = "import os\nassert os.environ['SECRET_KEY'] == 'a b' and os.path.isfile(os.environ['HERE'])\n"
+    app.write("tests/test_a.py", checks + POOL_TEST)
+    run = app("check", *SPAWN)
+    assert run.status == 0 and "Variables: HERE, SECRET_KEY" in run.stdout.replace(
+        "SECRET_KEY, HERE", "HERE, SECRET_KEY"
+    )
 
 
 def test_a_module_that_the_project_does_not_list_is_never_installed_by_guess(app):

@@ -28,7 +28,7 @@ _WORDS = {Side.GOOD: "works", Side.BAD: "fails", Side.SKIPPED: "skipped"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("package", metavar="PACKAGE", help="a name on your package index, or `python`")
+    parser.add_argument("subject", metavar="PACKAGE", help="a name on your package index, or `python`")
     parser.add_argument("--from", dest="first", metavar="VERSION", help="the oldest version to try")
     parser.add_argument("--to", dest="last", metavar="VERSION", help="the newest version to try")
     parser.add_argument(
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     stdout = sys.stdout
     with redirect_stdout(sys.stderr if arguments.json else stdout):
         bisection = bisect(
-            arguments.package,
+            arguments.subject,
             arguments.command,
             check_command.check_options(arguments),
             first=arguments.first,

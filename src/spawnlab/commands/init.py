@@ -11,10 +11,10 @@ from pathlib import Path
 
 from spawnlab.debug import log
 from spawnlab.files import write_atomically
-from spawnlab.project.declarations import Project
 from spawnlab.project.discovery import describe, discover
 from spawnlab.project.suite_command import PYTEST, SuiteCommand
 from spawnlab.results.masking import masker
+from spawnlab.steps.asking import project_at
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _WORKFLOW = ".github/workflows/spawnlab.yml"
@@ -36,7 +36,7 @@ _BEFORE_ANY_TEST = SuiteCommand((*PYTEST, "-q"), "as a guess, since no tests wer
 
 def init(root: Path, note: Callable[[str], None] = log.info) -> Iterator[tuple[str, bool]]:
     """Yields each file's name, and whether it was written. One that exists is kept."""
-    project = Project(root)
+    project = project_at(root)
     suite = discover(project, platform.python_version(), _BEFORE_ANY_TEST)
     requirements = suite.requirements.attempts[0]
     for line in describe(suite.command, requirements):
@@ -45,7 +45,7 @@ def init(root: Path, note: Callable[[str], None] = log.info) -> Iterator[tuple[s
     values = {
         "__REQUIRES__": json.dumps(requirements.lines),
         "__COMMAND__": json.dumps(suite.command.words),
-        "__PYTHON__": json.dumps(project.required_python.specifier or ">=3.6"),
+        "__PYTHON__": json.dumps(project.metadata.requires_python or ">=3.6"),
         "__SPAWNLAB__": json.dumps(source),
     }
     for name, template in _TARGETS.items():

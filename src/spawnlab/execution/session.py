@@ -233,6 +233,7 @@ class Session:
                 tests=job.narrowing.tests,
             ),
             timeout=job.timeout,
+            variables=job.variables,
             python=toolset.python,
             packages=toolset.packages,
             root=str(job.files.root),

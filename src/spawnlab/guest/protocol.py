@@ -517,6 +517,7 @@ class Request(Record):
     files: "Optional[Sequence[Sequence[str]]]" = None  # of a new folder: each one's name there, and in `root`
     enclosed: "Sequence[EnclosedFile]" = ()  # further files, or other contents
     has_neighbours: bool = False  # the new folder stands beside `root`, where the sandbox can do that
+    variables: "Sequence[Sequence[str]]" = ()  # names, and values in which RUN_FOLDER may stand
     network: bool = False
     writable: "Sequence[str]" = ()  # real paths
     python: "Optional[str]" = None  # a virtual environment's interpreter
@@ -653,6 +654,7 @@ PROBE_VARIABLES = (
 TEST = "SPAWNLAB_TEST"
 
 # Files beside the journal
+RUN_FOLDER = "<the run's folder>"
 SELECTION = "selection"  # its kind, then a test on each line
 WALLS = "walls"  # the attributes of walls.Walls, marshalled
 LINES_RUN = "lines-run"  # of own code, each as LINE:FILE

@@ -54,6 +54,7 @@ class Job:
     command: tuple[str, ...]
     files: Files
     packages: Packages = Packages()
+    variables: tuple[tuple[str, str], ...] = ()
     method: str = "spawn"
     timeout: float | None = None
     override_pins: bool = False

@@ -1,4 +1,4 @@
-"""A project's test suite: its command, and what must be installed. Nothing of the project's is run to find it."""
+"""A project's test suite: its command, and what must be installed."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ def discover(project: Project, python: str, otherwise: SuiteCommand | None = Non
 def describe(command: SuiteCommand, requirements: RequirementSet | None) -> list[str]:
     """What was chosen, and why."""
     lines = [f"Command: `{shlex.join(command.words)}`, {command.origin}"]
+    if command.variables:
+        lines.append(f"Variables: {', '.join(name for name, _ in command.variables)}, {command.origin}")
     lines += [f"Note: {remark}" for remark in command.remarks]
     if requirements and requirements.lines:
         lines.append(f"Requirements: `{shlex.join(requirements.lines)}`, {requirements.origin}")

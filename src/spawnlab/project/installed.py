@@ -47,8 +47,8 @@ def why_unfit(
     project: Project, essential: Sequence[str], version: str, search_path: list[str], is_shared: bool
 ) -> str | None:
     """Why an interpreter with this `sys.path` cannot run the tests of the checkout, if it cannot."""
-    if not project.required_python.allows(version):
-        return f"its Python {version} is not {project.required_python.specifier}"
+    if not project.allows_python(version):
+        return f"its Python {version} is not {project.metadata.requires_python}"
     installed = {normalised(one.name or ""): one for one in metadata.distributions(path=search_path)}
     needed = {name for line in essential if (name := name_of(line)) and _applies(line, version)}
     if missing := sorted(needed - set(installed) - {project.name}):

@@ -1,12 +1,9 @@
-"""Poetry's own spelling of requirements, turned into pip's."""
+"""Poetry's tables of requirements, which poetry-core turns into pip's."""
 
 from __future__ import annotations
 
-import re
-
+from spawnlab.project.requirements import normalised
 from spawnlab.project.tables import Table
-
-_CLAUSE = re.compile(r"(\^|~=?|[<>=!]=?)?\s*(\d[\w.*+!-]*)")
 
 
 def requirements(dependencies: Table) -> list[str]:
@@ -16,6 +13,31 @@ def requirements(dependencies: Table) -> list[str]:
         for fields in variants(dependencies, name)
         if name != "python" and not fields.data.get("optional")
     ]
+
+
+def extras(tool: Table) -> dict[str, list[str]]:
+    listed, dependencies = tool.table("extras"), tool.table("dependencies")
+    return {
+        extra: [
+            requirement(name, fields)
+            for name in dependencies.data
+            if normalised(name) in map(normalised, listed.texts(extra))
+            for fields in variants(dependencies, name)
+        ]
+        for extra in listed.data
+    }
+
+
+def required_python(dependencies: Table) -> str:
+    if dependencies.text("python") in ("", "*"):
+        return ""
+    from poetry.core.constraints.version import parse_constraint
+    from poetry.core.version.helpers import format_python_constraint
+
+    try:
+        return format_python_constraint(parse_constraint(dependencies.text("python")))
+    except ValueError as error:
+        raise dependencies.error("python", f"is wrong: {error}") from None
 
 
 def variants(dependencies: Table, name: str) -> list[Table]:
@@ -28,35 +50,13 @@ def variants(dependencies: Table, name: str) -> list[Table]:
     return [Table(dependencies.file, fields, (*dependencies.path, name)) for fields in tables]
 
 
-def specifier(constraint: str) -> str:
-    """pip has no `||`, so of several ranges the last counts, which is the newest."""
-    return ",".join(_clause(*found) for found in _CLAUSE.findall(constraint.rpartition("|")[2]))
-
-
 def requirement(name: str, fields: Table) -> str:
-    extras = f"[{','.join(fields.texts('extras'))}]" if fields.texts("extras") else ""
-    if path := fields.text("path"):
-        return f"{'' if path.startswith(('.', '/')) else './'}{path}{extras}"
-    source = specifier(fields.text("version"))
-    if address := fields.text("git"):
-        revision = fields.text("rev") or fields.text("tag") or fields.text("branch")
-        source = f" @ git+{address}{revision and '@' + revision} "
-    elif address := fields.text("url"):
-        source = f" @ {address} "
-    markers = [
-        f'python_full_version {operator} "{version}"'
-        for operator, version in _CLAUSE.findall(specifier(fields.text("python")))
-    ]
-    markers += [f'sys_platform == "{fields.text("platform")}"'] if "platform" in fields else []
-    markers += [f"({fields.text('markers')})"] if "markers" in fields else []
-    return f"{name}{extras}{source}{'; ' * bool(markers)}{' and '.join(markers)}".strip()
+    from poetry.core.factory import Factory
 
-
-def _clause(operator: str, version: str) -> str:
-    if operator not in ("^", "~"):
-        return f"{'==' if operator in ('', '=') else operator}{version}"
-    version = version.removesuffix(".*")
-    numbers = [int(part) for part in re.split(r"[^\d.]", version)[0].split(".") if part]
-    first_non_zero = next((index for index, number in enumerate(numbers) if number), len(numbers) - 1)
-    raised = first_non_zero if operator == "^" else min(1, len(numbers) - 1)
-    return f">={version},<{'.'.join(map(str, [*numbers[:raised], numbers[raised] + 1]))}"
+    if path := fields.text("path"):  # it stays relative, so that it is built from a copy
+        named = f"[{','.join(fields.texts('extras'))}]" if fields.texts("extras") else ""
+        return f"{'' if path.startswith(('.', '/')) else './'}{path}{named}"
+    try:
+        return Factory.create_dependency(name, {"version": "*", **fields.data}).to_pep_508()
+    except (ValueError, TypeError, AttributeError) as error:
+        raise Table(fields.file, path=fields.path[:-1]).error(name, f"is wrong: {error}") from None

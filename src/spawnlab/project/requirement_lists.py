@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spawnlab.project import poetry
-from spawnlab.project.declarations import Project, requirements_at
+from spawnlab.project.declarations import Project
+from spawnlab.project.metadata import requirements_at
 from spawnlab.project.package_sources import names_with_a_source
 from spawnlab.project.requirement_lines import extras_of, lines_of, name_of, normalised
 from spawnlab.project.requirements import included_file, path_in, words
 from spawnlab.project.suite_command import SuiteCommand
 from spawnlab.project.tox import ToxEnvironment
+from spawnlab.project.workflows import installed_for_tests
 
 _TEST_NAMES = ("test", "tests", "testing", "hatch-test")
 _DEVELOPMENT_NAMES = ("dev", "develop", "development", "default", "ci")
@@ -38,12 +40,13 @@ def for_tests(project: Project, command: SuiteCommand) -> list[RequirementList]:
         _from_tox(project, command.tox)
         or _named(project, _TEST_NAMES)
         or _from_tox(project, command.unused_tox)
+        or _from_a_workflow(project)
     )
 
 
 def for_development(project: Project) -> list[RequirementList]:
     """Beside a project's own metadata, a requirements.txt is one of these."""
-    plain = _plain_file(project) if project.is_installable or project.dependencies else None
+    plain = _plain_file(project) if project.is_installable or project.metadata.dependencies else None
     return _named(project, _DEVELOPMENT_NAMES) or ([plain] if plain else [])
 
 
@@ -52,7 +55,7 @@ def every_line(project: Project) -> list[str]:
     names = [
         *_TEST_NAMES,
         *_DEVELOPMENT_NAMES,
-        *project.extras,
+        *project.metadata.extras,
         *project.pyproject.table("dependency-groups").data,
     ]
     lists = [one for name in dict.fromkeys(names) for one in _lists_called(project, name)]
@@ -61,8 +64,8 @@ def every_line(project: Project) -> list[str]:
 
 
 def for_running(project: Project) -> RequirementList:
-    declared = RequirementList("its dependencies", project.dependencies)
-    return declared if project.dependencies else _plain_file(project) or declared
+    declared = RequirementList("its dependencies", project.metadata.dependencies)
+    return declared if project.metadata.dependencies else _plain_file(project) or declared
 
 
 def _plain_file(project: Project) -> RequirementList | None:
@@ -74,13 +77,32 @@ def _from_tox(project: Project, tox: ToxEnvironment | None) -> list[RequirementL
         return []
     lists = [_extra(project, name) for name in tox.extras]
     lists += [_group(project, name) for name in tox.groups]
-    for line in tox.deps:
-        name = included_file(line)
-        if name and "://" not in name and not (project.root / name).is_file():
-            continue  # a source package often leaves such files out
-        is_list = name and "://" not in name and words(line)[0] in ("-r", "--requirement")
-        lists.append(_file(project, name) if name and is_list else RequirementList("", [line]))
-    return [RequirementList(tox.origin, one.lines, one.reference) for one in lists if one.lines]
+    return [replace(one, origin=tox.origin) for one in [*lists, *_lists_in(project, tox.deps)] if one.lines]
+
+
+def _from_a_workflow(project: Project) -> list[RequirementList]:
+    for name, lines in installed_for_tests(project.root):
+        if lists := _lists_in(project, lines):
+            return [replace(one, origin=f"the workflow {name}") for one in lists]
+    return []
+
+
+def _lists_in(project: Project, lines: Sequence[str]) -> list[RequirementList]:
+    """Returns a list for each of pip's requirements. A file that is missing has none: sdists often leave them out."""
+    lists = []
+    for line in lines:
+        (option, *value), name, path = words(line), included_file(line), path_in(line)
+        if (local := name or path) and "://" not in local and not (project.root / local).exists():
+            continue
+        if name and "://" not in name and option in ("-r", "--requirement"):
+            lists.append(_file(project, name))
+        elif option == "--group":
+            lists += [_group(project, group) for group in value]
+        elif path in (".", "./"):
+            lists += [_extra(project, extra) for extra in extras_of(line)]
+        else:
+            lists.append(RequirementList("", [line]))
+    return [one for one in lists if one.lines]
 
 
 def _named(project: Project, names: Sequence[str]) -> list[RequirementList]:
@@ -92,7 +114,7 @@ def _named(project: Project, names: Sequence[str]) -> list[RequirementList]:
 
 
 def _lists_called(project: Project, name: str) -> Iterator[RequirementList]:
-    if name in project.extras:
+    if name in project.metadata.extras:
         yield _extra(project, name)
     yield _group(project, name)
     tools, hatch = project.tools, project.tools.table("hatch", "envs", name)
@@ -115,7 +137,7 @@ def _lists_called(project: Project, name: str) -> Iterator[RequirementList]:
 
 
 def _extra(project: Project, name: str) -> RequirementList:
-    lines = project.extras.get(normalised(name))
+    lines = project.metadata.extras.get(normalised(name))
     reference = f".[{name}]" if project.is_installable else None
     return RequirementList(
         f"the extra {name}", [f".[{name}]"] if lines is None and reference else lines or [], reference
@@ -142,5 +164,5 @@ def spelt_out(project: Project, lines: Sequence[str], above: tuple[str, ...] = (
             yield line
             continue
         for name in (name for name in extras_of(line) if name not in above):
-            inner = project.extras.get(name)
+            inner = project.metadata.extras.get(name)
             yield from [f".[{name}]"] if inner is None else spelt_out(project, inner, (*above, name))

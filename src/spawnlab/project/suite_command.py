@@ -10,12 +10,13 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from spawnlab.debug import log
+from spawnlab.errors import HarnessError
 from spawnlab.project import layout, settings
 from spawnlab.project.declarations import Project
 from spawnlab.project.direct_command import direct_command, without_extras
 from spawnlab.project.sources import source_bytes
 from spawnlab.project.tables import Table, read_ini, read_toml
-from spawnlab.project.tox import ROOT, UNKNOWN, ToxEnvironment, tox_environments
+from spawnlab.project.tox import ROOT, ToxEnvironment, tox_environments
 
 PYTEST = ("python", "-m", "pytest")
 _SCRIPTS = ("runtests.py", "run_tests.py", "tests/runtests.py", "tests/run_tests.py")
@@ -37,19 +38,27 @@ class SuiteCommand:
     tox: ToxEnvironment | None = None
     remarks: tuple[str, ...] = ()
     unused_tox: ToxEnvironment | None = None  # one whose commands were not understood
+    variables: tuple[tuple[str, str], ...] = ()
 
 
 def suite_command(project: Project, python: str) -> SuiteCommand | None:
-    found = next(chain(_from_tox(project, python), _from_scripts(project)), None)
+    remarks = (
+        [f"the build backend tells nothing: {project.metadata.problem}"] if project.metadata.problem else []
+    )
+    try:
+        in_tox = tox_environments(project, python)
+    except HarnessError as error:
+        in_tox, remarks = [], [*remarks, f"tox cannot read its configuration: {error}"]
+    found = next(chain(_from_tox(project, in_tox), _from_scripts(project)), None)
     if project.settings.command:
         return SuiteCommand(project.settings.command, f"from {settings.ORIGIN}", found.tox if found else None)
-    found = found or _from_files(project)
-    if found and not found.tox and (unused := next(tox_environments(project, python), None)):
-        remark = f"no command of {unused.origin} is known to run tests"
-        found = replace(found, remarks=(*found.remarks, remark), unused_tox=unused)
-    if found and project.setup_py_is_opaque:
-        found = replace(found, remarks=(*found.remarks, "setup.py has no setup() call that can be read"))
-    return _adjusted_for_pytest(found, project) if found and found.words[:3] == PYTEST else found
+    if not (found := found or _from_files(project)):
+        return None
+    if in_tox and not found.tox:
+        remarks.append(f"no command of {in_tox[0].origin} is known to run tests")
+        found = replace(found, unused_tox=in_tox[0])
+    found = replace(found, remarks=(*found.remarks, *remarks))
+    return _adjusted_for_pytest(found, project) if found.words[:3] == PYTEST else found
 
 
 def pytest_configuration(project: Project) -> Table | None:
@@ -63,24 +72,29 @@ def pytest_configuration(project: Project) -> Table | None:
     return read_ini(root / "tox.ini").table("pytest") or project.setup_cfg.table("tool:pytest") or None
 
 
-def _from_tox(project: Project, python: str) -> Iterator[SuiteCommand]:
-    for tox in tox_environments(project, python):
+def _from_tox(project: Project, environments: list[ToxEnvironment]) -> Iterator[SuiteCommand]:
+    for tox in environments:
         commands = list(filter(None, (direct_command(one, project.root, tox.folder) for one in tox.commands)))
         if commands:
-            words, unset = _with_variables(commands[0], tox.variables)
             remarks = [f"tox also runs `{shlex.join(other)}`, which is left out" for other in commands[1:]]
-            remarks += [f"tox sets {', '.join(unset)}; export what the tests need"] if unset else []
-            yield SuiteCommand(tuple(words), f"from {tox.origin}", tox, tuple(remarks))
+            words, variables = _with_search_path(tuple(commands[0]), tox.variables)
+            yield SuiteCommand(
+                words, f"from {tox.origin}", tox, tuple(remarks), variables=tuple(variables.items())
+            )
 
 
-def _with_variables(words: list[str], variables: dict[str, str]) -> tuple[list[str], list[str]]:
-    """The command, with pytest's option for PYTHONPATH, and the names of the variables that stay unset."""
-    folders = [one.removeprefix(f"{ROOT}/") for one in variables.get("PYTHONPATH", "").split(":")]
-    # `python -m` has the root on its path already.
-    path = shlex.join(folder for folder in folders if folder not in ("", ".", ROOT) and UNKNOWN not in folder)
-    options = ["-o", f"pythonpath={path}"] if path and tuple(words[:3]) == PYTEST else []
-    unset = [name for name in variables if not name.startswith(("PYTHON", "COV", "PIP_"))]
-    return [*words, *options], [*unset, *(["PYTHONPATH"] if path and not options else [])]
+def _with_search_path(
+    words: tuple[str, ...], variables: dict[str, str]
+) -> tuple[tuple[str, ...], dict[str, str]]:
+    """Gives pytest PYTHONPATH as its own option, which means the same on every platform."""
+    if words[:3] != PYTEST:
+        return words, variables
+    others = dict(variables)
+    folders = [one.removeprefix(f"{ROOT}/") for one in others.pop("PYTHONPATH", "").split(":")]
+    path = shlex.join(
+        folder for folder in folders if folder not in ("", ".", ROOT)
+    )  # `python -m` has the root
+    return (*words, "-o", f"pythonpath={path}") if path else words, others
 
 
 def _from_scripts(project: Project) -> Iterator[SuiteCommand]:

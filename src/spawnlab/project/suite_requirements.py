@@ -105,10 +105,9 @@ class _Needs:
         return [line for line in lines if name_of(line) not in self._sourced]
 
     def imported_from_extras(self) -> list[RequirementList]:
-        extras = self._project.extras.items()
+        extras = self._project.metadata.extras.items()
         lists = [
-            RequirementList(f"the extra {name}", list(filter(self.uses, lines or ())))
-            for name, lines in extras
+            RequirementList(f"the extra {name}", list(filter(self.uses, lines))) for name, lines in extras
         ]
         return [one for one in lists if one.lines]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -123,7 +123,16 @@ def _files_at(place: str, base: Path) -> list[File]:
 
 
 def _listed(page: ProjectPage) -> list[File]:
-    return [File(one.filename, one.url, one.is_yanked, one.requires_python or "") for one in page.packages]
+    """As for pip, a file's name is the end of its address, whatever the link says."""
+    return [
+        File(
+            unquote(urlsplit(one.url).path).rpartition("/")[2],
+            one.url,
+            one.is_yanked,
+            one.requires_python or "",
+        )
+        for one in page.packages
+    ]
 
 
 def _get(address: str, is_optional: bool) -> requests.Response:

@@ -17,6 +17,7 @@ from spawnlab import __version__
 from spawnlab.config import allow_list
 from spawnlab.diagnosis.signatures import signatures
 from spawnlab.errors import ExitStatus, UsageError
+from spawnlab.guest.protocol import RUN_FOLDER
 from spawnlab.model import (
     CHECK,
     Access,
@@ -240,6 +241,7 @@ def _job(setup: Setup, timeout: float | None, narrowed: Narrowing, options: Chec
         command,
         Files(packages.base),
         packages,
+        setup.variables,
         timeout=timeout,
         override_pins=options.get("override_pins", False),
         own_packages=own_packages(packages.base, packages),
@@ -287,7 +289,11 @@ class _Rerun:
         named = replace(cell, environment=replace(cell.environment, name=setup.spelling or setup.spec.name))
         installs = [f"--with={requirement}" for requirement in setup.packages.requirements]
         words = [*rerun_options(named, self.methods), *installs, *self.options, "--", *setup.command]
-        line = shlex.join(["spawnlab", "check", *words])
+        variables = [
+            f"{name}=" + '"$PWD"'.join(part and shlex.quote(part) for part in value.split(RUN_FOLDER))
+            for name, value in setup.variables
+        ]
+        line = " ".join([*variables, shlex.join(["spawnlab", "check", *words])])
         return f"cd {shlex.quote(self.folder)} && {line}" if self.folder else line
 
 

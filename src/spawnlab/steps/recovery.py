@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from importlib import metadata
 from pathlib import Path
 
 from spawnlab.errors import HarnessError, UnavailableError
@@ -29,12 +28,12 @@ from spawnlab.model import (
 )
 from spawnlab.project import requirement_lists
 from spawnlab.project.declarations import Project
-from spawnlab.project.package_roles import is_for_other_work, is_imported, is_needed_plugin
-from spawnlab.project.requirement_lines import name_of, normalised
+from spawnlab.project.package_roles import is_imported, is_needed_plugin
+from spawnlab.project.requirement_lines import name_of
+from spawnlab.project.suite_command import SuiteCommand
 from spawnlab.runners import cache
 
 _MISSING = re.compile(r"No module named '?(\w+)'?\s*$", re.MULTILINE)
-_TEST_EXTRAS = ("test", "tests", "testing")
 _MOST_TRIES = 5
 _SECONDS_TO_COLLECT = 300
 _OLD = timedelta(days=180)
@@ -56,7 +55,7 @@ class _Collection:
 class Recovery:
     session: Session
     project: Project
-    command: tuple[str, ...]
+    command: SuiteCommand
     narrowing: Narrowing
     tell: Callable[[str], None]
 
@@ -65,10 +64,10 @@ class Recovery:
         site = self.session.site(packages)
         if site is None:
             return packages
-        key = cache.digest([str(site), *self.command, self.narrowing.expression, *self.narrowing.tests])
+        key = cache.digest([str(site), *self.command.words, self.narrowing.expression, *self.narrowing.tests])
 
         def search(folder: Path) -> None:
-            added = self._search(packages, _built_extras(site, self.project.name))
+            added = self._search(packages)
             (folder / "added").write_text("\n".join(added), "utf-8")
 
         cache.prune("recoveries/*")
@@ -77,12 +76,12 @@ class Recovery:
             self.tell(f"Added: `{' '.join(added)}`, without which some of the tests cannot be collected")
         return _with(packages, added)
 
-    def _search(self, packages: Packages, extras: dict[str, list[str]]) -> list[str]:
+    def _search(self, packages: Packages) -> list[str]:
         added: list[str] = []
         tried: set[tuple[str, ...]] = set()
         best = self._collect(packages)
         while best and best.errors and len(tried) < _MOST_TRIES:
-            remedy = next((one for one in self._remedies(best, packages, extras) if one not in tried), None)
+            remedy = next((one for one in self._remedies(best) if one not in tried), None)
             if remedy is None:
                 break
             tried.add(remedy)
@@ -91,19 +90,10 @@ class Recovery:
                 added, best = [*added, *remedy], now
         return added
 
-    def _remedies(
-        self, found: _Collection, packages: Packages, extras: dict[str, list[str]]
-    ) -> Iterator[tuple[str, ...]]:
+    def _remedies(self, found: _Collection) -> Iterator[tuple[str, ...]]:
         """Only what the project itself lists is installed: a module's name may be a stranger's package."""
         modules = {module.lower() for module in found.missing}
-        for extra in _TEST_EXTRAS:
-            lines = [line for line in extras.get(extra, ()) if not is_for_other_work(name_of(line) or "")]
-            if lines and not self.project.extras.get(extra):  # only a build could tell of it
-                yield tuple(lines)
-        listed = [
-            *(line for lines in extras.values() for line in lines),
-            *requirement_lists.every_line(self.project),
-        ]
+        listed = requirement_lists.every_line(self.project)
         by_name = {name: line for line in reversed(listed) if (name := name_of(line))}
         if providers := tuple(line for name, line in by_name.items() if is_imported(name, modules)):
             yield providers
@@ -118,13 +108,14 @@ class Recovery:
 
     def _collect(self, packages: Packages) -> _Collection | None:
         """Returns None if they cannot be installed, or the command is no runner that can be kept from running."""
-        if {"pytest", "unittest"}.isdisjoint(self.command[:3]):
+        if {"pytest", "unittest"}.isdisjoint(self.command.words[:3]):
             return None
         environment = self.session.environment()
         job = Job(
-            self.command,
+            self.command.words,
             Files(packages.base),
             packages,
+            self.command.variables,
             method=default_start_method(environment.os or "", environment.python or "") or "spawn",
             timeout=_SECONDS_TO_COLLECT,
             selection=Selection("none", ()),
@@ -192,19 +183,6 @@ def _is_at_import(finding: Finding) -> bool:
 
 def _with(packages: Packages, lines: list[str]) -> Packages:
     return replace(packages, requirements=tuple(dict.fromkeys([*packages.requirements, *lines])))
-
-
-def _built_extras(site: Path, project: str) -> dict[str, list[str]]:
-    """Returns each extra's requirements, as the project's own build has written them."""
-    extras: dict[str, list[str]] = {}
-    for distribution in metadata.distributions(path=[str(site)]):
-        is_local = '"dir_info"' in (distribution.read_text("direct_url.json") or "")
-        for line in (
-            distribution.requires or () if is_local and project in ("", normalised(distribution.name)) else ()
-        ):
-            if found := re.search(r"""(;| and)\s*extra == ['"]([\w.-]+)['"]\s*$""", line):
-                extras.setdefault(normalised(found[2]), []).append(line[: found.start()].strip())
-    return extras
 
 
 def _date_if_old(root: Path) -> str | None:

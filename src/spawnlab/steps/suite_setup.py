@@ -28,6 +28,7 @@ from spawnlab.runners.interpreters import find_program
 from spawnlab.runners.packages import locked_versions
 from spawnlab.runners.tools import Tools
 from spawnlab.steps import inputs
+from spawnlab.steps.asking import project_at
 from spawnlab.steps.progress import Observer
 from spawnlab.steps.recovery import Recovery
 
@@ -42,6 +43,7 @@ class Setup:
     command: tuple[str, ...]
     packages: Packages
     spelling: str | None = None  # the `--on` that gives the same Python, if the spec's name does not
+    variables: tuple[tuple[str, str], ...] = ()
 
     @property
     def uses_commands_python(self) -> bool:
@@ -66,7 +68,7 @@ def set_up_suite(
             told.add(message)
             observer.note(mask(message))
 
-    project = Project(fetched, is_foreign=True) if fetched else Project(project_root(here))
+    project = project_at(fetched or project_root(here), is_foreign=bool(fetched))
     matrix = matrix and (here / matrix).absolute()
     try:
         specs = inputs.environments(
@@ -76,7 +78,7 @@ def set_up_suite(
         if on or isinstance(error, InputError):
             raise
         raise project.settings.table.error("on", f"is wrong: {error}") from None
-    discover(project, platform.python_version())  # bad input is reported before anything is said or installed
+    discover(project, platform.python_version())  # bad input is reported before anything is said
     tell(f"Project: {project.name + ' in ' if project.name else ''}{project.root.absolute()}")
     requirements = tuple(moved(line, here, project.root) for line in added.requirements)
     chooser = _Chooser(
@@ -124,17 +126,17 @@ class _Chooser:
 
     def _python(self) -> tuple[str, str]:
         """A version, and why."""
-        required, own = self.project.required_python, platform.python_version()
+        required, own = self.project.metadata.requires_python, platform.python_version()
         pinned = re.fullmatch(r"(?:c?python[-@]?)?(3\.\d+)(\.\d+)?", self.project.pinned_python)
         # The patch release is ignored: it seldom matters, and is seldom at hand.
         if pinned and release(pinned[1]) >= release(_VERSIONS[-1]) and self._allows_some(pinned[1]):
             return pinned[1], "from .python-version"
         if self.project.pinned_python:
             self.tell(f"Note: .python-version names {self.project.pinned_python}, which cannot be used")
-        why = f"meets {required.specifier} ({required.origin})"
-        if required.allows(own):
+        why = f"meets the project's {required}"
+        if self.project.allows_python(own):
             minor = f"{sys.version_info.major}.{sys.version_info.minor}"
-            return minor, "which spawnlab runs on" + (f" and which {why}" if required.specifier else "")
+            return minor, "which spawnlab runs on" + (f" and which {why}" if required else "")
         allowed = [version for version in _VERSIONS if self._allows_some(version)]
         if not allowed:
             raise UsageError(
@@ -143,12 +145,12 @@ class _Chooser:
         for version in allowed:
             found = interpreters.find_installed(version)
             identity = interpreters.identify([found]) if found else None
-            if identity and required.allows(identity[0]):
+            if identity and self.project.allows_python(identity[0]):
                 return version, f"the newest on this machine that {why}"
         return allowed[0], f"the newest that {why}"
 
     def _allows_some(self, minor: str) -> bool:
-        return any(self.project.required_python.allows(f"{minor}.{patch}") for patch in range(30))
+        return any(self.project.allows_python(f"{minor}.{patch}") for patch in range(30))
 
     def _reused(self, spec: EnvironmentSpec, candidate: Existing, wanted: str) -> Setup | None:
         identity = interpreters.identify([str(candidate.python)])
@@ -170,14 +172,18 @@ class _Chooser:
         if not self.added.requirements:
             spelling = None if spec.python else f"local:{self._shown(candidate.python)}"
             return Setup(
-                replace(spec, python=str(candidate.python)), suite.command.words, self.added, spelling
+                replace(spec, python=str(candidate.python)),
+                suite.command.words,
+                self.added,
+                spelling,
+                suite.command.variables,
             )
         # Only the command's own Python has packages laid over it, and is not replaced by a new environment.
         beside = (
             candidate.python if program == "python" else find_program(str(candidate.python.parent / program))
         )
         command = (self._shown(Path(beside)) if beside else program, *arguments)
-        return Setup(replace(spec, python=None), command, self.added, "local")
+        return Setup(replace(spec, python=None), command, self.added, "local", suite.command.variables)
 
     def _shown(self, file: Path) -> str:
         root = self.project.root.resolve()
@@ -202,13 +208,13 @@ class _Chooser:
                 if not _can_be_opened(session):
                     break
                 if self._installs(session, packages):
-                    recovery = Recovery(session, self.project, suite.command.words, self.narrowing, self.tell)
+                    recovery = Recovery(session, self.project, suite.command, self.narrowing, self.tell)
                     packages = recovery.of(packages) if is_ours_to_choose else packages
                     break
             else:
                 # The run reports why, and the first list is the one that the user knows.
                 packages = self._with_added(attempts[0])
-        return Setup(spec, suite.command.words, packages)
+        return Setup(spec, suite.command.words, packages, variables=suite.command.variables)
 
     def _with_added(self, chosen: RequirementSet) -> Packages:
         replaced = set(filter(None, map(name_of, self.added.requirements)))

@@ -20,8 +20,9 @@ Slots = tuple[str, ...]
 
 MAX_LINES = 50_000  # of one run, that are not in all the others
 _BUCKETS = 1 << 16
+# A hyphen between two words, as in a UUID, is no sign and no exponent's, whichever characters stand beside it.
 _TOKEN = re.compile(
-    r"(?P<number>-?\d[\w.]*(?:(?<=e)[-+]\d+)?(?<!\.))|(?P<word>\w+)|\s+|(?P<mark>[^\w\s])(?P=mark)*"
+    r"(?P<number>(?:(?<!\w)-)?\d[\w.]*(?:(?<=e)[-+]\d{1,3}\b)?(?<!\.))|(?P<word>\w+)|\s+|(?P<mark>[^\w\s])(?P=mark)*"
 )
 _SLOT = "\0"
 SHOWN = 3

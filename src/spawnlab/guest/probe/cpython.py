@@ -65,6 +65,7 @@ PRIVATE_NAMES = {
     "subprocess": "Popen._execute_child",
     "sys": "_getframe _current_frames",
     "threading": ("_make_invoke_excepthook>=3.8 _format_exc<3.8 _shutdown Thread._wait_for_tstate_lock<3.13"),
+    "unittest.loader": "_FailedTest",
     "unittest.suite": "_ErrorHolder ~_tests",
 }
 

@@ -26,6 +26,9 @@ def write_selection(request: protocol.Request, sandbox: "Sandbox") -> None:
 
 def environment(request: protocol.Request, sandbox: "Sandbox") -> "Dict[str, str]":
     variables = dict(os.environ, PWD=sandbox.work)
+    variables.update(
+        (name, value.replace(protocol.RUN_FOLDER, sandbox.work)) for name, value in request.variables
+    )
     if not (sandbox.isolates_temporary and request.files is None and variables.get("TMPDIR")):
         variables.update(dict.fromkeys(_TEMPORARY, sandbox.temporary))
     variables.pop("PYTEST_CURRENT_TEST", None)
