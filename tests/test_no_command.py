@@ -80,8 +80,8 @@ def test_an_active_environment_is_used_unless_it_is_merely_spawnlabs(choose, tmp
 
 
 def test_an_environment_with_a_copy_of_the_project_is_not_used(lab, choose, monkeypatch):
-    monkeypatch.setattr(packages, "virtual_environment", lambda *_: sys.executable)
-    lab.write("setup.py", "setup(name='tiny')")
+    monkeypatch.setattr(packages, "virtual_environment", lambda *_: Path(sys.executable))
+    lab.write("setup.py", "import setuptools\nsetuptools.setup(name='tiny')")
     lab.write("src/tiny.py", "")
     site = make_environment(lab.folder / ".venv", "pytest", "tiny")
     assert "it holds a copy of the project" in choose()[1]

@@ -142,9 +142,7 @@ def test_the_tests_get_the_variables_of_tox(app):
     checks = "import os\nassert os.environ['SECRET_KEY'] == 'a b' and os.path.isfile(os.environ['HERE'])\n"
     app.write("tests/test_a.py", checks + POOL_TEST)
     run = app("check", *SPAWN)
-    assert run.status == 0 and "Variables: HERE, SECRET_KEY" in run.stdout.replace(
-        "SECRET_KEY, HERE", "HERE, SECRET_KEY"
-    )
+    assert run.status == 0 and "Variables: HERE, SECRET_KEY" in run.stdout
 
 
 def test_a_module_that_the_project_does_not_list_is_never_installed_by_guess(app):

@@ -73,7 +73,7 @@ def _described(environment: ToxEnv) -> dict[str, Any]:
         "before": [command.args for command in settings["commands_pre"]],
         "commands": [command.args for command in settings["commands"]],
         "folder": str(settings["change_dir"]),
-        "variables": {name: settings["set_env"].load(name) for name in settings["set_env"]},
+        "variables": {name: settings["set_env"].load(name) for name in sorted(settings["set_env"])},
     }
 
 
