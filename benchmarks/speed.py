@@ -348,12 +348,14 @@ def suite() -> Iterator[Figure]:
     folder = suite_of(10, 0.005)
     name = "check of 1,000 tests of 5 ms, against one bare run"
     yield against_bare(name, 1.2, 3, partial(checked, folder), partial(bare, folder))
-    folder = Path(tempfile.mkdtemp(dir=".")).absolute()
-    (folder / "test_all.py").write_text(
-        SUITE_HEAD + "".join(SUITE_TEST.format(n, "start()") for n in range(100))
-    )
-    name = "check of 100 tests with a process, against three runs"
-    yield against_bare(name, 0.85, 3, partial(checked, folder), partial(bare, folder, START_METHODS))
+    # Where the tests do nothing else, spawn's run is most of the three, and running them side by side gains little.
+    for work, body in (("nothing else", "start()"), ("50 ms of work", "start(); sum(range(3_000_000))")):
+        folder = Path(tempfile.mkdtemp(dir=".")).absolute()
+        (folder / "test_all.py").write_text(
+            SUITE_HEAD + "".join(SUITE_TEST.format(n, body) for n in range(100))
+        )
+        name = f"100 tests with a process and {work}, against three runs"
+        yield against_bare(name, 0.85, 3, partial(checked, folder), partial(bare, folder, START_METHODS))
     few, many = (checked(suite_of(files, 0)) / files * 10 for files in (5, 50))
     yield Figure("a test among 5,000, against one among 500", many / few, 1, f"{many:.1f} ms, {few:.1f} ms")
 
