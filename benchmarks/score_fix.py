@@ -135,6 +135,8 @@ def score(folder: Path, name: str, labels: dict[str, str]) -> Score:
             original.name: original.read_bytes()
         }:
             return scored("wrong", "the folder was changed without --apply")
+        if patch.exists() and "Verified in part" in done.stdout and done.returncode == 1:
+            return scored("left", "in part")
         if patch.exists():
             fault = (
                 "a patch came with a status other than 0"

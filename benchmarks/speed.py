@@ -349,7 +349,7 @@ def suite() -> Iterator[Figure]:
     name = "check of 1,000 tests of 5 ms, against one bare run"
     yield against_bare(name, 1.2, 3, partial(checked, folder), partial(bare, folder))
     # Where the tests do nothing else, spawn's run is most of the three, and running them side by side gains little.
-    for work, body in (("nothing else", "start()"), ("50 ms of work", "start(); sum(range(3_000_000))")):
+    for work, body in (("nothing else", "start()"), ("some work", "start(); sum(range(3_000_000))")):
         folder = Path(tempfile.mkdtemp(dir=".")).absolute()
         (folder / "test_all.py").write_text(
             SUITE_HEAD + "".join(SUITE_TEST.format(n, body) for n in range(100))

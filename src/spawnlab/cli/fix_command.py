@@ -29,6 +29,7 @@ parse = check_command.parse
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--apply", action="store_true", help="write a verified patch into your files")
+    parser.add_argument("--stopgap", action="store_true", help="pin fork where no rewrite is verified")
     check_command.add_arguments(parser)
 
 
@@ -57,6 +58,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
         result = fix(
             arguments.command,
             apply=arguments.apply,
+            stopgap=arguments.stopgap,
             stdin=check_command.piped_input(),
             out=arguments.out,
             observer=tries,
@@ -65,6 +67,8 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     finally:
         tries.clear()
     say(["", *(_verified(result, arguments.out) if result.is_verified else _unverified(result))])
+    if result.has_a_stopgap:
+        say("To get Linux through meanwhile, add --stopgap. It pins fork there, and leaves Windows broken.")
     for problem in (*terminal.problems(result.before.cells), *filter(None, [result.not_applied])):
         warn(problem)
     return result.exit_status
@@ -78,7 +82,17 @@ def _verified(result: Fix, out: Path) -> Iterator[str]:
     yield ""
     yield from result.diff.removesuffix("\n").split("\n")
     yield from ("", "With the patch:", *terminal.check_report(result.after), "")
-    yield from _wrapped(f"Verified: {result.verdict}.")
+    if result.left:
+        yield "Verified in part: it mends some of the findings, and makes nothing worse. These are left:"
+        for one in result.left:
+            yield one_line(
+                f"  {one.signature}" + (f", at {one.place.file}:{one.place.line}" if one.place else "")
+            )
+        yield from _wrapped(f"No fix for all: {result.verdict}.")
+    else:
+        yield from _wrapped(f"Verified: {result.verdict}.")
+    if result.is_a_stopgap:
+        yield "This is a stopgap. Windows stays broken, since it has no fork. On macOS a fork may crash."
     if result.is_applied:
         yield f"Applied to {one_line(', '.join(result.files))}."
     elif not result.not_applied:

@@ -30,6 +30,7 @@ def fix(
     *,
     cwd: PathLike | None = None,
     apply: bool = False,
+    stopgap: bool = False,
     stdin: bytes | BinaryIO | None = None,
     out: PathLike | None = None,
     observer: Observer | None = None,
@@ -37,6 +38,7 @@ def fix(
 ) -> Fix:
     """Looks for a patch with which every start method does what fork did, as `spawnlab fix` does.
 
+    With `stopgap`, it pins fork where no rewrite is verified.
     It runs the command and variants of it many times, in the sandbox. The other keywords are `check`'s.
     It prints nothing, writes fix.patch only to `out`, and changes the user's files only if told to `apply`.
     Raises UsageError for bad input, and Interrupted on Ctrl-C.
@@ -57,7 +59,7 @@ def fix(
     plan.warn(observer, ", and as many again for each patch that is tried")
     observer.planned(len(plan.jobs) * len(plan.methods))
     with piped_folder(stdin) as piped:
-        result, originals = mend(Checker(plan, piped, observer), observer)
+        result, originals = mend(Checker(plan, piped, observer), observer, stopgap)
 
     if out is not None and result.is_verified:
         _write_patch(here / out / PATCH, result.patch)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spawnlab.errors import ExitStatus, HarnessError
 from spawnlab.fixing.files import changed_since, own_sources, script_of, write_all
@@ -15,6 +16,9 @@ from spawnlab.model import ORDINARY, Difference, Finding, Results, Role
 from spawnlab.results.masking import masked_finding, masker
 from spawnlab.steps.checker import Checker
 from spawnlab.steps.progress import Observer
+
+if TYPE_CHECKING:
+    from spawnlab.fixing.search import State
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,9 @@ class Fix:
     steps: tuple[Step, ...] = ()  # of the patch, or else of the attempt that got furthest
     after: Results | None = None  # the check after those steps
     differences: tuple[Difference, ...] = ()  # for which that attempt was turned down
+    left: tuple[Finding, ...] = ()  # the causes that the patch does not mend; `verdict` then says why
+    is_a_stopgap: bool = False  # the patch pins fork
+    has_a_stopgap: bool = False  # `stopgap` may get through what is not mended
     is_applied: bool = False
     not_applied: str | None = None  # why, though that was asked for
 
@@ -50,7 +57,7 @@ class Fix:
         return _masked(message=text).message
 
 
-def mend(checker: Checker, observer: Observer) -> tuple[Fix, Mapping[str, bytes]]:
+def mend(checker: Checker, observer: Observer, stopgap: bool) -> tuple[Fix, Mapping[str, bytes]]:
     """Returns the fix, and the original contents of the files that it changes."""
     original, plan, mask = checker.original(), checker.plan, masker()
     unmended = partial(Fix, ExitStatus.PROBLEM, folder=plan.root, before=original.results)
@@ -72,7 +79,8 @@ def mend(checker: Checker, observer: Observer) -> tuple[Fix, Mapping[str, bytes]
     except NoStandardError as error:
         return unmended(str(error)), {}
 
-    from spawnlab.fixing.rewrites.sources import Sources  # LibCST takes a while to import
+    from spawnlab.fixing.rewrites.catalogue import stopgaps_for  # LibCST takes a while to import
+    from spawnlab.fixing.rewrites.sources import Sources
     from spawnlab.fixing.search import Search, State
 
     command = next(iter(plan.jobs.values())).command
@@ -80,31 +88,43 @@ def mend(checker: Checker, observer: Observer) -> tuple[Fix, Mapping[str, bytes]
     originals = own_sources(plan.root, command, script)
     sources = Sources(originals, script)
     search = Search(checker, standard, lambda message: observer.note(mask(message)))
-    found = search.run(State(sources, original))
-    if found is None:
-        assert search.furthest
-        end = search.furthest
-        why = "; ".join(sources.obstacles.values()) or (
-            end.objection.text
-            if not end.problems
-            else _no_rewrite([one.finding.signature for one in end.problems])
-        )
-        return unmended(
-            mask(why),
-            steps=tuple(Step(one.file, mask(one.summary)) for one in end.state.repairs),
-            after=end.state.checked.results if end.state.repairs else None,
-            differences=() if end.problems else _masked(differences=end.objection.differences).differences,
-        ), {}
-    if not found.repairs:
+    start = State(sources, original)
+    found = search.run(start)
+    if found and not found.repairs:
         if original.results.exit_status is not ExitStatus.OK:
             return unmended("what fails does so under every method, and has nothing to do with processes"), {}
         return replace(unmended("all that was found is on the allow-list"), exit_status=ExitStatus.OK), {}
-    files = found.sources.changed
-    return Fix(
-        ExitStatus.OK,
-        standard.claim(found.checked),
-        plan.root,
-        original.results,
+    if found:
+        return _offered(
+            found, Fix(ExitStatus.OK, standard.claim(found.checked), plan.root, original.results), originals
+        )
+    end = search.furthest
+    assert end
+    why = mask("; ".join(sources.obstacles.values()) or end.objection.text)
+    best = search.partly(start) or start
+    if stopgap and (pinned := search.with_stopgaps(best)):
+        claim = f"on Linux, whichever method is the default, {standard.claim(pinned.checked)}"
+        return _offered(
+            pinned, Fix(ExitStatus.OK, claim, plan.root, original.results, is_a_stopgap=True), originals
+        )
+    left = search.problems(best)
+    can_pin = not stopgap and bool(left) and all(any(stopgaps_for(one, best.sources)) for one in left)
+    result = replace(unmended(why), has_a_stopgap=can_pin)
+    if best.repairs:
+        findings = {one.finding.key.in_any_test(): masked_finding(one.finding, mask) for one in left}
+        return _offered(best, replace(result, left=tuple(findings.values())), originals)
+    return replace(
+        result,
+        steps=tuple(Step(one.file, mask(one.summary)) for one in end.state.repairs),
+        after=end.state.checked.results if end.state.repairs else None,
+        differences=() if end.problems else _masked(differences=end.objection.differences).differences,
+    ), {}
+
+
+def _offered(found: State, result: Fix, originals: Mapping[str, bytes]) -> tuple[Fix, Mapping[str, bytes]]:
+    files, mask = found.sources.changed, masker()
+    return replace(
+        result,
         is_verified=True,
         files=files,
         patch=b"".join(unified_diff(name, originals[name], data) for name, data in sorted(files.items())),
@@ -113,10 +133,6 @@ def mend(checker: Checker, observer: Observer) -> tuple[Fix, Mapping[str, bytes]
         ),
         after=found.checked.results,
     ), {name: originals[name] for name in files}
-
-
-def _no_rewrite(signatures: Sequence[str]) -> str:
-    return f"no safe rewrite is known for this case of {' and '.join(dict.fromkeys(signatures))}"
 
 
 def _masked(message: str = "", differences: tuple[Difference, ...] = ()) -> Finding:

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from spawnlab.diagnosis.live.evidence import Evidence, location
 from spawnlab.diagnosis.live.lost_state import NOT_INHERITED
-from spawnlab.fixing.rewrites.catalogue import repairs_for
+from spawnlab.fixing.rewrites.catalogue import repairs_for, stopgaps_for
+from spawnlab.fixing.rewrites.lost_state import not_handed_over
 from spawnlab.fixing.rewrites.problems import Problem, Repair
 from spawnlab.fixing.rewrites.sources import Sources
-from spawnlab.fixing.standard import Objection, Standard
+from spawnlab.fixing.standard import Objection, Standard, is_forks_fault
 from spawnlab.guest import protocol
-from spawnlab.model import Finding, Location
+from spawnlab.model import Finding, Location, Role
 from spawnlab.steps.checker import Checked, Checker
 
 _SPARE_TRIES = 12
 _TRIES_PER_PROBLEM = 4
 _MOST_PROBLEMS = 50
+_LONGEST_CHAIN = 3
+_MOST_REFUSALS = 2
 
 
 @dataclass(frozen=True)
@@ -39,43 +43,114 @@ class Search:
         self._checker = checker
         self._standard = standard
         self._tell = tell
-        self._tries = 0
+        self._checked: dict[frozenset[tuple[str, bytes]], Checked] = {}
         self._most_problems = 0
         self.furthest: DeadEnd | None = None
 
     def run(self, start: State) -> State | None:
+        """Returns the state in which nothing is left to mend, if one is found."""
         found = self._from(start)
-        return self._without_hazards(found) if isinstance(found, State) else None
+        if isinstance(found, DeadEnd):
+            return None
+        return (
+            self._on_every_path(self._without_hazards(found), self._standard.objection)
+            if found.repairs
+            else found
+        )
+
+    def partly(self, start: State) -> State | None:
+        """Returns a state in which some of the problems are mended, and nothing is worse."""
+        state, given_up = start, list[Problem]()
+        while problem := next((one for one in self.problems(state) if one not in given_up), None):
+            given_up.append(problem)
+            state = self._without(problem, state, _LONGEST_CHAIN) or state
+        worse = partial(self._standard.worse_than, start.checked)
+        return self._on_every_path(state, worse) if state.repairs else None
+
+    def with_stopgaps(self, state: State) -> State | None:
+        """Returns the state in which fork is pinned at each site that has a problem left."""
+        standard = self._standard.accepting_fork()
+        while problems := self.problems(state):
+            for repair in stopgaps_for(problems[0], state.sources):
+                tried = self._try(state, repair, only_with_fork=True)
+                if not (standard.damage(tried.checked) or self._is_left(problems[0], state, tried)):
+                    state = tried
+                    break
+            else:
+                return None
+        return None if standard.objection(state.checked) else state
+
+    def problems(self, state: State) -> list[Problem]:
+        causes = [pair for pair in state.checked.causes() if not self._standard.leaves_alone(pair[1])]
+        return _distinct(
+            replace(problem, is_forks=decision.run.method == "fork" and is_forks_fault(finding))
+            for decision, finding in causes
+            for problem in _split(finding, decision.run.evidence, state)
+        )
 
     def _from(self, state: State) -> State | DeadEnd:
-        problems = self._problems(state)
+        problems = self.problems(state)
         self._most_problems = max(self._most_problems, len(problems) + len(state.repairs) // 2)
         objection = self._standard.objection(state.checked)
         if objection is None:
             return state
+        refusals = []
         # Lost state that fails nothing by itself may be why the effects differ.
         for problem in problems or self._hazards(state):
             ends = []
             for repair in repairs_for(problem, state.sources):
                 if not self._has_tries_left():
-                    return self._dead_end(state, Objection(f"it gave up after {self._tries} tries"))
+                    return self._dead_end(state, Objection(f"it gave up after {len(self._checked)} tries"))
                 found = self._after(state, problem, repair)
                 if isinstance(found, State):
                     return found
                 if any(state.sources.is_among(one, found.state.sources, found.problems) for one in problems):
                     return found  # another repair of this problem would not mend that one
                 ends.append(found)
+            refusals += state.sources.take_refusals()
             if ends:
                 return replace(ends[0], state=state, problems=(problem,))
-        return self._dead_end(state, objection, problems)
+        return self._dead_end(state, _no_rewrite(problems, refusals) if problems else objection, problems)
 
-    def _has_tries_left(self) -> bool:
-        return self._tries < _SPARE_TRIES + _TRIES_PER_PROBLEM * min(self._most_problems, _MOST_PROBLEMS)
+    def _without(self, problem: Problem, state: State, most_repairs: int) -> State | None:
+        """Returns a state in which its line has no problem. One repair may uncover the next there."""
+        for repair in repairs_for(problem, state.sources) if self._has_tries_left(2) else ():
+            tried = self._try(state, repair)
+            left = state.sources.at_its_place(problem, tried.sources, self.problems(tried))
+            if not left and not self._standard.worse_than(state.checked, tried.checked):
+                return tried
+            is_another = left and not self._is_left(problem, state, tried) and most_repairs > 1
+            if is_another and (further := self._without(left[0], tried, most_repairs - 1)):
+                return None if self._standard.worse_than(state.checked, further.checked) else further
+        return None
+
+    def _is_left(self, problem: Problem, state: State, tried: State) -> bool:
+        return state.sources.is_among(problem, tried.sources, self.problems(tried))
+
+    def _on_every_path(self, state: State, objection: Callable[[Checked], Objection | None]) -> State | None:
+        """Returns it with every global handed over that children may read, on a path that did not run too."""
+        is_a_suite = any(one.run.is_a_suite for one in state.checked.decisions.values())
+        changed = [state.sources.get(name) for name in state.sources.changed]
+        sites = [one for one in _sites(state) if not is_a_suite or state.sources.at(one) in changed]
+        everywhere = Problem(Finding(NOT_INHERITED, Role.CAUSE), sites=tuple(sites))
+        for where, repairs in not_handed_over(everywhere, state.sources):
+            for repair in filter(None, repairs) if self._has_tries_left(2) else ():
+                if not objection((tried := self._try(state, repair)).checked):
+                    return self._on_every_path(tried, objection)
+            why = [f"{where}, and that cannot be handed over", *state.sources.take_refusals()[:1]]
+            self.furthest = DeadEnd(state, Objection("; ".join(why)))
+            return None
+        return state
+
+    def _has_tries_left(self, budgets: int = 1) -> bool:
+        """The steps after the search itself have a second budget."""
+        budget = _SPARE_TRIES + _TRIES_PER_PROBLEM * min(self._most_problems, _MOST_PROBLEMS)
+        return len(self._checked) < budgets * budget
 
     def _after(self, state: State, problem: Problem, repair: Repair) -> State | DeadEnd:
         tried = self._try(state, repair)
         objection = self._standard.damage(tried.checked)
-        remaining = self._problems(tried) if self._problems(state) else self._hazards(tried)
+        remaining = self.problems(tried) if self.problems(state) else self._hazards(tried)
         if objection is None and state.sources.is_among(problem, tried.sources, remaining):
             objection = Objection(f"{problem.finding.signature} is still there")
         if objection:
@@ -83,16 +158,17 @@ class Search:
             return self._dead_end(tried, objection)
         return self._from(tried)
 
-    def _try(self, state: State, repair: Repair) -> State:
-        self._tries += 1
-        self._tell(f"Trying in {repair.file}: {repair.summary}")
+    def _try(self, state: State, repair: Repair, only_with_fork: bool = False) -> State:
         sources = state.sources.with_file(repair.file, repair.data)
-        has_several = len(self._checker.plan.jobs) > 1
-        tried = State(sources, self._checker.check(sources.changed, has_several), (*state.repairs, repair))
-        # The other environments are slower, and are asked once the first has nothing to say.
-        if has_several and not self._standard.objection(tried.checked):
-            return replace(tried, checked=self._checker.check(sources.changed))
-        return tried
+        key, has_several = frozenset(sources.changed.items()), len(self._checker.plan.jobs) > 1
+        if key not in self._checked:
+            self._tell(f"Trying in {repair.file}: {repair.summary}")
+            checked = self._checker.check(sources.changed, has_several)
+            # The other environments are slower, and are asked once the first has nothing to say.
+            if has_several and not only_with_fork and not self._standard.objection(checked):
+                checked = self._checker.check(sources.changed)
+            self._checked[key] = checked
+        return State(sources, self._checked[key], (*state.repairs, repair))
 
     def _without_hazards(self, state: State) -> State:
         """State that is lost with no effect that was seen may have one elsewhere, as in a database."""
@@ -110,14 +186,6 @@ class Search:
         if self.furthest is None or len(state.repairs) > len(self.furthest.state.repairs):
             self.furthest = end
         return end
-
-    def _problems(self, state: State) -> list[Problem]:
-        causes = [pair for pair in state.checked.causes() if not self._standard.leaves_alone(pair[1])]
-        return _distinct(
-            problem
-            for decision, finding in causes
-            for problem in _split(finding, decision.run.evidence, state)
-        )
 
     def _hazards(self, state: State) -> list[Problem]:
         """Where fork was at fault, a child is better off with what it makes for itself."""
@@ -139,15 +207,27 @@ def _is_worth_mending(hazard: Finding) -> bool:
 
 
 def _split(finding: Finding, evidence: Evidence, state: State) -> Iterator[Problem]:
-    """One problem for each culprit. Sites come from every run, since one that fails reaches few."""
-    every = [decision.run.evidence for decision in state.checked.decisions.values()]
-    sites = _own([event.place for one in every for event in one.all(protocol.Reached)])
+    """One problem for each culprit."""
     errors = [
         one.error for one in evidence.errors if one.child and one.error.chain[0].type == finding.error_type
     ]
     frames = _own([frame for error in errors[:1] for frame in error.chain[0].frames])
     for culprit in finding.culprits or (None,):
-        yield Problem(_with_places(finding, evidence), culprit, sites, frames)
+        yield Problem(_with_places(finding, evidence), culprit, _sites(state), frames)
+
+
+def _sites(state: State) -> tuple[Location, ...]:
+    """Returns those of every run, since one that fails reaches few."""
+    every = [decision.run.evidence for decision in state.checked.decisions.values()]
+    return _own([event.place for one in every for event in one.all(protocol.Reached)])
+
+
+def _no_rewrite(problems: Sequence[Problem], refusals: Sequence[str]) -> Objection:
+    signatures = " and ".join(dict.fromkeys(one.finding.signature for one in problems))
+    if refusals:
+        return Objection(f"no rewrite of {signatures} is safe here: {'; '.join(refusals[:_MOST_REFUSALS])}")
+    place = next((f", at {one.place.file}:{one.place.line}" for one in problems if one.place), "")
+    return Objection(f"no safe rewrite is known for this case of {signatures}{place}")
 
 
 def _with_places(finding: Finding, evidence: Evidence) -> Finding:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 
 from spawnlab.diagnosis.live.evidence import Run
@@ -16,7 +17,13 @@ from spawnlab.verdict.observation import only_chose_its_status
 from spawnlab.verdict.sampling import settle
 from spawnlab.verdict.scope import results_of
 
-_FORKS_FAULTS = ("shared-after-fork", "duplicated-random-state", "thread-lost-in-fork", "fork-unsafe-runtime")
+_FORKS_FAULTS = (
+    "shared-after-fork",
+    "duplicated-random-state",
+    "thread-lost-in-fork",
+    "fork-unsafe-runtime",
+    "gpu-after-fork",
+)
 
 
 @dataclass(frozen=True)
@@ -42,15 +49,38 @@ def standard_for(original: Checked, checker: Checker) -> Standard:
 
 class Standard(ABC):
     reference: Where
+    _accepts_fork = False
 
     def __init__(self, original: Checked, checker: Checker) -> None:
         self._original = original
         self._checker = checker
-        self.blames_fork = any(_is_forks_fault(finding) for _, finding in original.causes())
+        self.blames_fork = any(is_forks_fault(finding) for _, finding in original.causes())
 
     def objection(self, patched: Checked) -> Objection | None:
         """The first reason why the patch is no fix."""
         return next(self._objections(patched), None)
+
+    def accepting_fork(self) -> Standard:
+        """Returns the standard for a stopgap: the same, but its processes may all be forked."""
+        lenient = copy(self)
+        lenient._accepts_fork = True
+        return lenient
+
+    def worse_than(self, earlier: Checked, patched: Checked) -> Objection | None:
+        """Returns why a patch that leaves problems is not worth having. What it has not mended must fail openly."""
+        for where, decision in patched.decisions.items():
+            was = earlier.decisions[where]
+            is_silent = decision.outcome in (Outcome.DIVERGED, Outcome.HANG, Outcome.UNSURE)
+            if is_silent and not {one.key.anywhere() for one in decision.findings} <= {
+                one.key.anywhere() for one in was.findings
+            }:
+                return Objection(f"under {_named(where)}, the outcome is now {decision.outcome}")
+            passed = {test for test, outcome in _outcomes(was).items() if outcome is TestOutcome.PASS}
+            if objection := _not_passing(patched, where, passed) or (
+                None if decision.outcome.is_broken else self._unlike(patched, where)
+            ):
+                return objection
+        return self.damage(patched)
 
     @abstractmethod
     def damage(self, patched: Checked) -> Objection | None:
@@ -73,7 +103,7 @@ class Standard(ABC):
                 continue
             if not cell.outcome.is_verdict or cell.outcome is Outcome.UNSURE or cell.faults:
                 yield Objection(f"{_named(where)} could not be judged: {cell.reason or cell.faults[0]}")
-            elif cell.outcome is Outcome.UNTESTED and not cell.tested_a_fresh_child:
+            elif cell.outcome is Outcome.UNTESTED and not (cell.tested_a_fresh_child or self._accepts_fork):
                 yield Objection(f"{_named(where)} was not tested: {cell.reason}")
         for where, decision in patched.decisions.items():
             if objection := self._failure(patched, where):
@@ -124,16 +154,12 @@ class SameEffects(Standard):
         decision, spawn = self._original.decisions[fork], (fork[0], "spawn")
         if _ran_well(decision):
             return fork
-        is_forks_fault = any(map(_is_forks_fault, decision.findings))
-        if (
-            is_forks_fault
-            and spawn in self._original.decisions
-            and _ran_well(self._original.decisions[spawn])
-        ):
+        blames_fork = any(map(is_forks_fault, decision.findings))
+        if blames_fork and spawn in self._original.decisions and _ran_well(self._original.decisions[spawn]):
             return spawn
         raise NoStandardError(
             "it goes wrong under fork and under spawn, so no run shows what it should do"
-            if is_forks_fault
+            if blames_fork
             else "it fails under fork too, so no run shows what it should do"
         )
 
@@ -194,9 +220,7 @@ class SameTestsPass(Standard):
         before = self._before[self.reference]
         if self.reference not in patched.decisions:
             return Objection(f"it could not be run: {patched.cell(self.reference).reason}")
-        return self._not_passing(
-            patched, self.reference, {t for t in self._passed if before.get(t) == "pass"}
-        )
+        return _not_passing(patched, self.reference, {t for t in self._passed if before.get(t) == "pass"})
 
     def claim(self, patched: Checked) -> str:
         apart = {
@@ -216,21 +240,22 @@ class SameTestsPass(Standard):
         expected = {
             test for test in self._passed - self._allowed if before.get(test) is not TestOutcome.SKIPPED
         }
-        return self._not_passing(patched, where, expected)
-
-    def _not_passing(self, patched: Checked, where: Where, expected: set[str]) -> Objection | None:
-        decision = patched.decisions[where]
-        now, selection = _outcomes(decision), decision.run.selection
-        # Those that no method can reach have passed in this environment's first run.
-        left_out = set(selection.tests) if selection and selection.kind == "without" else set()
-        for test in sorted(expected):
-            outcome = now.get(test, TestOutcome.NOT_RUN)
-            if outcome is not TestOutcome.PASS and not (test in left_out and outcome is TestOutcome.NOT_RUN):
-                return Objection(f"under {_named(where)}, the outcome of {test} is {outcome}")
-        return None
+        return _not_passing(patched, where, expected)
 
 
-def _is_forks_fault(finding: Finding) -> bool:
+def _not_passing(patched: Checked, where: Where, expected: set[str]) -> Objection | None:
+    decision = patched.decisions[where]
+    now, selection = _outcomes(decision), decision.run.selection
+    # Those that no method can reach have passed in this environment's first run.
+    left_out = set(selection.tests) if selection and selection.kind == "without" else set()
+    for test in sorted(expected):
+        outcome = now.get(test, TestOutcome.NOT_RUN)
+        if outcome is not TestOutcome.PASS and not (test in left_out and outcome is TestOutcome.NOT_RUN):
+            return Objection(f"under {_named(where)}, the outcome of {test} is {outcome}")
+    return None
+
+
+def is_forks_fault(finding: Finding) -> bool:
     is_a_held_lock = finding.signature in ("deadlock", "timed-out") and bool(finding.inherited)
     return finding.signature in _FORKS_FAULTS or is_a_held_lock
 

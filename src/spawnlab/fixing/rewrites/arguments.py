@@ -38,7 +38,10 @@ def _made_in_child(
     edit, made = Edit(source), _origin(source, argument)
     found = resource(source, sources, made)
     if not (found and made and function and syntax.is_path(function)):
-        return None
+        return (
+            source.refuse(argument, f"it is not known that {syntax.text(argument)} can be made a second time")
+            or None
+        )
     if made is not argument and not _can_be_made_later(edit, argument, made, found, hand_off):
         return None
     names = _parameter_names(source, function, given)
@@ -58,8 +61,7 @@ def _made_in_child(
     new = source.helper_name(hand_off.wrapper_name)
     edit.define(hand_off.call, syntax.function(f"{new}({', '.join(values)})", syntax.statements(body)))
     hand_off.rewrite(edit, new, list(values.values()), replaces_all=True)
-    caveat = found.caveat(name) if found.kind != "generator" else None
-    return edit.repair(f"let the child make {name} itself, in {new}", caveat)
+    return edit.repair(f"let the child make {name} itself, in {new}", found.caveat(name))
 
 
 def _origin(source: Source, argument: cst.BaseExpression) -> cst.BaseExpression | None:
@@ -89,7 +91,7 @@ def _can_be_made_later(
     uses = [one for one in source.uses(name, source.home(name, variable)) if one not in source.bindings(one)]
     earlier = [one for one in uses if source.start(one) < source.start(hand_off.call)]
     if found.kind == "generator" and uses != [variable]:
-        return False  # the parent may have taken items
+        return source.refuse(variable, f"the parent may have taken items from {name}")
     if found.is_read and earlier:
         return False
     statement = source.statement(made)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import traceback
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import libcst as cst
 
@@ -14,6 +14,7 @@ from spawnlab.fixing.rewrites import (
     arguments,
     by_name,
     closures,
+    contexts,
     forked_state,
     hoisting,
     library_state,
@@ -23,6 +24,7 @@ from spawnlab.fixing.rewrites import (
     object_state,
     private_methods,
     process_settings,
+    static_methods,
     syntax,
 )
 from spawnlab.fixing.rewrites.problems import Problem, Repair
@@ -34,6 +36,7 @@ _FOR_A_CULPRIT: tuple[Codemod, ...] = (
     by_name.wrap_properly,
     closures.lift_function,
     hoisting.hoist_local_class,
+    static_methods.without_self,
     object_state.leave_out,
     arguments.make_in_child,
 )
@@ -43,6 +46,7 @@ _BY_SIGNATURE: dict[str, tuple[Codemod, ...]] = {
     "main-not-importable": (hoisting.hoist_missing,),
     "state-not-inherited": (
         hoisting.hoist_missing,
+        library_state.register_at_import,
         library_state.repeat_setters,
         lost_state.hand_over,
         process_settings.hand_settings_over,
@@ -60,8 +64,17 @@ _BY_SIGNATURE: dict[str, tuple[Codemod, ...]] = {
 
 def repairs_for(problem: Problem, sources: Sources) -> Iterator[Repair]:
     """Each is only a candidate, until a check has shown what it does."""
+    codemods = _FOR_A_CULPRIT if problem.culprit else _BY_SIGNATURE.get(problem.finding.signature, ())
+    return _made_by((*codemods, contexts.ask_for_spawn) if problem.is_forks else codemods, problem, sources)
+
+
+def stopgaps_for(problem: Problem, sources: Sources) -> Iterator[Repair]:
+    return _made_by(() if problem.is_forks else (contexts.pin_fork,), problem, sources)
+
+
+def _made_by(codemods: Sequence[Codemod], problem: Problem, sources: Sources) -> Iterator[Repair]:
     seen = set()
-    for codemod in _FOR_A_CULPRIT if problem.culprit else _BY_SIGNATURE.get(problem.finding.signature, ()):
+    for codemod in codemods:
         try:
             for repair in codemod(problem, sources):
                 if (repair.file, repair.data) not in seen and _is_sound(repair, sources):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import libcst as cst
 
-from spawnlab.fixing.rewrites import syntax
+from spawnlab.fixing.rewrites import flow, syntax
 from spawnlab.fixing.rewrites.editing import Edit
 from spawnlab.fixing.rewrites.hand_offs import HandOff, run_by
 from spawnlab.fixing.rewrites.hoisting import hoist, is_definition, keeps_state
@@ -86,9 +86,9 @@ def _without_lambda(source: Source, function: cst.Lambda) -> Repair | None:
     is_bound = isinstance(body.func, cst.Attribute) and not _is_method_of_self(source, body.func)
     if not (is_plain and syntax.is_path(body.func)) or hand_off.argument("kwargs"):
         return None
-    if (is_bound and source.captured(body.func)) or _is_assigned_later(
-        source, function, source.captured(function)
-    ):
+    values = [syntax.text(one.value) for one in body.args if syntax.is_path(one.value)]
+    names = [*(one.value for one in source.captured(function)), *values]
+    if (is_bound and source.captured(body.func)) or not _can_be_taken(source, function, names):
         return None
     hand_off.rewrite(edit, syntax.text(body.func), [syntax.text(one.value) for one in body.args])
     return edit.repair(f"start {syntax.text(body.func)} itself, in place of a lambda that calls it")
@@ -204,15 +204,15 @@ def _can_move(source: Source, one: _Lifted, group: Sequence[_Lifted]) -> bool:
     # A variable that two functions assign cannot become a parameter.
     shared = {item.name.value for each in source.all(cst.Nonlocal) for item in each.names}
     if shared & passed or any(isinstance(part, cst.Nonlocal) for part in syntax.walk(node)):
-        return False
+        return source.refuse(node, "it shares a variable through nonlocal")
     if keeps_state(node, but=one.bound):
-        return False
+        return source.refuse(node, "every call would share its mutable default")
     if isinstance(node, cst.FunctionDef):
         is_rebound = source.bindings_of(node.name.value, node) != [node]
         has_attributes = any(isinstance(source.parent(each), cst.Attribute) for each in one.references)
         is_nested = any(other is not one and source.is_inside(node, other.node) for other in group)
         if is_rebound or is_nested or (passed and (node.decorators or has_attributes)):
-            return False
+            return source.refuse(node, f"{node.name.value} is decorated, assigned again or given attributes")
     if any(source.home(name, node.body) is node for name in one.captured):
         return False
     block = source.parent(source.statement(node))
@@ -228,10 +228,7 @@ def _can_move(source: Source, one: _Lifted, group: Sequence[_Lifted]) -> bool:
             source.home(name, reference) is not source.home(name, use) for name, use in one.captured.items()
         ):
             return False
-        is_called = _call_of(source, reference) is not None
-        if not (is_in_group or is_called) and _is_assigned_later(
-            source, reference, list(one.captured.values())
-        ):
+        if not (is_in_group or _can_be_taken(source, reference, one.captured)):
             return False
     return True
 
@@ -244,23 +241,14 @@ def _leaves_to_defaults(hand_off: HandOff | None, one: _Lifted) -> bool:
     return given is not None and is_unchanged and set(one.bound) <= set(names[len(given) :])
 
 
-def _is_assigned_later(source: Source, reference: cst.CSTNode, captured: Sequence[cst.Name]) -> bool:
-    """A closure sees a later assignment, and an argument does not. Nor does a child that has started."""
-    starts = [
-        source.start(call)
-        for call in source.all(cst.Call)
-        if syntax.last_name(call) in ("start", "map", "starmap")
-        and source.owner(call) is source.owner(reference)
-    ]
-    here = source.start(reference)
+def _can_be_taken(source: Source, reference: cst.CSTNode, names: Iterable[str]) -> bool:
+    """A closure reads a variable when it runs, and an argument is read when it is passed."""
     hand_off = run_by(source, reference)
-    started = min((one for one in starts if one >= source.start(source.statement(reference))), default=None)
-    until = here if hand_off and hand_off.is_pool else started if hand_off else None
-    return any(
-        source.start(binding) > here and (until is None or source.start(binding) < until)
-        for use in captured
-        if not isinstance(source.home(use.value, use), cst.BaseComp)
-        for binding in source.bindings(use)
+    if _call_of(source, reference):
+        unbound = [name for name in names if not flow.is_surely_bound(source, name, reference)]
+        return not unbound or source.refuse(reference, f"{unbound[0]} may have no value yet")
+    return all(
+        flow.can_be_taken(source, name, hand_off.call if hand_off else reference, hand_off) for name in names
     )
 
 

@@ -82,6 +82,26 @@ class Edit(cst.CSTTransformer):
         self._imports.add(f"import {module}" + (f" as {local}" if is_taken else ""))
         return local + dotted.removeprefix(module)
 
+    def drop_import_of(self, user: cst.CSTNode) -> None:
+        """Takes a name out of its `from` import, if this was its only use."""
+        source = self.source
+        if not isinstance(user, cst.Name) or source.uses(user.value) != [user]:
+            return
+        for line in source.bindings(user):
+            if isinstance(line, cst.ImportFrom) and not isinstance(line.names, cst.ImportStar):
+                kept = [
+                    one for one in line.names if (one.evaluated_alias or one.evaluated_name) != user.value
+                ]
+                if kept:
+                    self.replace(
+                        line,
+                        line.with_changes(
+                            names=[*kept[:-1], kept[-1].with_changes(comma=line.names[-1].comma)]
+                        ),
+                    )
+                elif syntax.only_part(source.statement(line)):
+                    self.remove(source.statement(line))
+
     def made(self, node: N) -> N:
         """A node with the changes so far."""
         changed = node.visit(self)

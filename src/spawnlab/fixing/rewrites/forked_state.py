@@ -9,8 +9,9 @@ from functools import partial
 import libcst as cst
 
 from spawnlab.fixing.rewrites import syntax
+from spawnlab.fixing.rewrites.child_code import Global
 from spawnlab.fixing.rewrites.editing import Edit
-from spawnlab.fixing.rewrites.lost_state import Global, find_global
+from spawnlab.fixing.rewrites.lost_state import find_global, spelt_in
 from spawnlab.fixing.rewrites.problems import Problem, Repair
 from spawnlab.fixing.rewrites.resources import resource
 from spawnlab.fixing.rewrites.source import Source
@@ -19,12 +20,13 @@ from spawnlab.fixing.rewrites.worker_setup import Setup, set_up_workers
 from spawnlab.model import Location
 
 _DROPPED = "a forked child drops the parent's {}, which must not end it for the parent"
-_UNSEEDED = "the children's numbers no longer follow from any seed that the parent sets"
 
 
 def seed_anew(problem: Problem, sources: Sources) -> Iterator[Repair]:
     for inherited in problem.finding.inherited[:1]:
         found = find_global(inherited.name, problem, sources)
+        if _may_be_seeded(inherited.name, found and found[0], sources):
+            return
         if inherited.name == "numpy.random":
             yield from set_up_workers(problem, sources, _seed_numpy, ["random"])
         elif found and (made := _made_at_import(found[0])) and syntax.last_name(made[0]) == "default_rng":
@@ -33,16 +35,36 @@ def seed_anew(problem: Problem, sources: Sources) -> Iterator[Repair]:
             yield from set_up_workers(problem, sources, partial(_seed, *found, sources), [found[0].name])
 
 
+def _may_be_seeded(name: str, variable: Global | None, sources: Sources) -> bool:
+    """A child that seeds it anew would cost the program its reproducibility."""
+    word = name.rpartition(".")[2]
+    seeding = [
+        (file, call)
+        for file in sources.mentioning(word)
+        for call in file.all(cst.Call)
+        if call.args and re.search(r"seed|set_?state", syntax.last_name(call), re.IGNORECASE)
+    ]
+    made = (
+        [(variable.home, variable.home.assigned(one)) for one in variable.home.bindings_of(variable.name)]
+        if variable
+        else []
+    )
+    seeding += [(file, call) for file, call in made if isinstance(call, cst.Call) and call.args]
+    for file, call in seeding[:1]:
+        file.refuse(call, f"{name} may be seeded, and children that seed it anew would not be reproducible")
+    return bool(seeding)
+
+
 def _seed_numpy(setup: Setup) -> bool:
     setup.lines.append(f"{setup.edit.imported('numpy.random.seed')}()")
-    setup.summary, setup.caveat = "seed NumPy's generator in each child", _UNSEEDED
+    setup.summary = "seed NumPy's generator in each child"
     return True
 
 
 def _seed(variable: Global, rest: str, sources: Sources, setup: Setup) -> bool:
-    spelt = variable.spelt_in(setup, sources)
+    spelt = spelt_in(variable, setup, sources)
     setup.lines.append(f"{spelt}{rest}.seed()")
-    setup.summary, setup.caveat = f"seed {variable.name}{rest} in each child", _UNSEEDED
+    setup.summary = f"seed {variable.name}{rest} in each child"
     return spelt is not None and all(part.isidentifier() for part in rest.split(".")[1:]) and "[" not in rest
 
 
@@ -82,7 +104,7 @@ def _cached_connections(source: Source | None, sources: Sources) -> Iterator[Glo
 
 
 def _forget(function: Global, sources: Sources, setup: Setup) -> bool:
-    spelt = function.spelt_in(setup, sources)
+    spelt = spelt_in(function, setup, sources)
     setup.lines.append(f"{spelt}.cache_clear()")
     setup.summary = f"let each child call {function.name} for itself"
     setup.caveat = _DROPPED.format(f"result of {function.name}")
@@ -108,7 +130,7 @@ def _made_at_import(variable: Global) -> list[cst.BaseExpression]:
 
 def _remake(variable: Global, sources: Sources, setup: Setup) -> bool:
     """The child repeats what importing the module did to it."""
-    source, name, spelt = variable.home, variable.name, variable.spelt_in(setup, sources)
+    source, name, spelt = variable.home, variable.name, spelt_in(variable, setup, sources)
     for made in _made_at_import(variable):
         found = resource(source, sources, made)
         is_empty = syntax.text(made) in ("None", "{}", "[]")

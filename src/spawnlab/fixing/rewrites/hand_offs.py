@@ -12,9 +12,10 @@ from spawnlab.fixing.rewrites.editing import Edit
 from spawnlab.fixing.rewrites.problems import Problem
 from spawnlab.fixing.rewrites.source import Source
 from spawnlab.fixing.rewrites.sources import Sources
+from spawnlab.model import Location
 
 _PROCESS = ("group", "target", "name", "args", "kwargs")
-_POOL = ("processes", "initializer", "initargs")
+_POOL = ("processes", "initializer", "initargs", "maxtasksperchild")
 _EXECUTOR = ("max_workers", "mp_context", "initializer", "initargs")
 # A subclass of Process must not assign to these.
 PROCESS_ATTRIBUTES = frozenset(
@@ -33,6 +34,14 @@ class HandOff:
     @property
     def is_pool(self) -> bool:
         return self.signature is not _PROCESS
+
+    @property
+    def replaces_workers(self) -> bool:
+        return any(self.argument(name) for name in ("maxtasksperchild", "max_tasks_per_child"))
+
+    @property
+    def starts_at_once(self) -> bool:
+        return self.signature is _POOL and not self.replaces_workers
 
     @property
     def is_thread(self) -> bool:
@@ -76,11 +85,11 @@ class HandOff:
 
         def rewritten(call: cst.Call) -> cst.Call:
             if function:
-                call = _with_argument(call, function_name, cst.parse_expression(function), self.signature)
+                call = with_argument(call, function_name, cst.parse_expression(function), self.signature)
             index = _index(call, arguments_name, self.signature)
             old = None if index is None or replaces_all else call.args[index].value
             if first:
-                call = _with_argument(call, arguments_name, _prefixed(first, old), self.signature)
+                call = with_argument(call, arguments_name, _prefixed(first, old), self.signature)
             elif replaces_all and index is not None:
                 call = _without_argument(call, index)
             return self._wrapped(call)
@@ -130,6 +139,17 @@ def run_by(source: Source, function: cst.CSTNode) -> HandOff | None:
     return found if found and found.function is function else None
 
 
+def hand_offs_at(sites: Sequence[Location], sources: Sources) -> list[HandOff]:
+    found = {
+        call: one
+        for site in sites
+        if (file := sources.at(site))
+        for call in file.all(cst.Call)
+        if file.covers(call, site.line) and (one := hand_off(file, call)) and not one.is_thread
+    }
+    return list(found.values())
+
+
 def hand_offs_behind(problem: Problem, sources: Sources) -> list[HandOff]:
     """Those that ran and may have made the problem's process, the likeliest first.
 
@@ -140,13 +160,6 @@ def hand_offs_behind(problem: Problem, sources: Sources) -> list[HandOff]:
     if not (started and source):
         return []
     start = source.statement_at(started.line)
-    found = {
-        call: one
-        for site in problem.sites
-        if (file := sources.at(site))
-        for call in file.all(cst.Call)
-        if file.covers(call, site.line) and (one := hand_off(file, call)) and not one.is_thread
-    }
 
     def distance(one: HandOff) -> tuple[bool, ...] | tuple[int, ...]:
         if one.source is not source or start is None:
@@ -155,14 +168,16 @@ def hand_offs_behind(problem: Problem, sources: Sources) -> list[HandOff]:
         if source.covers(one.call, started.line):
             return (0, 0, 0)
         is_beside = source.owner(one.call) is source.owner(start)
-        holders = _holders(source, one.call)
-        is_named = not holders.isdisjoint(syntax.words_in(start) if syntax.only_part(start) else ())
+        is_named = not holders(source, one.call).isdisjoint(
+            syntax.words_in(start) if syntax.only_part(start) else ()
+        )
         return (1 if is_beside else 2, (not is_named) + 2 * (lines < 0), abs(lines))
 
-    return sorted(found.values(), key=distance)
+    return sorted(hand_offs_at(problem.sites, sources), key=distance)
 
 
-def _holders(source: Source, call: cst.Call) -> set[str]:
+def holders(source: Source, call: cst.CSTNode) -> set[str]:
+    """Returns the variables and attributes that its result is given to."""
     above = source.parent(call)
     if isinstance(above, cst.Assign):
         return {syntax.last_name(one.target) for one in above.targets}
@@ -178,9 +193,7 @@ def _index(call: cst.Call, name: str, signature: Sequence[str]) -> int | None:
     return None
 
 
-def _with_argument(
-    call: cst.Call, name: str, value: cst.BaseExpression, signature: Sequence[str]
-) -> cst.Call:
+def with_argument(call: cst.Call, name: str, value: cst.BaseExpression, signature: Sequence[str]) -> cst.Call:
     args = list(call.args)
     if (index := _index(call, name, signature)) is not None:
         args[index] = args[index].with_changes(value=value)

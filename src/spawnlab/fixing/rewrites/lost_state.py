@@ -3,37 +3,37 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import libcst as cst
 
-from spawnlab.fixing.rewrites import syntax
+from spawnlab.fixing.rewrites import child_code, syntax
+from spawnlab.fixing.rewrites.child_code import Global
+from spawnlab.fixing.rewrites.hand_offs import hand_offs_at
 from spawnlab.fixing.rewrites.hoisting import is_definition
 from spawnlab.fixing.rewrites.problems import Problem, Repair
 from spawnlab.fixing.rewrites.resources import resource
 from spawnlab.fixing.rewrites.source import Source
 from spawnlab.fixing.rewrites.sources import Sources
-from spawnlab.fixing.rewrites.worker_setup import Setup, set_up_workers
+from spawnlab.fixing.rewrites.worker_setup import (
+    Setup,
+    Writer,
+    at_hand_off,
+    in_subclass,
+    process_classes,
+    set_up_workers,
+)
 from spawnlab.guest.protocol import MISSING
 
-_SHARED = re.compile(r"multiprocessing\.(\w+\.)?((Raw)?(Value|Array)|R?Lock|\w*Semaphore|Condition|Barrier)")
 
-
-@dataclass(frozen=True)
-class Global:
-    home: Source
-    name: str
-    attributes: tuple[str, ...] = ()  # those of it that differ, if only attributes do
-
-    def spelt_in(self, setup: Setup, sources: Sources) -> str | None:
-        """How the file that starts the children can name it. No module can import the script."""
-        if setup.edit.source is self.home:
-            return self.name
-        if self.home.name == sources.script:
-            return None
-        return f"{_module_in(setup, sources, self.home)}.{self.name}"
+def spelt_in(one: Global, setup: Setup, sources: Sources) -> str | None:
+    """Returns how the file that starts the children can name it. No module can import the script."""
+    if setup.edit.source is one.home:
+        return one.name
+    if one.home.name == sources.script:
+        return None
+    return f"{_module_in(setup, sources, one.home)}.{one.name}"
 
 
 def find_global(path: str, problem: Problem, sources: Sources) -> tuple[Global, str] | None:
@@ -51,15 +51,44 @@ def find_global(path: str, problem: Problem, sources: Sources) -> tuple[Global, 
 
 def hand_over(problem: Problem, sources: Sources) -> Iterator[Repair]:
     lost = _lost_globals(problem, sources)
-    concerns = [one.name for one in lost]
-    if not lost:
-        return
-    made_again = [one for one in lost if _makers(one, sources)]
-    yield from set_up_workers(problem, sources, partial(_write, lost, sources, made_again, False), concerns)
-    if any(one.attributes and not _is_pickled_by_name(one, sources) for one in lost):
-        yield from set_up_workers(
-            problem, sources, partial(_write, lost, sources, made_again, True), concerns
+    for write in _writers(lost, sources) if lost else ():
+        yield from set_up_workers(problem, sources, write, [one.name for one in lost])
+
+
+def not_handed_over(problem: Problem, sources: Sources) -> Iterator[tuple[str, Iterator[Repair | None]]]:
+    """Yields, for each site whose children may read what only their parent has, where they do and the repairs.
+
+    It need not have differed in any run: on another path it may.
+    """
+    starts: list[tuple[Source, Sequence[cst.CSTNode], Callable[[Writer], Repair | None]]] = [
+        (one.source, child_code.work_of(one), partial(at_hand_off, one, sources))
+        for one in hand_offs_at(problem.sites, sources)
+    ]
+    for source, kind in process_classes(problem, sources, ()):
+        run = [
+            one
+            for one in syntax.body_of(kind)
+            if isinstance(one, cst.FunctionDef) and one.name.value == "run"
+        ]
+        starts.append((source, run, partial(in_subclass, source, kind)))
+    for source, work, set_up in starts:
+        found = child_code.set_by_the_parent(
+            sources, source, child_code.definitions_behind(sources, source, work)
         )
+        lost = {one: place for one, place in found if one.attributes or not _is_pickled_by_name(one, sources)}
+        for first, (file, reader) in list(lost.items())[:1]:
+            where = (
+                f"{file.name}:{file.line(reader)}: a child may read {first.name}, which only its parent sets"
+            )
+            yield where, map(set_up, _writers(list(lost), sources))
+
+
+def _writers(lost: Sequence[Global], sources: Sources) -> Iterator[Writer]:
+    """Yields one that hands each over whole, and one that hands over only the attributes that differ."""
+    made_again = [one for one in lost if _makers(one, sources)]
+    yield partial(_write, lost, sources, made_again, False)
+    if any(one.attributes and not _is_pickled_by_name(one, sources) for one in lost):
+        yield partial(_write, lost, sources, made_again, True)
 
 
 def _lost_globals(problem: Problem, sources: Sources) -> list[Global]:
@@ -80,14 +109,12 @@ def _lost_globals(problem: Problem, sources: Sources) -> list[Global]:
 
 
 def _shared_beside(lost: Global) -> Iterator[Global]:
-    """The locks and shared values that the same functions use. A child that has its own goes wrong only in a race."""
+    """Yields the locks and shared values that the same functions use. A child's own goes wrong only in a race."""
     source = lost.home
     readers = [one for one in source.uses(lost.name) if one not in source.bindings(one)]
     users = {source.owner(one) for one in readers} - {source.module}
     for name in (one for user in sorted(users, key=source.start) for one in source.variables(user)):
-        bindings = source.bindings(name) if source.home(name.value, name) is None else []
-        made = source.assigned(bindings[0]) if len(bindings) == 1 else None
-        if isinstance(made, cst.Call) and _SHARED.fullmatch(source.dotted(made.func)):
+        if source.home(name.value, name) is None and child_code.is_shared(Global(source, name.value)):
             yield Global(source, name.value)
 
 
@@ -111,7 +138,7 @@ def _write(
 ) -> bool:
     names = []
     for one in lost:
-        spelt = one.spelt_in(setup, sources)
+        spelt = spelt_in(one, setup, sources)
         if spelt is None:
             return False
         if one in made_again:
@@ -168,14 +195,11 @@ def _make_again(one: Global, sources: Sources, setup: Setup) -> bool:
 
 def _module_in(setup: Setup, sources: Sources, home: Source) -> str:
     source, dotted = setup.edit.source, sources.module_name(home.name)
-    package = sources.module_name(source.name).split(".")[
-        : None if source.name.endswith("__init__.py") else -1
-    ]
     for alias in source.all(cst.ImportAlias):
         statement = source.parent(alias)
         if isinstance(statement, cst.ImportFrom) and statement.relative and source.runs_at_import(alias):
-            above = package[: len(package) + 1 - len(statement.relative)]
             middle = [syntax.text(statement.module)] if statement.module else []
-            if ".".join([*above, *middle, alias.evaluated_name]) == dotted:
+            relative = "." * len(statement.relative) + ".".join([*middle, alias.evaluated_name])
+            if sources.absolute(source, relative) == dotted:
                 return alias.evaluated_alias or alias.evaluated_name
     return setup.edit.imported(dotted, is_module=True)

@@ -63,9 +63,14 @@ def add_guard(problem: Problem, sources: Sources) -> Iterator[Repair]:
     if culprits and starts_processes and not source.is_script:
         least.update(one for one in actions[actions.index(culprits[0]) :] if not one.is_constant)
     if least or not starts_processes:
-        for moved in (_with_all_that_children_can_spare(source, lines, least), least):
-            if moved:
-                yield _guarded(source, lines, _with_dependants(lines, moved))
+        imported = sources.imported_from(source)
+        for chosen in (_with_all_that_children_can_spare(source, lines, least, set(imported)), least):
+            moved = _with_dependants(lines, chosen)
+            if lost := sorted(name for line in moved for name in line.binds if name in imported):
+                file, node = imported[lost[0]]
+                file.refuse(node, f"{lost[0]} is imported here, and would be under the main guard")
+            elif moved:
+                yield _guarded(source, lines, moved)
 
 
 def _leads_to(source: Source, statement: Statement, line: int | None) -> bool:
@@ -170,9 +175,9 @@ def _changed_by(source: Source, function: cst.FunctionDef) -> Iterator[str]:
 
 
 def _with_all_that_children_can_spare(
-    source: Source, lines: Sequence[_Line], least: set[_Line]
+    source: Source, lines: Sequence[_Line], least: set[_Line], imported: set[str]
 ) -> set[_Line]:
-    moved, needed = set(least), _used_later(source)
+    moved, needed = set(least), _used_later(source) | imported
     for line in reversed(lines):
         is_named_as_constant = bool(line.binds) and all(name.isupper() for name in line.binds)
         feeds_what_moves = any(line.binds & other.reads for other in moved if not other.prints)

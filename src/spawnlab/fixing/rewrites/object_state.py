@@ -21,6 +21,7 @@ _RESTORING = "self.__dict__.update(state)"
 _OWN_PICKLING = {"__reduce__", "__reduce_ex__", "__slots__", "__getnewargs__"}
 _CONSTRUCTORS = ("__init__", "__post_init__")
 _HANDLE = re.compile(r"\w*(Process|Thread|Pool|ProcessPoolExecutor|Manager|Popen)")
+_CONTAINER = re.compile(r"\w*([Dd]ict|[Ll]ist|[Ss]et|[Tt]uple|deque|Counter|Error|Exception)")
 _INSIDE_A_HANDLE = re.compile(r"\._(popen|config|started|stderr|invoke_excepthook|tstate_lock|handle)\b")
 
 
@@ -68,7 +69,7 @@ def _left_out(
         lines: _Lines | None = _Lines([f"state.pop({key}, None)  # only the parent can use it"])
     else:
         lines = _made_again(edit, sources, kind, attribute, key, values[0]) if len(values) == 1 else None
-    if lines and _add_methods(edit, kind, lines):
+    if lines and _add_methods(edit, kind, lines) and _keeps_copying(edit, sources, kind):
         again = ", and make it again in the child" if lines.restoring else ""
         yield edit.repair(f"leave {attribute} out of a pickled {kind.name.value}{again}", lines.caveat)
 
@@ -112,26 +113,47 @@ def _made_again(
         return lines
     found = resource(source, sources, made)
     if not (found and isinstance(constructor, cst.FunctionDef)):
-        return None
+        return source.refuse(made, f"it is not known that {attribute} can be made a second time") or None
     if constructor.name.value not in _CONSTRUCTORS:
         return _on_demand(source, kind, constructor, own, key, found.caveat(attribute))
-    if source.parent(source.statement(made)) is not constructor.body:
-        return None  # it is made only under some condition
-    settings = _settings(source, constructor, made, own, has_a_file=source.dotted(made).startswith("sqlite3"))
+    opening = _opening_around(source, made)
+    if source.parent(source.statement(opening or made)) is not constructor.body:
+        return source.refuse(made, f"{attribute} is made only under some condition") or None
+    has_no_state = found.kind == "reader" or source.dotted(made).startswith("sqlite3")
+    settings = _settings(source, constructor, made, own, has_no_state)
     if settings is None:
-        return None
-    parts: list[cst.CSTNode] = [found.again, *settings]
-    for name in dict.fromkeys(use.value for part in (made, *settings) for use in source.captured(part)):
-        kept = "self" if name == "self" else _kept(edit, kind, constructor, name, made)
+        return source.refuse(made, f"what the constructor goes on to do to {attribute} would be lost") or None
+    parts: list[cst.CSTNode] = [opening or found.again, *settings]
+    needed = (use.value for part in (opening or made, *settings) for use in source.captured(part))
+    for name in dict.fromkeys(needed):
+        if opening and any(source.is_inside(one, opening) for one in source.bindings_of(name, made)):
+            continue
+        kept = "self" if name == "self" else _kept(edit, kind, constructor, name, opening or made)
         if kept is None:
             return None
         parts = [syntax.renamed(part, name, kept) for part in parts]
-    lines = _Lines([f"del state[{key}]"], [f"{own} = {syntax.text(parts[0])}"], found.caveat(attribute))
+    making = syntax.text(parts[0]).strip() if opening else f"{own} = {syntax.text(parts[0])}"
+    lines = _Lines([f"del state[{key}]"], [making], found.caveat(attribute))
+    if found.kind == "generator":  # one that has begun cannot be made again, and fails to pickle as before
+        is_unused = f"{edit.imported('inspect.getgeneratorstate')}({own}) == {_quoted(source, 'GEN_CREATED')}"
+        lines.leaving = [f"if {is_unused}:\n    del state[{key}]"]
     lines.restoring += [syntax.text(part).rstrip("; ") for part in parts[1:]]
     if found.is_read:
         lines.leaving = [f"state[{key}] = {own}.tell()"]
         lines.restoring.append(f"{own}.seek(state[{key}])")
     return lines
+
+
+def _opening_around(source: Source, made: cst.BaseExpression) -> cst.With | None:
+    """Returns the `with open(...)` that holds nothing but its assignment, as is usual for an mmap."""
+    block = source.parent(source.parent(source.statement(made)))
+    if not (isinstance(block, cst.With) and len(block.body.body) == len(block.items) == 1):
+        return None
+    call = block.items[0].item
+    is_only_read = (
+        isinstance(call, cst.Call) and syntax.string_value(syntax.argument(call, "mode", 1)) == "rb"
+    )
+    return block if is_only_read and source.dotted(call) == "open" else None
 
 
 def _by_its_contents(source: Source, made: cst.Call, own: str, key: str) -> _Lines | None:
@@ -170,7 +192,7 @@ def _on_demand(
 
 
 def _settings(
-    source: Source, constructor: cst.FunctionDef, made: cst.BaseExpression, own: str, has_a_file: bool
+    source: Source, constructor: cst.FunctionDef, made: cst.BaseExpression, own: str, has_no_state: bool
 ) -> list[cst.CSTNode] | None:
     """The constructor's further lines that set it up. None if it is also used in a way that would be lost."""
     settings: list[cst.CSTNode] = []
@@ -187,7 +209,7 @@ def _settings(
         )
         if part and (is_setting or "pragma" in code.lower()) and source.parent(statement) is constructor.body:
             settings.append(part)
-        elif not (code.startswith(f"{own}.write(") or (has_a_file and code.startswith(f"{own}."))):
+        elif not (code.startswith(f"{own}.write(") or has_no_state):
             return None
     return settings
 
@@ -232,6 +254,32 @@ def _add_methods(edit: Edit, kind: cst.ClassDef, lines: _Lines) -> bool:
         edit.put_after(
             last, syntax.spaced(_defined("__setstate__(self, state)", [_RESTORING, *lines.restoring]), gap)
         )
+    return True
+
+
+def _keeps_copying(edit: Edit, sources: Sources, kind: cst.ClassDef) -> bool:
+    """`copy.copy` goes through `__getstate__` too. So a class that anything may copy gets a `__copy__`."""
+    source, name = edit.source, kind.name.value
+    is_copied = any(
+        file.dotted(one) == "copy.copy"
+        for file in sources.mentioning("copy")
+        for one in (*file.all(cst.Attribute), *file.variables(file.module))
+        if syntax.last_name(one) == "copy"
+    )
+    if _method(kind, "__copy__") or not (is_copied or not sources.is_a_program(source)):
+        return True
+    if _method(kind, "__getstate__") or any(
+        _CONTAINER.fullmatch(syntax.last_name(one.value)) for one in kind.bases
+    ):
+        return source.refuse(kind, f"copy.copy of a {name} would change") if is_copied else True
+    body = [
+        "duplicate = type(self).__new__(type(self))",
+        "duplicate.__dict__.update(self.__dict__)",
+        "return duplicate",
+    ]
+    edit.put_after(
+        syntax.body_of(kind)[-1], syntax.spaced(_defined("__copy__(self)", body), min(1, edit.gap))
+    )
     return True
 
 

@@ -15,6 +15,7 @@ class Problem:
     culprit: Culprit | None = None
     sites: tuple[Location, ...] = ()  # the lines that made a Process, a pool or a Manager, and their callers
     frames: tuple[Location, ...] = ()  # those of own code in a child's error, outermost first
+    is_forks: bool = False  # fork is at fault, and spawn is not
 
     @property
     def subject(self) -> tuple[str, ...]:

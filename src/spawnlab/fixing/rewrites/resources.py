@@ -12,18 +12,21 @@ from spawnlab.fixing.rewrites import syntax
 from spawnlab.fixing.rewrites.source import Source
 from spawnlab.fixing.rewrites.sources import Sources
 
-Kind = Literal["lock", "connection", "file", "generator"]
+Kind = Literal["lock", "connection", "file", "reader", "generator"]
 
 _LOCK = re.compile(r"threading\.(R?Lock|Condition|(Bounded)?Semaphore|local)|.*\.ThreadPoolExecutor")
 _CONNECTION = re.compile(
     r".*\b(\w*connect|create_connection|create_engine|create_default_context|SSLContext|CDLL|LoadLibrary"
     r"|import_module|Struct|\w*Connection|\w*Client|client|Session|PoolManager|Redis)"
 )
+# With no mode, each of these opens for reading.
+_READERS = ("h5py.File", "tables.open_file", "netCDF4.Dataset", "zipfile.ZipFile", "tarfile.open", "dbm.open")
 _CAVEATS = {
     "lock": None,
     "connection": "each child makes its own {}, without what the parent did to its one since, such as a transaction",
     "file": "each child opens {} for itself, so the processes no longer share a position in the file",
-    "generator": "a child gets {} from its beginning, so the parent must not have taken items from it",
+    "reader": None,
+    "generator": None,
 }
 
 
@@ -49,6 +52,8 @@ def resource(source: Source, sources: Sources, made: cst.BaseExpression | None) 
         return Resource("lock", made)
     if name in ("open", "io.open"):
         return _file(made)
+    if _only_reads(name, made):
+        return Resource("reader", made, is_read=name == "mmap.mmap")
     if _is_generator_function(source, sources, made.func):
         return Resource("generator", made)
     is_in_memory = re.search(r""":memory:|sqlite://['"]""", syntax.text(made))
@@ -58,6 +63,17 @@ def resource(source: Source, sources: Sources, made: cst.BaseExpression | None) 
         if _CONNECTION.fullmatch(name) and not (is_in_memory or is_a_pipe)
         else None
     )
+
+
+def _only_reads(name: str, call: cst.Call) -> bool:
+    """Returns whether it opens a store or an archive that it cannot change."""
+    if name in ("lmdb.open", "lmdb.Environment"):
+        return syntax.text(syntax.argument(call, "readonly", -1) or call) == "True"
+    if name == "mmap.mmap":
+        return any(word in ("ACCESS_READ", "PROT_READ") for word in syntax.words_in(call))
+    mode = syntax.argument(call, "mode", 1) or syntax.argument(call, "flag", 1)
+    is_plain = not any(one.star for one in call.args)
+    return name in _READERS and is_plain and (mode is None or syntax.string_value(mode) == "r")
 
 
 def _file(call: cst.Call) -> Resource | None:

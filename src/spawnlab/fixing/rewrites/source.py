@@ -9,7 +9,7 @@ import re
 import warnings
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import libcst as cst
 from libcst import metadata
@@ -25,6 +25,7 @@ _SCOPES = (cst.FunctionDef, cst.Lambda, cst.ClassDef)
 class Source:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name
+        self.refusals: list[str] = []
         try:
             self._wrapper = metadata.MetadataWrapper(cst.parse_module(data))
             self._parents = self._wrapper.resolve(metadata.ParentNodeProvider)
@@ -37,6 +38,11 @@ class Source:
             line = _first_difference(self.module.bytes, data)
             raise InputError(name, line, "cannot be rewritten without changing this line too")
 
+    def refuse(self, node: cst.CSTNode, why: str) -> Literal[False]:
+        """Notes the condition of a rewrite that does not hold there."""
+        self.refusals.append(f"{self.name}:{self.line(node)}: {why}")
+        return False
+
     # Where things are
 
     def line(self, node: cst.CSTNode) -> int:
@@ -47,6 +53,9 @@ class Source:
 
     def start(self, node: cst.CSTNode) -> tuple[int, int]:
         return self.line(node), self.span(node).start.column
+
+    def end(self, node: cst.CSTNode) -> tuple[int, int]:
+        return self.span(node).end.line, self.span(node).end.column
 
     def covers(self, node: cst.CSTNode, line: int | None) -> bool:
         return self.line(node) <= (line or 0) <= self.span(node).end.line
@@ -111,7 +120,7 @@ class Source:
 
     def variables(self, node: cst.CSTNode) -> list[cst.Name]:
         """The names in it that are read or assigned, as opposed to attributes, keywords and definitions."""
-        return [one for one in walk(node) if isinstance(one, cst.Name) and self._is_variable(one)]
+        return [one for one in walk(node) if isinstance(one, cst.Name) and self.is_variable(one)]
 
     def bindings(self, name: cst.Name) -> list[cst.CSTNode]:
         """The names, parameters, definitions and imports that give it a value."""
@@ -130,7 +139,7 @@ class Source:
 
     def uses(self, name: str, home: cst.CSTNode | None = None) -> list[cst.Name]:
         """Where a variable of `home` is read or assigned."""
-        named = (one for one in self.all(cst.Name) if one.value == name and self._is_variable(one))
+        named = (one for one in self.all(cst.Name) if one.value == name and self.is_variable(one))
         return [one for one in named if self.home(name, one) is home]
 
     def is_importable(self, name: str) -> bool:
@@ -215,7 +224,7 @@ class Source:
         above = self.parent(name)
         return isinstance(above, cst.Arg) and above.keyword is name
 
-    def _is_variable(self, name: cst.Name) -> bool:
+    def is_variable(self, name: cst.Name) -> bool:
         above = self.parent(name)
         if isinstance(above, cst.Attribute) and above.attr is name:
             return False

@@ -7,7 +7,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
+import libcst as cst
+
 from spawnlab.errors import InputError
+from spawnlab.fixing.rewrites import syntax
 from spawnlab.fixing.rewrites.problems import Problem
 from spawnlab.fixing.rewrites.source import Source
 from spawnlab.model import Location
@@ -67,35 +70,64 @@ class Sources:
             parts.insert(0, path.name)
         return ".".join(parts)
 
+    def absolute(self, source: Source, dotted: str) -> str:
+        """Returns in full a name that a file has imported from its own package."""
+        rest = dotted.lstrip(".")
+        parts = self.module_name(source.name).split(".") + [""] * source.name.endswith("__init__.py")
+        return ".".join([*parts[: len(rest) - len(dotted)], rest]) if rest != dotted else dotted
+
+    def take_refusals(self) -> list[str]:
+        """Returns those of every file since it was last asked."""
+        parsed = [one for one in self._parsed.values() if isinstance(one, Source)]
+        found = [why for source in parsed for why in source.refusals]
+        for source in parsed:
+            source.refusals.clear()
+        return list(dict.fromkeys(found))
+
     def mentioning(self, word: str) -> Iterator[Source]:
         parsed = (self._parse(name) for name in self._names_with(word))
         return (source for source in parsed if isinstance(source, Source))
 
-    def is_internal(self, source: Source, name: str) -> bool:
-        """Whether only this file can depend on a definition of it, so that the definition may change."""
+    def is_a_program(self, source: Source) -> bool:
+        """Returns whether it is a script or a test, as opposed to a module for others to use."""
         is_library = "." in self.module_name(source.name) or source.name.endswith("__init__.py")
-        is_exported = re.search(rf"""['"]{re.escape(name)}['"]""", source.module.code)
-        is_a_program = (
+        return (
             source.name == self.script or is_test_file(source.name) or (source.is_script and not is_library)
         )
-        is_private = name.startswith("_") or is_a_program
+
+    def imported_from(self, source: Source) -> dict[str, tuple[Source, cst.CSTNode]]:
+        """Returns the names that other files take from it, each with a place where one does."""
+        module = self.module_name(source.name)
+        found: dict[str, tuple[Source, cst.CSTNode]] = {}
+        for file in self.mentioning(module.rpartition(".")[2]):
+            for line in file.all(cst.ImportFrom):
+                origin = "." * len(line.relative) + (syntax.text(line.module) if line.module else "")
+                if self.absolute(file, origin) == module:
+                    is_all = isinstance(line.names, cst.ImportStar)
+                    found |= dict.fromkeys((file.words if is_all else syntax.words_in(line)), (file, line))
+            for node in file.all(cst.Attribute):
+                if self.absolute(file, file.dotted(node.value)) == module and file is not source:
+                    found[node.attr.value] = (file, node)
+        return found
+
+    def is_internal(self, source: Source, name: str) -> bool:
+        """Whether only this file can depend on a definition of it, so that the definition may change."""
+        is_exported = re.search(rf"""['"]{re.escape(name)}['"]""", source.module.code)
+        is_private = name.startswith("_") or self.is_a_program(source)
         return is_private and not is_exported and self._names_with(name) in ([], [source.name])
 
     def is_among(self, problem: Problem, later: Sources, problems: Sequence[Problem]) -> bool:
         """Whether a problem of these files is one of those that a later version of them has."""
-        lines = self._lines_in(later, problem.place)
-        return any(
-            one.subject == problem.subject
-            and (
-                lines is None
-                or (
-                    self._name_of(one.place) == self._name_of(problem.place)
-                    and one.place
-                    and one.place.line in lines
-                )
-            )
+        return any(one.subject == problem.subject for one in self.at_its_place(problem, later, problems))
+
+    def at_its_place(self, problem: Problem, later: Sources, problems: Sequence[Problem]) -> list[Problem]:
+        """Returns those problems of a later version that are at the line of this one."""
+        lines, name = self._lines_in(later, problem.place), self._name_of(problem.place)
+        return [
+            one
             for one in problems
-        )
+            if lines is None or (self._name_of(one.place) == name and one.place and one.place.line in lines)
+        ]
 
     def _lines_in(self, later: Sources, place: Location | None) -> range | None:
         """What a line has become."""

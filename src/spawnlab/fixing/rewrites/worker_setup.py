@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import libcst as cst
 
-from spawnlab.fixing.rewrites import syntax
+from spawnlab.fixing.rewrites import flow, syntax
 from spawnlab.fixing.rewrites.editing import Edit
 from spawnlab.fixing.rewrites.hand_offs import PROCESS_ATTRIBUTES, HandOff, hand_offs_behind, run_by
 from spawnlab.fixing.rewrites.problems import Problem, Repair
@@ -80,9 +80,9 @@ def set_up_workers(
     """`concerns` are names that the children's code uses, which tell their start site from its neighbours."""
     hand_offs = hand_offs_behind(problem, sources)
     hand_offs = [one for one in hand_offs if _may_reach(one, concerns)] or hand_offs
-    subclasses = list(_process_classes(problem, sources, concerns))
-    repairs = [_in_subclass(*one, write) for one in subclasses[:1]]
-    repairs += [_at_hand_off(one, sources, write) for one in hand_offs[:_MOST_SITES]]
+    subclasses = list(process_classes(problem, sources, concerns))
+    repairs = [in_subclass(*one, write) for one in subclasses[:1]]
+    repairs += [at_hand_off(one, sources, write) for one in hand_offs[:_MOST_SITES]]
     is_at_a_hand_off = (
         hand_offs and problem.place and hand_offs[0].source.covers(hand_offs[0].call, problem.place.line)
     )
@@ -105,7 +105,7 @@ def _mentions(source: Source, start: cst.CSTNode, names: Sequence[str]) -> bool:
     return False
 
 
-def _at_hand_off(hand_off: HandOff, sources: Sources, write: Writer) -> Repair | None:
+def at_hand_off(hand_off: HandOff, sources: Sources, write: Writer) -> Repair | None:
     source = hand_off.source
     function = source.definition(hand_off.function)
     is_plain = (
@@ -118,11 +118,15 @@ def _at_hand_off(hand_off: HandOff, sources: Sources, write: Writer) -> Repair |
         not write(setup)
         or not _means_the_same(source, setup, hand_off.call)
         or (own and _has_done(own, setup))
+        or not _can_be_taken(setup, hand_off)
     ):
         return None
     users = _only_hand_offs(source, own, hand_off) if own else []
     may_change = own and (not setup.values or sources.is_internal(source, own.name.value))
-    has_same_values = all(one is hand_off or _means_the_same(source, setup, one.call) for one in users)
+    has_same_values = all(
+        one.call is hand_off.call or (_means_the_same(source, setup, one.call) and _can_be_taken(setup, one))
+        for one in users
+    )
     are_all_set = not setup.values or all(
         source.owner(one.call) is source.owner(hand_off.call) for one in users
     )
@@ -140,6 +144,11 @@ def _at_hand_off(hand_off: HandOff, sources: Sources, write: Writer) -> Repair |
     else:
         how = _wrap(hand_off, setup, own)
     return setup.edit.repair(f"{setup.summary}, {how}", setup.caveat)
+
+
+def _can_be_taken(setup: Setup, hand_off: HandOff) -> bool:
+    paths = [value for value in setup.values.values() if syntax.is_path(cst.parse_expression(value))]
+    return all(flow.can_be_taken(hand_off.source, path, hand_off.call, hand_off) for path in paths)
 
 
 def _means_the_same(source: Source, setup: Setup, site: cst.CSTNode) -> bool:
@@ -233,7 +242,7 @@ def _same_definition(source: Source, definition: syntax.Statement, user: cst.CST
     return None
 
 
-def _process_classes(
+def process_classes(
     problem: Problem, sources: Sources, concerns: Sequence[str]
 ) -> Iterator[tuple[Source, cst.ClassDef]]:
     """The subclasses of Process that a site has made."""
@@ -252,7 +261,7 @@ def _process_classes(
                     yield source, kind
 
 
-def _in_subclass(source: Source, kind: cst.ClassDef, write: Writer) -> Repair | None:
+def in_subclass(source: Source, kind: cst.ClassDef, write: Writer) -> Repair | None:
     """The values are taken in `start`, which is when a fork would copy them."""
     methods = {one.name.value: one for one in syntax.body_of(kind) if isinstance(one, cst.FunctionDef)}
     run, start, edit = methods.get("run"), methods.get("start"), Edit(source)
