@@ -192,6 +192,22 @@ def test_the_command_without_tox(project, files, expected):
             {"pyproject.toml": LISTS, WORKFLOW: JOB.format("pip install -qe '.[fast]' mock")},
             ".[fast] mock pytest",
         ),
+        (
+            {"tox.ini": "[tox]\nindexserver =\n default = U\n[testenv]\ncommands = pytest"},
+            "--index-url=U pytest",
+        ),
+        ({"setup.cfg": "[options]\ninstall_requires = six"}, "six pytest"),
+        (
+            {"pyproject.toml": NAMED, "requirements.txt": "-i U\nsix", "requirements-test.txt": "pytest"},
+            ". -i U -r requirements-test.txt",
+        ),
+        (
+            {
+                "pyproject.toml": NAMED
+                + 'dependencies = ["six"]\n[tool.poetry.dependencies]\nsix = {path = "own"}'
+            },
+            ". ./own pytest",
+        ),
         ({"pyproject.toml": NAMED, WORKFLOW: JOB.format("pip install -i $PRIVATE mock")}, ". pytest"),
         (
             {"pyproject.toml": NAMED, WORKFLOW: JOB.format("pip config set a b && pip install mock")},
@@ -263,11 +279,11 @@ def test_each_attempt_asks_for_less(project):
 
 
 def test_a_private_package_is_never_asked_of_the_public_index(project):
-    lists = '[dependency-groups]\ndev = ["six", "ruff"]\n[tool.uv.sources]\nsix = {workspace = true}'
-    assert attempts_of(project({"pyproject.toml": NAMED + lists, **PLAIN_TEST}))[:2] == [
-        ". --group dev pytest",
-        ". pytest",
-    ]
+    for source, line in {'path = "own"': "./own", 'git = "https://a/six"': "six @ git+https://a/six"}.items():
+        lists = f'[dependency-groups]\ndev = ["six", "ruff"]\n[tool.uv.sources]\nsix = {{{source}}}'
+        assert all(
+            line in one for one in attempts_of(project({"pyproject.toml": NAMED + lists, **PLAIN_TEST}))
+        )
     made = project({"pyproject.toml": NAMED, "requirements-test.txt": "-f wheels\nsix==1\nruff"})
     assert all("-f wheels" in attempt for attempt in attempts_of(made))
 
@@ -280,6 +296,18 @@ def test_of_a_huge_list_only_what_the_tests_use_is_installed(project):
 def test_a_configuration_that_tox_cannot_read_is_named(project):
     made = project({"tox.toml": "[env_run_base]\ncommands = 1", **PLAIN_TEST})
     assert "tox cannot read its configuration" in discover(made, "3.12.1").command.remarks[0]
+
+
+def test_an_index_in_a_file_that_tox_cannot_read_stops_the_check(project):
+    made = project({"tox.ini": "[testenv]\nsetenv =\n file|gone\n PIP_INDEX_URL=U", **PLAIN_TEST})
+    with pytest.raises(UsageError, match="names an index, and tox cannot read it"):
+        discover(made, "3.12.1")
+
+
+def test_the_tests_of_another_environment_of_tox_are_named(project):
+    split = "[tox]\nenvlist = py312-{a,b}\n[testenv]\ncommands =\n a: pytest -m a\n b: pytest -m b"
+    remarks = discover(project({"tox.ini": split, **PLAIN_TEST}), "3.12.1").command.remarks
+    assert remarks == ("tox also runs `python -m pytest -m a`, which is left out",)
 
 
 def test_setup_py_is_run_in_the_sandbox(project, tmp_path):

@@ -11,6 +11,7 @@ import pytest
 from support import SPAWN, needs_fork
 
 from spawnlab.errors import InputError, UsageError
+from spawnlab.guest.asked_for import is_within
 from spawnlab.project.package_sources import PUBLIC, declared_indexes
 from spawnlab.runners.uv_program import own_uv
 from spawnlab.steps.narrowing import narrowing
@@ -57,6 +58,8 @@ SOURCES = {
     f'priority = "explicit"\n{POETRY}',
     "pdm": f'{project()}[[tool.pdm.source]]\nname = "own"\nurl = "INDEX"\n',
     "uv": f'{project()}[[tool.uv.index]]\nurl = "INDEX"\n',
+    "uv, explicit and no package": f"{project()}[tool.uv]\npackage = false\nsources.six.index = 'own'\n"
+    '[[tool.uv.index]]\nname = "own"\nurl = "INDEX"\nexplicit = true\n',
 }
 
 
@@ -79,6 +82,9 @@ def test_an_index_for_pip_alone_counts_though_the_public_package_is_cached(lab, 
     assert lab.check(source, "--with", "six", *SPAWN).status == 1
     lab.env["PIP_INDEX_URL"] = index
     assert lab.check(source, "--with", "six", *SPAWN).status == 0
+    lab.write("wheels/none.txt", "")
+    lab.write("more.txt", "--find-links wheels\nsix")
+    assert lab.check(source, "--with", "-r", "more.txt", *SPAWN).status == 0
 
 
 def test_a_member_of_a_workspace_gets_its_sibling(lab):
@@ -150,6 +156,33 @@ def test_a_module_that_the_project_does_not_list_is_never_installed_by_guess(app
     app.write("tests/test_a.py", f"import six\n{POOL_TEST}")
     run = app("check", *SPAWN)
     assert run.status == 3 and "No module named 'six'" in run.stderr and "--with six" in run.stderr
+
+
+def test_a_missing_module_is_an_error_of_the_set_up_under_unittest_too(app):
+    app.write("pyproject.toml", project(needs="[]"))
+    run = app("check", *SPAWN)
+    assert run.status == 3 and "--with six" in run.stderr
+
+
+@pytest.mark.parametrize(
+    "test, part, expected",
+    [
+        ("tests/test_a.py::test_b[1]", "tests/test_a.py::test_b", True),
+        ("tests/test_a.py::test_b", "test_a.py", True),
+        ("tests/test_a.py::test_bc", "tests/test_a.py::test_b", False),
+        ("test_a.Case.test_b", "tests/test_a.py::Case", True),
+        ("tests.test_a.Case.test_b", "tests/", True),
+        ("tests.test_ab.Case.test_b", "tests/test_a.py", False),
+    ],
+)
+def test_which_tests_an_id_means(test, part, expected):
+    assert is_within(test, part) is expected
+
+
+def test_an_id_that_chooses_no_test_is_a_doubt(lab):
+    lab.write("test_a.py", POOL_TEST)
+    run = lab("check", *SPAWN, "--test", "test_a.py", "--test", "typo", "--", sys.executable, "-m", "pytest")
+    assert run.status == 4 and "--test typo chose no test" in run.stdout
 
 
 def test_a_requirements_file_is_read_as_pip_reads_it(lab):

@@ -47,7 +47,8 @@ class Project:
 
     @cached_property
     def metadata(self) -> Metadata:
-        return read_metadata(self.pyproject, self.is_installable, self.ask)
+        has_a_backend = self.is_installable or "options" in self.setup_cfg  # setuptools reads that by itself
+        return read_metadata(self.pyproject, has_a_backend, self.ask)
 
     @property
     def name(self) -> str:

@@ -34,10 +34,10 @@ class Metadata:
     problem: str = ""  # why the backend could not be asked
 
 
-def read_metadata(pyproject: Table, is_installable: bool, ask: Ask) -> Metadata:
+def read_metadata(pyproject: Table, has_a_backend: bool, ask: Ask) -> Metadata:
     standard, of_poetry = pyproject.table("project"), pyproject.table("tool", "poetry")
     is_stated = standard and _NEEDED.isdisjoint(standard.texts("dynamic"))
-    if is_stated or of_poetry or not is_installable:
+    if is_stated or of_poetry or not has_a_backend:
         return _stated(standard, of_poetry)
     try:
         return _from_the_backend(pyproject.table("build-system"), ask)

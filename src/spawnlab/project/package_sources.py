@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 
 from spawnlab.project import poetry
+from spawnlab.project.requirement_lines import extras_of
 from spawnlab.project.requirements import normalised, package_in
 from spawnlab.project.tables import Table, read_toml
 
@@ -16,7 +18,7 @@ PUBLIC = "pypi"  # stands for the index that the installer would use by itself
 
 @dataclass(frozen=True)
 class Indexes:
-    """What Poetry's or pdm's tables say. uv reads its own."""
+    """What the tables of Poetry, pdm or uv say, that uv would not find by itself."""
 
     in_order: tuple[str, ...] = (PUBLIC,)  # the first that has a package serves it
     by_requirement: dict[str, str] = field(default_factory=dict)  # those that must come from one index
@@ -28,16 +30,59 @@ def declared_indexes(root: Path, asked_for: list[str]) -> Indexes:
     tools = pyproject.table("tool")
     if tools.table("poetry").items("source"):
         return _of_poetry(pyproject, asked_for)
-    return _of_pdm(pyproject, asked_for) if tools.table("pdm").items("source") else Indexes()
+    if tools.table("pdm").items("source") or (root / "pdm.toml").is_file():
+        return _of_pdm(pyproject, asked_for)
+    return _of_uv(root, asked_for)
 
 
-def names_with_a_source(root: Path) -> set[str]:
-    """Returns the packages that uv takes from a path, a repository or an index of their own."""
-    return {
-        normalised(name)
-        for folder in {root, workspace_of(root)}
-        for name in _uv(folder).table("sources").data
+def own_source(root: Path, line: str) -> str:
+    """Returns a requirement with the folder or the address that the project gives for it, or else as it is."""
+    name = package_in(line)
+    if not name or "@" in line:
+        return line
+    of_poetry = _poetrys_lists(read_toml(root / "pyproject.toml").table("tool", "poetry"))
+    for table in (*_uv_sources(root), *of_poetry):
+        for key in (key for key in table.data if normalised(key) == name):
+            fields, folder = poetry.variants(table, key)[0], table.file.parent
+            extras = f"[{','.join(extras_of(line))}]" if extras_of(line) else ""
+            if fields.data.get("workspace"):
+                return _relative(_member(workspace_of(root), name, fields), root) + extras
+            if "path" in fields:
+                return _relative(folder / fields.text("path"), root) + extras
+            if "git" in fields or "url" in fields:
+                return poetry.requirement(name, fields)
+    return line
+
+
+def _relative(path: Path, root: Path) -> str:
+    return f"./{Path(os.path.relpath(path.resolve(), root.resolve())).as_posix()}"
+
+
+def _member(top: Path, name: str, fields: Table) -> Path:
+    for pattern in (".", *_uv(top).table("workspace").texts("members")):
+        for folder in [top] if pattern == "." else top.glob(pattern):
+            if normalised(read_toml(folder / "pyproject.toml").table("project").text("name")) == name:
+                return folder
+    raise fields.error("workspace", "is set, but the workspace has no such member")
+
+
+def _uv_sources(root: Path) -> list[Table]:
+    return [_uv(folder).table("sources") for folder in dict.fromkeys([root, workspace_of(root)])]
+
+
+def _of_uv(root: Path, asked_for: list[str]) -> Indexes:
+    """uv ties only a project's own requirements to an index, and not the same name on its command line."""
+    declared = [one for folder in (workspace_of(root), root) for one in _uv(folder).items("index")]
+    addresses = {one.get("name"): one.get("url") for one in declared if isinstance(one, dict)}
+    by_name = {
+        normalised(name): address
+        for table in reversed(_uv_sources(root))
+        for name in table.data
+        for fields in poetry.variants(table, name)
+        if "index" in fields and "marker" not in fields and (address := addresses.get(fields.text("index")))
     }
+    named = ((line, package_in(line)) for line in asked_for if "@" not in line)
+    return Indexes(by_requirement={line: by_name[name] for line, name in named if name in by_name})
 
 
 def workspace_of(root: Path) -> Path:
@@ -90,7 +135,7 @@ def _of_poetry(pyproject: Table, asked_for: list[str]) -> Indexes:
     addresses = {source.text("name").lower(): source.text("url") or PUBLIC for source in _sources(tool)}
     by_priority: dict[str, list[str]] = {"default": [], "primary": [], "supplemental": [], "explicit": []}
     for source in _sources(tool):
-        older = "default" if source.data.get("default") else "secondary" * bool(source.data.get("secondary"))
+        older = next((flag for flag in ("default", "secondary") if source.data.get(flag)), "")
         priority = (source.text("priority") or older or "primary").replace("secondary", "supplemental")
         if priority not in by_priority:
             raise tool.error("source", f"has the unknown priority {priority!r}")
@@ -120,9 +165,12 @@ def _of_pdm(pyproject: Table, asked_for: list[str]) -> Indexes:
         raise pyproject.table("tool", "pdm").error(
             "source", "has one that is no index with a url; give a command"
         )
-    public = next((source.text("url") for source in sources if source.text("name") == PUBLIC), PUBLIC)
+    configured = read_toml(pyproject.file.with_name("pdm.toml")).table("pypi")  # by `pdm config --local`
+    named = (source.text("url") for source in sources if source.text("name") == PUBLIC)
+    public = next(named, configured.text("url") or PUBLIC)
     # pdm takes the best of all. Asking the project's own first keeps a stranger's higher version out.
     own = [source.text("url") for source in sources if source.text("name") != PUBLIC]
+    own += [one["url"] for one in configured.data.values() if isinstance(one, dict) and "url" in one]
     by_requirement = {
         line: source.text("url")
         for source in reversed(sources)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from spawnlab.project import poetry
 from spawnlab.project.declarations import Project
 from spawnlab.project.metadata import requirements_at
-from spawnlab.project.package_sources import names_with_a_source
+from spawnlab.project.package_sources import own_source
 from spawnlab.project.requirement_lines import extras_of, lines_of, name_of, normalised
 from spawnlab.project.requirements import included_file, path_in, words
 from spawnlab.project.suite_command import SuiteCommand
@@ -60,7 +60,12 @@ def every_line(project: Project) -> list[str]:
     ]
     lists = [one for name in dict.fromkeys(names) for one in _lists_called(project, name)]
     lines = [line for one in (*lists, _plain_file(project)) if one for line in one.lines]
-    return [line for line in lines if name_of(line) not in names_with_a_source(project.root)]
+    return [line for line in lines if own_source(project.root, line) == line]
+
+
+def in_the_plain_file(project: Project) -> Sequence[str]:
+    plain = _plain_file(project)
+    return plain.lines if plain else ()
 
 
 def for_running(project: Project) -> RequirementList:

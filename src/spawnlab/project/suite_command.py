@@ -73,10 +73,15 @@ def pytest_configuration(project: Project) -> Table | None:
 
 
 def _from_tox(project: Project, environments: list[ToxEnvironment]) -> Iterator[SuiteCommand]:
+    def commands_of(tox: ToxEnvironment) -> list[list[str]]:
+        return list(filter(None, (direct_command(one, project.root, tox.folder) for one in tox.commands)))
+
+    of_siblings = [command for tox in environments if tox.is_a_sibling for command in commands_of(tox)]
     for tox in environments:
-        commands = list(filter(None, (direct_command(one, project.root, tox.folder) for one in tox.commands)))
-        if commands:
-            remarks = [f"tox also runs `{shlex.join(other)}`, which is left out" for other in commands[1:]]
+        if commands := commands_of(tox):
+            others = dict.fromkeys(shlex.join(one) for one in (*commands, *of_siblings) if one != commands[0])
+            remarks = [f"tox also runs `{other}`, which is left out" for other in others]
+            remarks += [f"tox sets {', '.join(tox.unset)}; export what the tests need"] if tox.unset else []
             words, variables = _with_search_path(tuple(commands[0]), tox.variables)
             yield SuiteCommand(
                 words, f"from {tox.origin}", tox, tuple(remarks), variables=tuple(variables.items())

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from spawnlab.project import layout, requirement_lists, settings
 from spawnlab.project.declarations import Project
 from spawnlab.project.package_roles import is_for_other_work, is_imported, is_needed_plugin, runner_packages
-from spawnlab.project.package_sources import names_with_a_source
+from spawnlab.project.package_sources import own_source
 from spawnlab.project.requirement_lines import name_of
 from spawnlab.project.requirement_lists import RequirementList, is_own, spelt_out
 from spawnlab.project.sources import source_bytes
@@ -39,11 +39,15 @@ def suite_requirements(project: Project, command: SuiteCommand) -> SuiteRequirem
     for_tests = requirement_lists.for_tests(project, command)
     lists = for_tests or requirement_lists.for_development(project) or needs.imported_from_extras()
     declared = [line for one in lists for line in spelt_out(project, one.lines)]
-    used = needs.by_name(filter(needs.uses, declared))
-    indexes = [line for line in used if _INDEX_OPTION.match(line)]
-    unpinned = [name for line in used if (name := name_of(line)) and ";" not in line]
+    used = needs.with_sources(filter(needs.uses, declared))
+    # No attempt does without these, since a bare name may be a stranger's package.
+    indexes = [
+        line for line in used if _INDEX_OPTION.match(line) or not (line.startswith("-") or _is_bare(line))
+    ]
+    unpinned = [name for line in used if (name := name_of(line)) and _is_bare(line) and ";" not in line]
     running = requirement_lists.for_running(project)
-    own = ["."] if project.is_installable else needs.wanted_of(running)
+    own = [".", *_only_known_to_poetry(project)] if project.is_installable else needs.wanted_of(running)
+    own += [line for line in requirement_lists.in_the_plain_file(project) if _INDEX_OPTION.match(line)]
     origin = " and ".join(dict.fromkeys(one.origin for one in lists))
 
     attempts: dict[tuple[str, ...], str] = {}
@@ -66,6 +70,16 @@ def suite_requirements(project: Project, command: SuiteCommand) -> SuiteRequirem
     return SuiteRequirements(tuple(RequirementSet(*attempt) for attempt in attempts.items()), essential)
 
 
+def _is_bare(line: str) -> bool:
+    return name_of(line) is not None and "@" not in line
+
+
+def _only_known_to_poetry(project: Project) -> list[str]:
+    """Returns the folders and addresses that Poetry's table adds to a standard one. A build leaves them out."""
+    stated = project.pyproject.table("project").texts("dependencies") if "poetry" in project.tools else []
+    return [sourced for line in stated if (sourced := own_source(project.root, line)) != line]
+
+
 def _all_but(origin: str, left_out: list[str]) -> str:
     names = sorted(set(left_out))
     less = f", less {', '.join(names[:3])}{', ...' if names[3:] else ''}" if names else ""
@@ -78,7 +92,6 @@ class _Needs:
     def __init__(self, project: Project, command: SuiteCommand) -> None:
         self._project = project
         self._imported = _imported_by_tests(project)
-        self._sourced = names_with_a_source(project.root)
         configuration = pytest_configuration(project)
         options = [*configuration.words("addopts"), *configuration.data] if configuration else []
         self.tools = [name for name in runner_packages(command.words, options) if name != project.name]
@@ -96,13 +109,18 @@ class _Needs:
         """A list that is wanted whole goes by its name, so that what `init` writes stays true as it changes."""
         lines = list(spelt_out(self._project, listed.lines))
         is_whole = all(map(self.wants, lines)) and not any(is_own(self._project, one) for one in listed.lines)
-        if listed.reference and lines and (is_whole or self.by_name(lines) != lines):
+        if listed.reference and lines and is_whole and self._reference_holds(listed, lines):
             return [listed.reference]
-        return self.by_name(filter(self.wants, lines))
+        return self.with_sources(filter(self.wants, lines))
 
-    def by_name(self, lines: Iterable[str]) -> list[str]:
-        """Less those with a source of their own, whose bare name may be a stranger's on the public index."""
-        return [line for line in lines if name_of(line) not in self._sourced]
+    def _reference_holds(self, listed: RequirementList, lines: list[str]) -> bool:
+        """Returns whether uv would take each package from its source. It looks for them only in a project that it installs."""
+        is_the_projects = self._project.is_installable and not (listed.reference or "").startswith("-r")
+        return is_the_projects or self.with_sources(lines) == lines
+
+    def with_sources(self, lines: Iterable[str]) -> list[str]:
+        """Returns them with the sources that the project gives, without which a name may be a stranger's."""
+        return [own_source(self._project.root, line) for line in lines]
 
     def imported_from_extras(self) -> list[RequirementList]:
         extras = self._project.metadata.extras.items()

@@ -7,13 +7,15 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from spawnlab.errors import HarnessError, InputError
 from spawnlab.guest.protocol import RUN_FOLDER
 from spawnlab.project.declarations import Project
 from spawnlab.project.pip_commands import installed_by
-from spawnlab.project.tables import read_ini
+from spawnlab.project.tables import read_ini, read_toml
 
 ROOT = RUN_FOLDER  # {toxinidir}
 UNKNOWN = "<tox's own folder>"  # such as {envtmpdir}
+_NAMES_AN_INDEX = re.compile(r"index[-_]?(url|server)|find[-_]links|[ ']-i ?http", re.IGNORECASE)
 _INDEX_VARIABLE = re.compile(r"(?:PIP|UV)_((?:EXTRA_)?INDEX_URL|FIND_LINKS)")
 # Those of tox and its installers, those for coverage, which is taken off, and those that hold on this machine only.
 _NOT_FOR_THE_TESTS = re.compile(
@@ -30,22 +32,34 @@ class ToxEnvironment:
     commands: list[list[str]]
     folder: str  # where the commands run
     variables: dict[str, str]
+    unset: list[str]  # the variables that name a folder of tox's own
+    is_a_sibling: bool  # it is only listed for the same Python as the first
 
 
 def tox_environments(project: Project, python: str) -> list[ToxEnvironment]:
     """Returns the likeliest first. Raises HarnessError if tox cannot read its configuration."""
-    is_configured = (
-        any(name.startswith("testenv") for name in read_ini(project.root / "tox.ini").data)
-        or "tox:tox" in project.setup_cfg
-        or "tox" in project.tools
-        or (project.root / "tox.toml").is_file()
-    )
-    return (
-        list(map(_environment, project.ask("ask_tox", [python, ROOT, UNKNOWN], ()))) if is_configured else []
-    )
+    ini, toml = read_ini(project.root / "tox.ini"), read_toml(project.root / "tox.toml")
+    tables = [
+        ini if any(name.startswith("testenv") for name in ini.data) else None,
+        project.setup_cfg if "tox:tox" in project.setup_cfg else None,
+        project.tools.table("tox"),
+        toml,
+    ]
+    if (configuration := next(filter(None, tables), None)) is None:
+        return []
+    try:
+        answers = project.ask("ask_tox", [python, ROOT, UNKNOWN], ())
+    except HarnessError as error:
+        if _NAMES_AN_INDEX.search(str(configuration.data)):
+            problem = f"names an index, and tox cannot read it: {error}; give a command and --with"
+            raise InputError(configuration.file, None, problem) from None
+        raise
+    # tox 4 has dropped this key, and would take the same names from the public index.
+    servers = re.findall(r"(?m)^\s*default\s*=\s*(\S+)", ini.table("tox").text("indexserver"))
+    return [_environment(answer, [f"--index-url={one}" for one in servers]) for answer in answers]
 
 
-def _environment(answer: dict[str, Any]) -> ToxEnvironment:
+def _environment(answer: dict[str, Any], servers: list[str]) -> ToxEnvironment:
     variables = answer["variables"]
     indexes = [
         f"--{option[1].lower().replace('_', '-')}={address}"
@@ -54,7 +68,13 @@ def _environment(answer: dict[str, Any]) -> ToxEnvironment:
         for address in value.split()
     ]
     commands = [answer["installer"], *answer["before"], *answer["commands"]]
-    lines = [*indexes, *answer["deps"], *(line for command in commands for line in installed_by(command))]
+    lines = [
+        *servers,
+        *indexes,
+        *answer["deps"],
+        *(line for command in commands for line in installed_by(command)),
+    ]
+    wanted = {name: value for name, value in variables.items() if not _NOT_FOR_THE_TESTS.fullmatch(name)}
     return ToxEnvironment(
         f"tox's environment {answer['name']}",
         [line.replace(ROOT + os.sep, "./").replace(ROOT, ".") for line in lines if UNKNOWN not in line],
@@ -62,9 +82,7 @@ def _environment(answer: dict[str, Any]) -> ToxEnvironment:
         answer["groups"],
         answer["commands"],
         answer["folder"],
-        {
-            name: value
-            for name, value in variables.items()
-            if not (_NOT_FOR_THE_TESTS.fullmatch(name) or UNKNOWN in value)
-        },
+        {name: value for name, value in wanted.items() if UNKNOWN not in value},
+        [name for name, value in wanted.items() if UNKNOWN in value],
+        answer["is_a_sibling"],
     )

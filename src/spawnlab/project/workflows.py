@@ -15,7 +15,9 @@ from spawnlab.project.pip_commands import installed_by
 
 # Without that index, a name of theirs may be a stranger's package.
 _SETS_AN_INDEX = re.compile(
-    r"(PIP|UV)_\w*(INDEX|LINKS|CONFIG)|pip3? config|pip\.(conf|ini)|codeartifact|jfrog", re.I
+    r"(PIP|UV)_\w*(INDEX|LINKS|CONFIG)|pip3? config|pip\.(conf|ini)|codeartifact|jfrog"
+    r"|(index-url|find-links| -i)[ =\"']+\$",
+    re.I,
 )
 
 
@@ -49,5 +51,7 @@ def _commands(job: dict[str, Any]) -> list[list[str]]:
     return [
         shlex.split(line, comments=True)
         for line in lines
-        if re.search("test|install", line) and not re.search(r"install.*[$|;]|^  ", line)
+        if re.search("test|install", line)
+        and not re.search(r"install.*[$|;]", line)
+        and not line.startswith("  ")  # it is inside an `if` or a loop
     ]

@@ -40,12 +40,17 @@ def index_settings(
     lines = list(requirement_lines)
     given = [option for line in lines if (option := index_option(line))]
     settings = _as_uv_sees(given, base)
-    from_pip = list(_pip_options()) if settings == IndexSettings((_PYPI,), ()) and not given else []
+    from_pip = list(_pip_options())
+    if from_pip and (_as_uv_sees([], base) if given else settings) != IndexSettings((_PYPI,), ()):
+        from_pip = []  # uv has settings of its own
+    if any(option.startswith(("--index-url", "--default-index", "--no-index")) for option in given):
+        from_pip = [option for option in from_pip if not option.startswith("--index-url")]
     addresses = [*settings.indexes, *settings.links, *(one for one in from_pip if one != "--no-index")]
-    if "--no-index" in from_pip:  # uv refuses it beside an index
+    if "--no-index" in (*from_pip, *given):  # uv refuses it beside an index
         from_pip = [option for option in from_pip if "index-url=" not in option]
+        given = [option for option in given if option.startswith(("--no-index", "--find-links"))]
     if from_pip:
-        settings = replace(_as_uv_sees(from_pip, base), options=tuple(from_pip))
+        settings = replace(_as_uv_sees([*given, *from_pip], base), options=tuple(from_pip))
     for project in dict.fromkeys([base.resolve(), *projects]):
         declared = declared_indexes(project, lines)
         addresses += [*declared.in_order, *declared.by_requirement.values()]
@@ -84,6 +89,8 @@ def _with_declared(settings: IndexSettings, declared: Indexes) -> IndexSettings:
     def resolved(address: str) -> tuple[str, ...]:
         return settings.indexes if address == PUBLIC else (address,)
 
+    if not settings.indexes and declared.in_order == (PUBLIC,):
+        return settings
     *first, last = indexes = tuple(
         dict.fromkeys(one for address in declared.in_order for one in resolved(address))
     )

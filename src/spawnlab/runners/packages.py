@@ -148,7 +148,8 @@ def _cached(
     state = cache.digest(chain(contents, filter(None, [packages.newest_on])))
     unedited = cache.root() / f"{name}-{state}"
     twins = editing.installed_twins(packages, unedited) if cache.is_complete(f"{name}-{state}") else None
-    if twins == {} or not packages.edits:
+    is_unaffected = twins == {}  # as by an edit of a test
+    if is_unaffected or not packages.edits:
         return cache.installation(f"{name}-{state}", build, needs)
     edited = f"{name}-{cache.digest(chain([state], *packages.edits))}"
     return cache.installation(edited, partial(editing.copy_with, twins, unedited) if twins else build, needs)

@@ -17,6 +17,7 @@ from packaging.version import Version
 from spawnlab.debug import log
 from spawnlab.errors import HarnessError
 from spawnlab.files import read_text
+from spawnlab.project.package_sources import own_source
 from spawnlab.project.requirements import package_in
 from spawnlab.runners.index_settings import IndexSettings
 
@@ -51,6 +52,8 @@ class Release:
 def releases(package: str, settings: IndexSettings, base: Path) -> list[Release]:
     """The oldest first. As for uv, only the first index that has the package counts."""
     name = canonicalize_name(package)
+    if own_source(base, name) != name:
+        raise HarnessError(f"the project takes {name} from {own_source(base, name)}, and so from no index")
     own = [address for line, address in settings.by_requirement if package_in(line) == name]
     indexed = (_by_version(name, _project_files(index, name, base)) for index in own or settings.indexes)
     found = next(filter(None, indexed), {})

@@ -44,7 +44,7 @@ from spawnlab.runners.interpreters import find_program, interpreter_of
 from spawnlab.steps import fetching, inputs, notebook, opening
 from spawnlab.steps.cells import harness_status, rerun_options
 from spawnlab.steps.inputs import PathLike
-from spawnlab.steps.narrowing import narrowing, without_own_filter
+from spawnlab.steps.narrowing import from_the_root, narrowing, without_own_filter
 from spawnlab.steps.progress import Observer
 from spawnlab.steps.recovery import as_set_up_errors
 from spawnlab.steps.suite_setup import Setup, set_up_suite
@@ -159,8 +159,9 @@ def plan_check(
     timeout = inputs.timeout(options.get("timeout"))
     narrowed = narrowing(options.get("expression"), options.get("tests", ()))
     setups = _setups(command, here, options, access, narrowed, observer)
-    jobs = {setup: _job(notebook.as_program(setup), timeout, narrowed, options) for setup in setups}
     root = setups[0].packages.base
+    narrowed = from_the_root(narrowed, here, root)
+    jobs = {setup: _job(notebook.as_program(setup), timeout, narrowed, options) for setup in setups}
     python = next((_interpreter(job) for setup, job in jobs.items() if setup.uses_commands_python), None)
     rerun = _rerun(methods, options, access, here, root)
     return Plan(
@@ -202,6 +203,10 @@ def _setups(
     on, matrix, packages = options.get("on", ()), options.get("matrix"), packages_of(here, options)
     secrets.learn_from_folder(here)
     fetched = fetching.source_of(package, here, observer) if (package := options.get("package")) else None
+    if fetched:
+        packages = replace(
+            packages, requirements=(*fetching.indexes_of(here, fetched), *packages.requirements)
+        )
     if command is None:
         setups = set_up_suite(here, on, matrix, access, packages, observer, narrowed, fetched)
     else:

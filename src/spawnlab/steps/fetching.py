@@ -58,6 +58,16 @@ def source_of(requirement: str, here: Path, observer: Observer) -> Path:
     return tops[0] if len(tops) == 1 and tops[0].is_dir() else folder
 
 
+def indexes_of(here: Path, fetched: Path) -> list[str]:
+    """Returns the options by which a release takes its dependencies from where it came itself."""
+    settings = index_settings([], here)
+    if settings == index_settings([], fetched):
+        return []
+    *first, last = settings.indexes or ("",)
+    options = [*(f"--index={one}" for one in first), f"--default-index={last}" if last else "--no-index"]
+    return [*options, *(f"--find-links={one if '://' in one else here / one}" for one in settings.links)]
+
+
 def _unpack(archive: Path, folder: Path) -> None:
     if not hasattr(tarfile, "data_filter"):
         raise HarnessError("--package needs Python 3.11.4 or later, which can unpack an archive safely")

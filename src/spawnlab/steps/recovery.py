@@ -139,46 +139,46 @@ class Recovery:
 def as_set_up_errors(cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
     """Returns the cells as errors if all that fails is a missing module, or the runner before it has run a test."""
     ran = [cell for cell in cells if cell.outcome.is_verdict]
-    causes = [finding for cell in ran for finding in cell.findings if finding.role is Role.CAUSE]
-    if not (
-        ran
-        and all(cell.outcome is Outcome.FAIL for cell in ran)
-        and all(one.signature == ORDINARY for one in causes)
-    ):
-        return cells
-    has_run_a_test = any(cell.processes or cell.test_counts.get(TestOutcome.PASS) for cell in ran)
-    if has_run_a_test and any(one.error_type != "ModuleNotFoundError" for one in causes):
-        return cells
+    return (
+        tuple(_as_an_error(cell) if cell in ran else cell for cell in cells)
+        if all(map(_is_set_up_badly, ran))
+        else cells
+    )
 
-    def as_an_error(cell: Cell) -> Cell:
-        output, first = f"{cell.stdout}\n{cell.stderr}", cell.findings[0]
-        if cell.exit_code == 5 and not cell.test_counts:
-            return replace(
-                cell,
-                outcome=Outcome.UNTESTED,
-                cause=None,
-                findings=(),
-                expected=True,
-                reason="no test was chosen",
-            )
-        if cell.test_counts and not any(
-            one.error_type == "ModuleNotFoundError" or _is_at_import(one) for one in cell.findings
-        ):
-            return cell
-        printed = re.findall(r"(?m)^(?:E\s+)?(\w*Error: .*|.*: error: .*)$", output)
-        error = (
-            f"{first.error_type}: {first.message}" if first.error_type else (printed or [first.message])[-1]
-        )
-        missing = " ".join(f"--with {name}" for name in dict.fromkeys(_MISSING.findall(f"{error}\n{output}")))
-        hint = f"; if a package of that name provides it, add {missing}" if missing else ""
-        reason = f"{NOT_SET_UP}: {error[:300]}{hint}"
-        return replace(cell, outcome=Outcome.ERROR, cause=None, findings=(), expected=None, reason=reason)
 
-    return tuple(as_an_error(cell) if cell in ran else cell for cell in cells)
+def _is_set_up_badly(cell: Cell) -> bool:
+    causes = [finding for finding in cell.findings if finding.role is Role.CAUSE]
+    if cell.outcome is not Outcome.FAIL or any(one.signature != ORDINARY for one in causes):
+        return False
+    if cell.processes or cell.test_counts.get(TestOutcome.PASS):
+        return all(_lacks_a_module(one, cell) for one in causes)
+    return not cell.test_counts or any(_lacks_a_module(one, cell) or _is_at_import(one) for one in causes)
+
+
+def _lacks_a_module(finding: Finding, cell: Cell) -> bool:
+    """unittest reports a module that it could not import by an ImportError of its own."""
+    is_unittests = "Failed to import test module" in finding.message and _MISSING.search(cell.stderr)
+    return finding.error_type == "ModuleNotFoundError" or bool(is_unittests)
 
 
 def _is_at_import(finding: Finding) -> bool:
     return finding.place is not None and finding.place.function == "<module>"
+
+
+def _as_an_error(cell: Cell) -> Cell:
+    output, first, cell = (
+        f"{cell.stdout}\n{cell.stderr}",
+        cell.findings[0],
+        replace(cell, cause=None, findings=()),
+    )
+    if cell.exit_code == 5 and not cell.test_counts:
+        return replace(cell, outcome=Outcome.UNTESTED, expected=True, reason="no test was chosen")
+    printed = re.findall(r"(?m)^(?:E\s+)?(\w*Error: .*|.*: error: .*)$", output)
+    is_its_own = first.error_type and "Failed to import test module" not in first.message
+    error = f"{first.error_type}: {first.message}" if is_its_own else (printed or [first.message])[-1]
+    missing = " ".join(f"--with {name}" for name in dict.fromkeys(_MISSING.findall(f"{error}\n{output}")))
+    hint = f"; if a package of that name provides it, add {missing}" if missing else ""
+    return replace(cell, outcome=Outcome.ERROR, expected=None, reason=f"{NOT_SET_UP}: {error[:300]}{hint}")
 
 
 def _with(packages: Packages, lines: list[str]) -> Packages:

@@ -20,6 +20,7 @@ from spawnlab.project import settings
 from spawnlab.project.declarations import Project, project_root
 from spawnlab.project.discovery import describe, discover
 from spawnlab.project.installed import Existing, existing_environments, why_unfit
+from spawnlab.project.package_sources import own_source
 from spawnlab.project.requirement_lines import moved, name_of
 from spawnlab.project.suite_requirements import RequirementSet
 from spawnlab.results.masking import masker
@@ -29,6 +30,7 @@ from spawnlab.runners.packages import locked_versions
 from spawnlab.runners.tools import Tools
 from spawnlab.steps import inputs
 from spawnlab.steps.asking import project_at
+from spawnlab.steps.narrowing import from_the_root
 from spawnlab.steps.progress import Observer
 from spawnlab.steps.recovery import Recovery
 
@@ -81,6 +83,8 @@ def set_up_suite(
     discover(project, platform.python_version())  # bad input is reported before anything is said
     tell(f"Project: {project.name + ' in ' if project.name else ''}{project.root.absolute()}")
     requirements = tuple(moved(line, here, project.root) for line in added.requirements)
+    requirements = tuple(own_source(project.root, line) for line in requirements)
+    narrowing = from_the_root(narrowing, here, project.root)
     chooser = _Chooser(
         project, Packages(requirements, added.no_deps, project.root.absolute()), narrowing, tell
     )

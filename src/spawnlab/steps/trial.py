@@ -116,6 +116,7 @@ class Trial(Watcher):
             status_may_be_an_answer=subject.is_a_check,
             has_deadline=subject.job.timeout is not None,
             is_open=subject.spec.access.is_open,
+            tests_asked_for=subject.job.narrowing.tests,
             is_windows=cells[ready[0]].environment.os == "windows",
         )
         lender = next(iter(self._with_fork), None) if "fork" not in ready else None

@@ -37,6 +37,7 @@ RULES: dict[str, Callable[[Cases, Inquiry], Cases]] = {
     "status": intent.without_chosen_statuses,
     "survey": survey.with_later_causes,
     "hazards": hazards.with_hazards,
+    "asked for": scope.doubting_missing_tests,
     "serial": scope.noting_serial_work,
 }
 

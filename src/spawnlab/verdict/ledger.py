@@ -20,6 +20,7 @@ class Conditions:
     has_deadline: bool = False  # the user gave one
     is_open: bool = False  # the sandbox lets some effects out
     is_windows: bool = False
+    tests_asked_for: tuple[str, ...] = ()  # by --test
     fork_from: str | None = None  # the environment that makes the fork runs, if this one cannot
     passed_there: frozenset[str] = frozenset()  # the methods that agreed with fork in that environment
     most_samples: int | None = None  # so many runs of a method are taken to settle any difference

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from spawnlab.diagnosis.live.evidence import location
 from spawnlab.guest import protocol
-from spawnlab.model import LEFT_OUT, Site, TestOutcome, TestResult
+from spawnlab.guest.asked_for import is_within
+from spawnlab.model import LEFT_OUT, Doubt, Site, TestOutcome, TestResult
 from spawnlab.verdict.case import Case, Cases
 from spawnlab.verdict.ledger import Inquiry
 from spawnlab.verdict.observation import why_untested
@@ -44,6 +45,17 @@ def counts_by_outcome(case: Case) -> dict[str, int]:
     if counts and run.selection:
         counts[LEFT_OUT] = len(run.selection.tests)
     return dict(counts)
+
+
+def doubting_missing_tests(cases: Cases, inquiry: Inquiry) -> Cases:
+    """A `--test` that chose nothing must not pass on the strength of the others."""
+    seen = {test for case in cases.values() for test in case.run.evidence.tests}
+    doubts = [
+        Doubt(f"--test {part} chose no test", "give it as the runner names it, or as a path")
+        for part in inquiry.conditions.tests_asked_for
+        if not any(is_within(test, part) for test in seen)
+    ]
+    return {method: case.doubting(*doubts) for method, case in cases.items()}
 
 
 def noting_serial_work(cases: Cases, inquiry: Inquiry) -> Cases:

@@ -3,6 +3,7 @@
 from binascii import crc32
 
 from .. import protocol
+from ..asked_for import is_within
 from ..originals import os
 from . import hooks, journal
 
@@ -70,17 +71,13 @@ def end(test: str, outcome: "protocol.TestOutcome", is_reached: bool = False) ->
 
 def is_chosen(test: str) -> bool:
     kind, tests = _read_selection()
-    is_asked_for = not _ASKED_FOR or any(_is_within(test, part) for part in _ASKED_FOR)
+    is_asked_for = not _ASKED_FOR or any(is_within(test, part) for part in _ASKED_FOR)
     return is_asked_for and kind != "none" and (test in tests) == (kind == "only")
-
-
-def _is_within(test: str, part: str) -> bool:
-    return test == part or test.startswith((part + "::", part + "[", part + ".", part.rstrip("/") + "/"))
 
 
 def is_file_needed(file: str) -> bool:
     kind, tests = _read_selection()
-    if _ASKED_FOR and not any(_is_within(file, part.partition("::")[0]) for part in _ASKED_FOR):
+    if _ASKED_FOR and not any(is_within(file, part.partition("::")[0]) for part in _ASKED_FOR):
         return False
     return any(test.partition("::")[0] == file for test in tests) if kind == "only" else file not in tests
 

@@ -21,6 +21,7 @@ from tox.tox_env.register import REGISTER
 
 _RUNNERS = ("virtualenv", "uv-venv-runner", "uv-venv-lock-runner")
 _USUAL_NAMES = ("test", "tests", "py", "unit", "unittest", "pytest")
+_MOST_SIBLINGS = 8
 _PYTHON_FACTOR = re.compile(r"py(py)?[\d.]*t?|\d\.\d+t?")
 _UNUSUAL_FACTOR = re.compile(r"main$|master$|dev|git|nightly|pre$|^min|oldest|lowest")
 
@@ -81,11 +82,18 @@ def main(python: str, root: str, unknown: str) -> None:
     with tempfile.TemporaryDirectory() as work:
         options = ["config", "--root", ".", "--workdir", work, "--hashseed", "notset"]
         everything = setup_state(options).conf
-        names = _likeliest(everything.core["env_list"].envs, list(everything), python)
-        chosen = setup_state([*options, "-e", ",".join(names)]).envs
+        listed = everything.core["env_list"].envs
+        names = _likeliest(listed, list(everything), python)
+        factor = next(filter(_PYTHON_FACTOR.fullmatch, names[0].split("-")))
+        siblings = [name for name in listed if factor in name.split("-") and name not in names][
+            :_MOST_SIBLINGS
+        ]
+        chosen = setup_state([*options, "-e", ",".join(names + siblings)]).envs
         for runner in _RUNNERS:
             REGISTER.add_run_env(type(runner, (_WithoutInterpreter,), {"id": staticmethod(runner.__str__)}))
-        answer = json.dumps([_described(chosen[name]) for name in names])
+        answer = json.dumps(
+            [{**_described(chosen[one]), "is_a_sibling": one in siblings} for one in names + siblings]
+        )
     for folder, mark in ((Path(work).resolve(), unknown), (work, unknown), (Path.cwd(), root)):
         answer = answer.replace(json.dumps(str(folder))[1:-1], mark)
     print(f"\n{answer}")
