@@ -47,7 +47,10 @@ def problems(folder: Path, verbose: bool) -> Iterator[str]:
         )
         seconds, results = time.monotonic() - began, Path(scratch, "out/results.json")
         cells = json.loads(results.read_bytes())["cells"] if results.exists() else []
-        variables = os.environ | {"SPAWNLAB": str(Path(sys.executable).with_name("spawnlab"))}
+        variables = os.environ | {
+            "CASE_STATE": str(state),
+            "SPAWNLAB": str(Path(sys.executable).with_name("spawnlab")),
+        }
         then = subprocess.run(
             labels.get("then", ":"), shell=True, cwd=work, env=variables, capture_output=True
         )

@@ -32,6 +32,17 @@ def test_check_prints_nothing_and_writes_only_to_out(lab, capfd):
 
 
 @pytest.mark.lengthy
+def test_reduce_and_bisect_print_and_write_nothing(lab, capfd):
+    lab.write("program.py", CLOSURE)
+    options = {"cwd": lab.folder, "start_methods": ["spawn"]}
+    reduction = spawnlab.reduce([sys.executable, "program.py"], **options)
+    assert reduction.exit_status == 0 and b"Process" in reduction.reproduction.files["broken.py"]
+    bisection = spawnlab.bisect("python", ["python", "program.py"], first="3.11", last="3.12", **options)
+    assert (bisection.exit_status, bisection.boundary, len(bisection.tried)) == (1, None, 2)
+    assert (capfd.readouterr(), [path.name for path in lab.folder.iterdir()]) == (("", ""), ["program.py"])
+
+
+@pytest.mark.lengthy
 def test_calls_may_run_at_once_and_one_that_ends_leaves_the_others_install_alone(lab):
     lab.write("quick/program.py", STARTS_A_CHILD)
     lab.write("slow/program.py", "import slow" + STARTS_A_CHILD)

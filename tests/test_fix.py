@@ -154,6 +154,70 @@ def test_an_editable_project_is_tested_from_the_copy_and_the_patch_is_applied(la
     assert names_in(module.parent) == ["__init__.py", "jobs.py"]
 
 
+HALF_MENDABLE = """\
+    import multiprocessing as mp, sqlite3, unittest
+    def ask(database):
+        database.execute("select 1")
+    class Tests(unittest.TestCase):
+        def test_closure(self):
+            child = mp.Process(target=lambda: None)
+            child.start()
+            child.join()
+        def test_memory(self):
+            child = mp.Process(target=ask, args=(sqlite3.connect(":memory:"),))
+            child.start()
+            child.join()
+    """
+
+
+@pytest.mark.lengthy
+def test_what_can_be_mended_is_and_a_stopgap_gets_the_rest_through(lab):
+    lab.write("test_it.py", HALF_MENDABLE)
+    command = ["--start-method", "forkserver", "--", sys.executable, "-m", "unittest"]
+    run = lab("fix", *command)
+    assert (
+        run.status == 1
+        and "unpicklable-object, at test_it.py:" in run.stdout
+        and "add --stopgap" in run.stdout
+    )
+    patch = (lab.out / "fix.patch").read_text()
+    assert "-        child = mp.Process(target=lambda" in patch and "get_context" not in patch
+
+    run = lab("fix", "--stopgap", "--apply", *command)
+    assert run.status == 0 and "Windows stays broken" in run.stdout
+    assert (lab.folder / "test_it.py").read_text().count("_FORK_CONTEXT.Process") == 1
+    by_default = (
+        "import multiprocessing as m, unittest; m.set_start_method('forkserver'); unittest.main('test_it')"
+    )
+    subprocess.run([sys.executable, "-c", by_default], cwd=lab.folder, check=True)
+
+
+@pytest.mark.lengthy
+def test_where_only_fork_hangs_the_site_asks_for_spawn(lab):
+    source = """\
+        import multiprocessing as mp, threading, vendored
+        def work():
+            with vendored.lock:
+                print("done")
+        if __name__ == "__main__":
+            vendored.keep_busy()
+            child = mp.Process(target=work)
+            child.start()
+            child.join()
+        """
+    library = """\
+        import threading
+        lock = threading.Lock()
+        def keep_busy():
+            holder = threading.Thread(target=lock.acquire)
+            holder.start()
+            holder.join()
+        """
+    lab.env["PYTHONPATH"] = str(lab.write("../site-packages/vendored.py", library).parent)
+    run = lab("fix", *SPAWN, "--", sys.executable, lab.write("app.py", source))
+    assert run.status == 0 and 'mp.get_context("spawn")' in run.stdout, run.stdout
+
+
 def test_apply_refuses_a_file_that_changed_meanwhile(lab):
     program = lab.write("app.py", NO_GUARD)
 

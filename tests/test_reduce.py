@@ -123,6 +123,33 @@ def test_a_hang_loses_the_messages_that_only_keep_each_other_in(lab):
     assert (again.status, again.cell(variant="broken")["outcome"]) == (0, "hang")
 
 
+def test_the_users_error_is_kept(lab):
+    source = """
+        import multiprocessing
+        NAME = None
+        def work():
+            print(NAME.upper())
+        if __name__ == "__main__":
+            NAME = "a"
+            multiprocessing.Process(target=work).start()
+        """
+    assert lab("reduce", *METHODS, "--", sys.executable, lab.write("app.py", source)).status == 0
+    assert "NAME = None" in (lab.out / "reduced/broken.py").read_text()
+
+
+def test_a_captured_value_that_cannot_cross_is_kept(lab):
+    source = """
+        import multiprocessing, threading
+        def main():
+            lock = threading.Lock()
+            multiprocessing.Process(target=lambda: lock.locked()).start()
+        if __name__ == "__main__":
+            main()
+        """
+    assert lab("reduce", *METHODS, "--", sys.executable, lab.write("app.py", source)).status == 0
+    assert "threading.Lock()" in (lab.out / "reduced/broken.py").read_text()
+
+
 def test_a_program_that_works_has_nothing_to_reduce(lab):
     lab.write("program.py", STARTS_A_CHILD)
     run = lab("reduce", *METHODS, "--", sys.executable, "program.py")

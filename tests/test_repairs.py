@@ -68,6 +68,54 @@ LAMBDA = closure("lambda", "<lambda>")
 GUARD = {"signature": "missing-main-guard"}
 
 MENDED = {
+    "a TestCase's method is passed the values that it reads": (
+        unpicklable("Process._target.__self__._outcome"),
+        """
+          class Tests(TestCase):
+              def setUp(self):
+                  self.port = 1
+        -     def serve(self, times):
+        -         print(self.port, times)
+        +     @staticmethod
+        +     def serve(port, times):
+        +         print(port, times)
+              def test(self):
+        -         Process(target=self.serve, args=(2,))
+        +         Process(target=self.serve, args=(self.port, 2))
+        """,
+    ),
+    "a registration that main begins with is made at import": (
+        lost("copyreg.dispatch_table", set_at="copyreg.pickle"),
+        """
+          import copyreg
+          def main():
+        -     copyreg.pickle(int, repr)
+              Pool(2)
+        + copyreg.pickle(int, repr)
+          if __name__ == "__main__":
+              main()
+        """,
+    ),
+    "an mmap is opened again": (
+        unpicklable("Process._args[0].data"),
+        """
+          import mmap
+          class Table:
+              def __init__(self, path):
+                  self.path = path
+                  with open(path, "rb") as file:
+                      self.data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        +     def __getstate__(self):
+        +         state = self.__dict__.copy()
+        +         state["data"] = self.data.tell()
+        +         return state
+        +     def __setstate__(self, state):
+        +         self.__dict__.update(state)
+        +         with open(self.path, "rb") as file:
+        +             self.data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        +         self.data.seek(state["data"])
+        """,
+    ),
     "a decorator's wrapper takes the name of what it wraps": (
         closure("def wrapper"),
         """

@@ -1,6 +1,7 @@
 """See how Python code behaves under every multiprocessing start method, and why it fails.
 
-`check`, `run` and `explain` are the commands of those names. Importing this package loads none of them.
+`check`, `run`, `explain`, `fix`, `reduce` and `bisect` are the commands of those names.
+Importing this package loads none of them.
 """
 
 from importlib import import_module
@@ -9,8 +10,11 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from spawnlab.commands.bisect import bisect
     from spawnlab.commands.check import check
     from spawnlab.commands.explain import explain
+    from spawnlab.commands.fix import fix
+    from spawnlab.commands.reduce import reduce
     from spawnlab.commands.run import run
     from spawnlab.diagnosis.logs.diagnose import LogDiagnosis
     from spawnlab.errors import ExitStatus, SpawnlabError, UsageError
@@ -21,6 +25,9 @@ _HOMES = {
     "diagnosis.logs.diagnose": ("LogDiagnosis",),
     "errors": ("ExitStatus", "SpawnlabError", "UsageError"),
     "model": ("Cell", "Finding", "FindingKey", "Outcome", "Results"),
+    "commands.fix": ("fix",),
+    "commands.reduce": ("reduce",),
+    "commands.bisect": ("bisect",),
     "commands.run": ("run",),
     "commands.check": ("check",),
     "commands.explain": ("explain",),
@@ -39,8 +46,11 @@ __all__ = [
     "Results",
     "SpawnlabError",
     "UsageError",
+    "bisect",
     "check",
     "explain",
+    "fix",
+    "reduce",
     "run",
 ]
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from spawnlab.bisecting.narrowing import Listener
 from spawnlab.cli import check_command, options
 from spawnlab.cli.console import is_interactive, say
-from spawnlab.commands.bisect import bisect, exit_status, write
+from spawnlab.commands.bisect import bisect
 from spawnlab.errors import ExitStatus
 from spawnlab.reporting import bisection as wording
 from spawnlab.reporting.escaping import one_line
@@ -50,19 +50,25 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
         bisection = bisect(
             arguments.subject,
             arguments.command,
-            check_command.check_options(arguments),
             first=arguments.first,
             last=arguments.last,
             listener=_Steps(),
             stdin=check_command.piped_input(),
             out=arguments.out,
+            **check_command.check_options(arguments),
         )
         say(["", *wording.answer(bisection)])
         if arguments.json:
             print(json.dumps(wording.as_json(bisection), indent=2), file=stdout)
-        if not bisection.interrupted and (failing := write(bisection, arguments.out, arguments.show_values)):
-            say(["", f"The check of {failing.version} is written.", options.where(arguments.out)])
-    return exit_status(bisection)
+        if bisection.boundary and not bisection.interrupted:
+            say(
+                [
+                    "",
+                    f"The check of {bisection.boundary.bad.version} is written.",
+                    options.where(arguments.out),
+                ]
+            )
+    return bisection.exit_status
 
 
 class _Steps(Listener):

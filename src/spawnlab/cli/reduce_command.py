@@ -55,7 +55,9 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     allow_one_interrupt()  # a second would cut short the account of what was kept
     steps = _Shrinking(check_command.what_runs(arguments))
     try:
-        done = reduce(arguments.command, check_command.check_options(arguments), arguments.out, steps)
+        done = reduce(
+            arguments.command, out=arguments.out, observer=steps, **check_command.check_options(arguments)
+        )
     finally:
         steps.clear()
     if done.reproduction is None:

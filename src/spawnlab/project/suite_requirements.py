@@ -114,7 +114,7 @@ class _Needs:
         return self.with_sources(filter(self.wants, lines))
 
     def _reference_holds(self, listed: RequirementList, lines: list[str]) -> bool:
-        """Returns whether uv would take each package from its source. It looks for them only in a project that it installs."""
+        """Returns whether uv would take each package from its source, as it does for a project that it installs."""
         is_the_projects = self._project.is_installable and not (listed.reference or "").startswith("-r")
         return is_the_projects or self.with_sources(lines) == lines
 

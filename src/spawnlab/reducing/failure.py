@@ -25,6 +25,10 @@ def causes(findings: Iterable[Finding]) -> frozenset[FindingKey]:
     return frozenset(portable_key(one) for one in findings if one.role is Role.CAUSE)
 
 
+def _captured(finding: Finding) -> set[str]:
+    return {value for culprit in finding.culprits for value in culprit.captures}
+
+
 @dataclass(frozen=True)
 class Failure:
     finding: Finding
@@ -41,8 +45,16 @@ class Failure:
         ]
         return Outcome(own[0]) if own else self.cell.outcome
 
-    def is_among(self, keys: Iterable[FindingKey]) -> bool:
-        """A lost variable that a lambda or a comprehension reads may be read in any function."""
+    def is_among(self, findings: Iterable[Finding]) -> bool:
+        """It keeps its type of error, and what makes it hard to mend: the captured values that cannot cross.
+
+        A lost variable that a lambda or a comprehension reads may be read in any function.
+        """
+        alike = (
+            one
+            for one in findings
+            if one.error_type == self.finding.error_type and _captured(one) >= _captured(self.finding)
+        )
         own = portable_key(self.finding)
         is_anonymous = bool(self.finding.globals) and own.place in _ANONYMOUS
         variables = set(own.subject.split(", "))
@@ -53,7 +65,7 @@ class Failure:
             key = replace(key, subject=own.subject) if names_them else key
             return own == (replace(key, place=own.place) if is_anonymous else key)
 
-        return any(map(is_it, keys))
+        return any(map(is_it, causes(alike)))
 
     @property
     def key_names(self) -> list[str]:

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from spawnlab.errors import HarnessError, SpawnlabError
 from spawnlab.fixing.mending import Fix
 from spawnlab.guest.scratch import Scratch
 from spawnlab.model import Cell, Outcome, Packages, Results
@@ -48,18 +49,21 @@ class Finisher:
     installed: Mapping[str, Sequence[str]]  # the requirements behind each importable name
     commands: Commands
 
-    def verified(self, observer: Observer) -> Reproduction | None:
-        """The smallest, or else ever earlier ones."""
-        accepted = self.variants.accepted
+    def finished(self, observer: Observer) -> Reproduction:
+        """Returns the smallest that fails alike as a scenario, or else the smallest with the reason why none does."""
+        accepted, why = self.variants.accepted, "it did not fail alike each time"
         steps_back = [2**power - 1 for power in range(len(accepted).bit_length())]
         for program in [accepted[-1 - back] for back in dict.fromkeys([*steps_back, len(accepted) - 1])]:
             for packages in self._package_choices(program):
                 observer.note(f"Running it as a scenario, {_RUNS} times ...")
-                if found := self._measured(self._reproduction(program, (), packages), observer):
-                    return self._with_fix(found, observer)
-        return None
+                try:
+                    if found := self._measured(self._reproduction(program, (), packages), observer):
+                        return self._with_fix(found, observer)
+                except SpawnlabError as error:
+                    why = str(error)
+        return self.best_so_far(accepted[-1], f"It could not be confirmed as a scenario: {why}")
 
-    def best_so_far(self, program: Program) -> Reproduction:
+    def best_so_far(self, program: Program, note: str = "It has not been run as a scenario.") -> Reproduction:
         latest = {cell.key: cell for cell in (self.variants.failed, *self.variants.witnesses)}
         # A method that had the same failure has not been run since.
         cells = [
@@ -69,7 +73,7 @@ class Finisher:
             if cell.environment.name in self._environments() and cell.outcome.is_verdict
         ]
         made = self._reproduction(program, cells, next(self._package_choices(program)))
-        return replace(made, notes=(*made.notes, "It has not been run as a scenario."))
+        return replace(made, notes=(*made.notes, note))
 
     def _environments(self) -> dict[str, str]:
         """By name, each one's spelling for `run`."""
@@ -120,6 +124,10 @@ class Finisher:
         cells: list[Cell] = []
         for _ in range(_RUNS):
             ran = self._run(draft, "broken", timeout, observer)
+            if failed := next(
+                (cell for cell in ran if cell.outcome in (Outcome.ERROR, Outcome.NOT_RUN)), None
+            ):
+                raise HarnessError(failed.reason)
             now = {(cell.environment.name, cell.start_method): cell for cell in ran}
             if not all(self.variants.agrees(cell, now[key]) for key, cell in before.items()):
                 return None
@@ -144,16 +152,19 @@ class Finisher:
     def _with_fix(self, made: Reproduction, observer: Observer) -> Reproduction:
         """The patched program must also pass as the scenario's second variant."""
         observer.note("Looking for a fix ...")
-        with _written(made.files) as folder:
-            found = self.commands.fix(
-                ["python", ENTRY],
-                cwd=folder,
-                on=made.on,
-                requirements=made.packages.requirements,
-                no_deps=made.packages.no_deps,
-                timeout=self.variants.patient_deadline(),
-            )
-        if not found.is_verified or set(found.files) != {ENTRY} or scenario.FIXED in made.files:
+        try:
+            with _written(made.files) as folder:
+                found = self.commands.fix(
+                    ["python", ENTRY],
+                    cwd=folder,
+                    on=made.on,
+                    requirements=made.packages.requirements,
+                    no_deps=made.packages.no_deps,
+                    timeout=self.variants.patient_deadline(),
+                )
+        except SpawnlabError as error:
+            return replace(made, notes=(*made.notes, f"No fix could be looked for: {error}"))
+        if found.exit_status or set(found.files) != {ENTRY} or scenario.FIXED in made.files:
             return made
         both = self._reproduction(made.program, made.cells, made.packages, found.files[ENTRY])
         cells = self._run(both, "fixed", None, observer)

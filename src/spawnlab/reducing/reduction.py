@@ -93,14 +93,12 @@ def reduced(
         privacy.give_up_data(draft)
         variants.accepted[:], is_free_of_data = [draft.program], True  # no earlier one may be fallen back on
         _shrink(draft.program, failure, variants, progress.working_on)
-        reproduction, status = finisher.verified(observer), ExitStatus.OK
+        reproduction, status = finisher.finished(observer), ExitStatus.OK
     except KeyboardInterrupt:
         if start is None:
             raise
         best = variants.accepted[-1] if is_free_of_data else privacy.only_code(variants.accepted[-1])
         reproduction, status = finisher.best_so_far(best), ExitStatus.INTERRUPTED
-    if reproduction is None:
-        return nothing("no smaller program failed alike every time that it ran as a scenario")
     return Reduction(
         results, status, before, None, reproduction, Size.of(reproduction.program), variants.count
     )

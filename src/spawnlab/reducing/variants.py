@@ -95,7 +95,11 @@ class Variants:
         found, known = causes(now.findings), causes(before.findings)
         if before is self.failed:
             is_nothing_new = {key.signature for key in found} <= {key.signature for key in known}
-            return self._failure.is_among(found) and is_nothing_new and now.outcome is self._failure.outcome
+            return (
+                self._failure.is_among(now.findings)
+                and is_nothing_new
+                and now.outcome is self._failure.outcome
+            )
         return found <= known
 
     def patient_deadline(self) -> float:

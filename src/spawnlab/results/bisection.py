@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
+from spawnlab.errors import ExitStatus
 from spawnlab.model import Results
 
 PYTHON = "Python"  # as a subject
@@ -52,3 +53,12 @@ class Bisection:
     tried: tuple[Step, ...]  # the oldest first
     boundary: Boundary | None
     interrupted: bool = False
+
+    @property
+    def exit_status(self) -> ExitStatus:
+        if self.interrupted:
+            return ExitStatus.INTERRUPTED
+        if self.boundary:
+            return ExitStatus.OK
+        statuses = {step.results.exit_status for step in self.tried if step.results}
+        return ExitStatus.HARNESS if statuses == {ExitStatus.HARNESS} else ExitStatus.PROBLEM

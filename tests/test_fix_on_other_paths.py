@@ -1,0 +1,87 @@
+"""A patch is verified with no arguments, and the program is then run with arguments that `fix` never saw."""
+
+import itertools
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from support import needs_fork
+
+import spawnlab
+
+pytestmark = [needs_fork, pytest.mark.lengthy]
+
+PROGRAM = """\
+import copy, multiprocessing as mp, sys, threading
+from concurrent.futures import ProcessPoolExecutor
+LABEL, MODE, SKIPPED = "", "delete", []
+class Store:
+    def __init__(self):
+        self.lock = threading.Lock()
+def work(*given):
+    print(LABEL, MODE, SKIPPED, flush=True)
+def main():
+    global LABEL, MODE
+    LABEL, store, note = "nightly", Store(), "first"
+    if "--copy" in sys.argv:
+        print(copy.copy(store).lock is store.lock, flush=True)
+{}
+if __name__ == "__main__":
+    mp.set_start_method(sys.argv[1]) if sys.argv[1:] else None
+    main()
+"""
+CHANGES = [
+    "pass",
+    "MODE = 'keep' if '--flag' in sys.argv else MODE",
+    "if '--flag' in sys.argv: SKIPPED.append('a')",
+    "if '--flag' in sys.argv: note = 'second'",
+]
+RUN = "child.start()\nchild.join()"
+STARTS = [
+    "with mp.Pool(1) as pool:\n    {}\n    pool.apply(work)",
+    "with ProcessPoolExecutor(1) as pool:\n    {}\n    pool.submit(work).result()",
+    "child = mp.Process(target=work, args=(store,))\n{}\n" + RUN,
+    "child = mp.Process(target=lambda: print(note, MODE))\n{}\n" + RUN,
+]
+
+
+def outputs(program, methods):
+    return {
+        (flags, subprocess.check_output([sys.executable, program, method, *flags], text=True))
+        for flags, method in itertools.product([(), ("--flag", "--copy")], methods)
+    }
+
+
+def fixed(folder, body):
+    """Returns whether there is a patch, after holding it against the original."""
+    program = folder / "app.py"
+    program.write_text(PROGRAM.format(textwrap.indent(body, "    ")))
+    before = outputs(program, ["fork"])
+    result = spawnlab.fix([sys.executable, "app.py"], cwd=folder, start_methods=["spawn"], apply=True)
+    assert outputs(program, ["fork", "spawn"] if result.is_verified else ["fork"]) == before, result.diff
+    return result
+
+
+@settings(
+    max_examples=16,
+    deadline=None,
+    derandomize=True,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(st.sampled_from(CHANGES), st.sampled_from(STARTS), st.sampled_from(CHANGES))
+def test_a_patched_program_does_what_it_did(tmp_path, early, start, late):
+    result = fixed(tmp_path, f"{early}\n{start.format(late)}")
+    assert result.is_verified or late != "pass", result.verdict
+
+
+def test_the_condition_that_failed_is_named_with_its_line(tmp_path):
+    result = fixed(tmp_path, STARTS[3].format(CHANGES[3]))
+    assert "app.py:15: note may be assigned again before the child starts" in result.verdict
+
+
+def test_a_variable_that_may_be_unbound_is_not_captured(tmp_path):
+    body = "if not sys.argv[2:]: extra = 1\nchild = mp.Process(target=lambda: sys.argv[2:] or print(extra))\n"
+    assert "extra may have no value yet" in fixed(tmp_path, body + RUN).verdict
