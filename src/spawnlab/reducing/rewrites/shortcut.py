@@ -12,11 +12,11 @@ from collections.abc import Iterator
 
 from spawnlab.guest import protocol
 from spawnlab.guest.main_guard import is_main_guard
-from spawnlab.model import Finding, Outcome
+from spawnlab.model import Finding, Location, Outcome
 from spawnlab.reducing.rewrites.draft import Draft
-from spawnlab.reducing.rewrites.names import FUNCTIONS, defined_by, statements_in
+from spawnlab.reducing.rewrites.names import DEFINITIONS, FUNCTIONS, defined_by, statements_in
 from spawnlab.reducing.rewrites.program import ENTRY, count_lines
-from spawnlab.reducing.rewrites.slots import Edit, Slot, parents_in
+from spawnlab.reducing.rewrites.slots import Edit, Slot, blocks_of, parents_in
 
 _SMALL = 60  # lines. Such a program is quickly reduced as it is, and then has only the user's own statements.
 _MAX_PLACES = 8
@@ -113,3 +113,42 @@ def _readings(
                 f"assert {condition}" if is_an_assertion else f"if not ({condition}): raise {error}",
                 compared,
             )
+
+
+def _places(tree: ast.Module, finding: Finding) -> Iterator[tuple[Slot, int]]:
+    """A block, and how much of it stays: up to where the variable is set, or the process is started, or else all."""
+    guards = [node for node in tree.body if is_main_guard(node)]
+    functions = [node for node in statements_in(tree) if isinstance(node, FUNCTIONS)]
+    for place, is_kept in ((finding.inherited[0].set_at, True), (finding.started_at, False)):
+        for holder in (*functions, *guards):
+            if place and _is_in(holder, place):
+                yield from _beside(Slot(ENTRY, holder, "body"), place, is_kept)
+    for block in (Slot(ENTRY, guard, "body") for guard in guards):
+        yield from ((block, end) for end in range(len(block.value), 0, -1)[:_MAX_PLACES])
+
+
+def _beside(block: Slot, place: Location, is_kept: bool) -> Iterator[tuple[Slot, int]]:
+    """The innermost first, since a `with` or a `finally` may put the old value back."""
+    found = next((one for one in block.value if _has_the_line(one, place)), None)
+    if found is None:
+        yield block, len(block.value) - isinstance(block.value[-1], ast.Return)
+        return
+    for inner in blocks_of(ENTRY, found) if not isinstance(found, DEFINITIONS) else ():
+        if any(_has_the_line(one, place) for one in inner.value):
+            yield from _beside(inner, place, is_kept)
+        elif is_kept and isinstance(found, ast.With):
+            yield inner, 0
+    yield block, block.value.index(found) + is_kept
+
+
+def _is_in(holder: ast.stmt, place: Location) -> bool:
+    """A comprehension has no name, so it is known by its line."""
+    if (place.function or "").isidentifier():
+        return getattr(holder, "name", None) == place.function
+    return _has_the_line(holder, place)
+
+
+def _has_the_line(statement: ast.stmt, place: Location) -> bool:
+    """By its words, less those of modules, which merging has taken away."""
+    words = set(re.findall(r"\w+\b(?!\.)", (place.source or "").partition("#")[0]))
+    return bool(words) and words <= set(re.findall(r"\w+", ast.unparse(statement)))
