@@ -10,7 +10,6 @@ import os
 import shlex
 import textwrap
 from collections.abc import Iterator
-from pathlib import Path
 
 from spawnlab.cli import check_command
 from spawnlab.cli.check_progress import Steps
@@ -66,7 +65,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
         )
     finally:
         tries.clear()
-    say(["", *(_verified(result, arguments.out) if result.is_verified else _unverified(result))])
+    say(["", *(_verified(result, arguments) if result.is_verified else _unverified(result))])
     if result.has_a_stopgap:
         say("To get Linux through meanwhile, add --stopgap. It pins fork there, and leaves Windows broken.")
     for problem in (*terminal.problems(result.before.cells), *filter(None, [result.not_applied])):
@@ -74,8 +73,9 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     return result.exit_status
 
 
-def _verified(result: Fix, out: Path) -> Iterator[str]:
+def _verified(result: Fix, arguments: argparse.Namespace) -> Iterator[str]:
     assert result.after
+    out = arguments.out
     for number, step in enumerate(result.steps, 1):
         yield from _wrapped(f"{number}. {step.file}: {step.summary}.")
         yield from _wrapped(f"Make sure: {step.caveat}.", "   ") if step.caveat else ()
@@ -95,6 +95,8 @@ def _verified(result: Fix, out: Path) -> Iterator[str]:
         yield "This is a stopgap. Windows stays broken, since it has no fork. On macOS a fork may crash."
     if result.is_applied:
         yield f"Applied to {one_line(', '.join(result.files))}."
+    elif arguments.package:
+        yield one_line(f"{out / PATCH} is for the source of {arguments.package}, from its top folder.")
     elif not result.not_applied:
         folder = os.path.relpath(result.folder)
         patch = out / PATCH if folder == os.curdir else (out / PATCH).absolute()

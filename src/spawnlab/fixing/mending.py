@@ -107,6 +107,7 @@ def mend(checker: Checker, observer: Observer, stopgap: bool) -> tuple[Fix, Mapp
         return _offered(
             pinned, Fix(ExitStatus.OK, claim, plan.root, original.results, is_a_stopgap=True), originals
         )
+    why += "; nor is a pin of fork verified at any start site in own code" if stopgap else ""
     left = search.problems(best)
     can_pin = not stopgap and bool(left) and all(any(stopgaps_for(one, best.sources)) for one in left)
     result = replace(unmended(why), has_a_stopgap=can_pin)

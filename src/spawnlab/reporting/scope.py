@@ -31,7 +31,7 @@ def covered(cells: Sequence[Cell], most: int) -> Facts:
         ),
         ("sites", f"{sum(known.values())} of {count(len(known), 'start site')} reached" if known else ""),
         ("missed", _named(missed, most)),
-        ("pinned", _named(pins, most, ", which ask for fork, so no other method was tried there")),
+        ("pinned", _named(pins, most, ", for fork, so no other method was tried there")),
         (
             "unseen",
             _named((f"`{one}`" for cell in ran for one in cell.unobserved), most, " ran without the probe"),

@@ -47,8 +47,15 @@ class Edit(cst.CSTTransformer):
         self._after[statement].extend(new)
 
     def define(self, user: cst.CSTNode, definition: Statement) -> None:
-        """At module level, just above the statement that `user` is in."""
-        anchor, gap = self.source.top_level(user), self.gap
+        """At module level, just above the statement that `user` is in.
+
+        Beside a definition that is made only under some condition, since what it needs may be imported there.
+        """
+        outer = [
+            one for one in self.source.ancestors(user) if isinstance(one, cst.FunctionDef | cst.ClassDef)
+        ]
+        is_beside = outer and self.source.runs_at_import(outer[-1])
+        anchor, gap = outer[-1] if is_beside else self.source.top_level(user), self.gap
         is_first = anchor is self.source.module.body[0] and not self._before[anchor]
         is_block = isinstance(definition, cst.BaseCompoundStatement)
         earlier = self._before[anchor][-1:]
