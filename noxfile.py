@@ -17,6 +17,7 @@ TEST_IMAGE = "spawnlab-test:bookworm"
 WINDOWS_PYTHONS = [f"3.{minor}" for minor in range(8, 15)]  # conda-forge has no 3.15 for Windows
 LIBRARIES_PUBLISHED_ON = ("local:3.11", "local:3.14", "wine:3.12")  # by default: fork, forkserver and spawn
 PUBLISHED_ON = (*LIBRARIES_PUBLISHED_ON, f"docker:{TEST_IMAGE}")  # each adds about 0.5 MB
+USE_DEPENDENCIES = ("bisect", "config", "discovery", "explain", "repairs", "results", "run", "setting_up")
 NOT_FOR_THE_SITE = ("summary.md", "junit.xml")
 
 
@@ -47,6 +48,17 @@ def integration(session: nox.Session) -> None:
 def slow(session: nox.Session) -> None:
     """Run the other tests: the founding reports on their real libraries, and the catalogue under Wine."""
     run_tests(session, "slow")
+
+
+@nox.session(reuse_venv=False)
+def lowest(session: nox.Session) -> None:
+    """Run the tests that use the dependencies most, with the oldest releases that pyproject.toml allows."""
+    session.install(*nox.project.dependency_groups(PROJECT, "test"), silent=True)
+    bounds = [line.replace(">=", "==") for line in PROJECT["project"]["dependencies"]]
+    session.install("-e", ".", *bounds, silent=True)
+    session.run(
+        "pytest", *(session.posargs or ["-n", "2", *(f"tests/test_{name}.py" for name in USE_DEPENDENCIES)])
+    )
 
 
 def run_tests(session: nox.Session, marks: str) -> None:

@@ -20,6 +20,9 @@ jobs:
         with:
           persist-credentials: false
       - run: pipx run nox -s lint
+      - name: Allow the namespaces that the overlay sandbox needs
+        run: sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
+      - run: pipx run nox -s lowest
 
   tests:
     runs-on: ${{ matrix.os }}

@@ -55,7 +55,8 @@ class Edit(cst.CSTTransformer):
             one for one in self.source.ancestors(user) if isinstance(one, cst.FunctionDef | cst.ClassDef)
         ]
         is_beside = outer and self.source.runs_at_import(outer[-1])
-        anchor, gap = outer[-1] if is_beside else self.source.top_level(user), self.gap
+        anchor = outer[-1] if is_beside else self.source.top_level(user)
+        gap = self.gap if anchor in self.source.module.body else min(1, self.gap)
         is_first = anchor is self.source.module.body[0] and not self._before[anchor]
         is_block = isinstance(definition, cst.BaseCompoundStatement)
         earlier = self._before[anchor][-1:]
