@@ -103,6 +103,7 @@ def test_an_extension_module_has_no_source(lab):
     assert source_lines(str(lab.write("native.pyd", b"MZ\x90\x00"))) == []
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="pytest 6 does not run on it")
 def test_pytest_6_collects_and_runs_scenarios(lab):
     install = [find_uv_bin(), "pip", "install", "-q", "--python", sys.executable, "--target", lab.temporary]
     subprocess.run([*install, "pytest==6.2.5"], check=True)
