@@ -154,6 +154,24 @@ def test_an_editable_project_is_tested_from_the_copy_and_the_patch_is_applied(la
     assert names_in(module.parent) == ["__init__.py", "jobs.py"]
 
 
+@pytest.mark.lengthy
+@pytest.mark.parametrize("seeding, status", [("pass", 0), ("sys.argv[1:] and RNG.seed(1)", 1)])
+def test_children_seed_a_generator_only_if_nothing_else_does(lab, seeding, status):
+    source = f"""\
+        import multiprocessing as mp, random, sys
+        RNG = random.Random()
+        def draw():
+            print(RNG.random())
+        if __name__ == "__main__":
+            {seeding}
+            for child in [mp.Process(target=draw) for _ in range(2)]:
+                child.start()
+                child.join()
+        """
+    run = lab("fix", *SPAWN, "--", sys.executable, lab.write("app.py", source))
+    assert (run.status, (lab.out / "fix.patch").exists()) == (status, not status), run.stdout
+
+
 HALF_MENDABLE = """\
     import multiprocessing as mp, sqlite3, unittest
     def ask(database):

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import ssl
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -156,6 +157,15 @@ def test_packages_for_a_linux_container_get_scripts(windows):
         print([(file.name, file.read_bytes()[:10], is_executable(file)) for file in site.glob("bin/*")])
     """
     assert windows("python", "-c", code).strip() == repr([("pygmentize", b"#!/bin/py\n", True)])
+
+
+def test_the_quick_tests(windows):
+    checkout = windows.top / "checkout"
+    groups = tomllib.loads((checkout / "pyproject.toml").read_text("utf-8"))["dependency-groups"]
+    windows("python", "-m", "pip", "install", *groups["test"], cwd=checkout)
+    marks = "not lengthy and not slow"
+    said = windows("python", "-m", "pytest", "-q", "--tb=short", "-m", marks, "-n", "2", cwd=checkout)
+    print(said.splitlines()[-1])
 
 
 def test_the_windows_job(windows):

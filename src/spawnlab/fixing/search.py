@@ -65,7 +65,8 @@ class Search:
             given_up.append(problem)
             state = self._without(problem, state, _LONGEST_CHAIN) or state
         worse = partial(self._standard.worse_than, start.checked)
-        return self._on_every_path(state, worse) if state.repairs else None
+        # With no problem left, the search itself has turned this state down.
+        return self._on_every_path(state, worse) if state.repairs and self.problems(state) else None
 
     def with_stopgaps(self, state: State) -> State | None:
         """Returns the state in which fork is pinned at each site that has a problem left."""

@@ -70,11 +70,13 @@ class Standard(ABC):
         """Returns why a patch that leaves problems is not worth having. What it has not mended must fail openly."""
         for where, decision in patched.decisions.items():
             was = earlier.decisions[where]
-            is_silent = decision.outcome in (Outcome.DIVERGED, Outcome.HANG, Outcome.UNSURE)
+            is_silent = decision.outcome in (Outcome.DIVERGED, Outcome.HANG)
             if is_silent and not {one.key.anywhere() for one in decision.findings} <= {
                 one.key.anywhere() for one in was.findings
             }:
                 return Objection(f"under {_named(where)}, the outcome is now {decision.outcome}")
+            if not set(decision.doubts) <= set(was.doubts):
+                return Objection(f"{_named(where)} could not be judged: {decision.doubts[0]}")
             passed = {test for test, outcome in _outcomes(was).items() if outcome is TestOutcome.PASS}
             if objection := _not_passing(patched, where, passed) or (
                 None if decision.outcome.is_broken else self._unlike(patched, where)

@@ -37,6 +37,10 @@ class _Statement:
         inner = [one for part in beside for one in ast.walk(part) if isinstance(one, ast.Call)]
         self.also_called = {word for call in inner for word in _words(call.func)[-1:]}
         targets = _targets(node) + [part for call in _patches(node) for part in call.args[:2]]
+        # `seed()` with no argument sets nothing that a fresh child's own generator would lack.
+        calls = [
+            call for call in calls if call.args or call.keywords or getattr(call.func, "attr", "") != "seed"
+        ]
         receivers = [call.func.value for call in calls if isinstance(call.func, ast.Attribute)]
         self.only_called = {word for one in receivers for word in _words(one)}
         self.only_called.difference_update(*map(_words, targets))
