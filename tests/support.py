@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -31,6 +32,7 @@ _ALLOW_ONE = 'echo 1 > /proc/sys/user/max_user_namespaces && exec "$@"'
 WITHOUT_NAMESPACES = ("unshare", "-Ur", "sh", "-c", _ALLOW_ONE, "sh", *AS_A_USER)
 
 needs_fork = pytest.mark.skipif(os.name == "nt", reason="Windows has no fork")
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="this relies on Linux")
 
 STARTS_A_CHILD = """

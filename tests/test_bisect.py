@@ -26,6 +26,7 @@ from spawnlab.runners.releases import releases
 
 STARTS = "from multiprocessing import Process\ndef bake(): p = Process(target={}); p.start(); p.join()"
 WORKS, BREAKS, SERIAL, NO_API = STARTS.format("int"), STARTS.format("lambda: 0"), "def bake(): pass", ""
+OPENED = ["--no-sandbox"] * (sys.platform == "win32")  # its only sandbox runs no other release
 PROGRAM = """
     import sys, kiln
     if __name__ == "__main__":
@@ -83,7 +84,7 @@ def offline(lab, tmp_path):
 
 
 def bisect(lab, *options):
-    return lab("bisect", "kiln", *SPAWN, *options, "--", sys.executable, "program.py", stdin="piped")
+    return lab("bisect", "kiln", *SPAWN, *OPENED, *options, "--", sys.executable, "program.py", stdin="piped")
 
 
 def test_a_fix_is_found_on_pips_index_and_the_skipped_releases_are_named(offline, index):
@@ -150,7 +151,18 @@ def test_a_python_that_mended_it(lab):
         "program.py", "import sys\nabs = abs if sys.version_info >= (3, 12) else lambda x: x" + STARTS_A_CHILD
     )
     run = lab(
-        "bisect", "Python", "--from", "3.11", "--to", "3.12", "--json", *SPAWN, "--", "python", "program.py"
+        "bisect",
+        "Python",
+        "--from",
+        "3.11",
+        "--to",
+        "3.12",
+        "--json",
+        *SPAWN,
+        *OPENED,
+        "--",
+        "python",
+        "program.py",
     )
     found = json.loads(run.stdout)
     assert (run.status, found["last_bad"], found["first_good"]) == (0, "3.11", "3.12")

@@ -4,6 +4,7 @@ import subprocess
 import textwrap
 
 import pytest
+from support import needs_git
 
 from spawnlab.fixing.rewrites.catalogue import repairs_for
 from spawnlab.fixing.rewrites.diff import unified_diff
@@ -780,6 +781,7 @@ SAVED_AS = {
 
 
 @pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
+@needs_git
 def test_a_file_keeps_its_form_and_git_applies_the_patch_below_the_top(save, tmp_path):
     before, after = sides("""
           NAME = "café"

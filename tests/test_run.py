@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import CATALOGUE, FOUNDING, SPAWN, STARTS_A_CHILD, needs_fork
+from support import CATALOGUE, FOUNDING, SPAWN, STARTS_A_CHILD, needs_fork, needs_git
 
 from spawnlab.project.files import project_files
 
@@ -80,6 +80,7 @@ def test_another_python_is_unsupported_and_no_surprise(lab):
     assert {(cell["outcome"], cell["expected"]) for cell in run.cells} == {("unsupported", None)}
 
 
+@needs_git
 def test_each_cell_gets_its_root_as_it_is_and_leaves_it_so(lab):
     subprocess.run(["git", "init", "-q"], cwd=lab.folder, check=True)
     lab.write(".gitignore", "*.log\n")
@@ -98,6 +99,7 @@ def test_each_cell_gets_its_root_as_it_is_and_leaves_it_so(lab):
     assert "made" not in status and "reports" not in status
 
 
+@needs_git
 def test_a_gitignore_counts_without_a_repository(lab):
     for name in ("kept.py", "data/big.bin", "env/pyvenv.cfg"):
         lab.write(name, "")

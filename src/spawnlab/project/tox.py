@@ -59,6 +59,11 @@ def tox_environments(project: Project, python: str) -> list[ToxEnvironment]:
     return [_environment(answer, [f"--index-url={one}" for one in servers]) for answer in answers]
 
 
+def _portable(word: str) -> str:
+    """On Windows, tox spells a path with backslashes, which a container would not take."""
+    return word.replace(os.sep, "/") if ROOT in word else word
+
+
 def _environment(answer: dict[str, Any], servers: list[str]) -> ToxEnvironment:
     variables = answer["variables"]
     indexes = [
@@ -77,11 +82,11 @@ def _environment(answer: dict[str, Any], servers: list[str]) -> ToxEnvironment:
     wanted = {name: value for name, value in variables.items() if not _NOT_FOR_THE_TESTS.fullmatch(name)}
     return ToxEnvironment(
         f"tox's environment {answer['name']}",
-        [line.replace(ROOT + os.sep, "./").replace(ROOT, ".") for line in lines if UNKNOWN not in line],
+        [_portable(line).replace(ROOT, ".") for line in lines if UNKNOWN not in line],
         answer["extras"],
         answer["groups"],
-        answer["commands"],
-        answer["folder"],
+        [list(map(_portable, command)) for command in answer["commands"]],
+        _portable(answer["folder"]),
         {name: value for name, value in wanted.items() if UNKNOWN not in value},
         [name for name, value in wanted.items() if UNKNOWN in value],
         answer["is_a_sibling"],
