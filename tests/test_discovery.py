@@ -73,6 +73,10 @@ def attempts_of(project):
         ("setenv = PYTHONPATH={toxinidir}/tests\ncommands = pytest", "python -m pytest -o pythonpath=tests"),
         ("commands = mypy .\n[testenv:tests]\ncommands = pytest -q", "python -m pytest -q"),
         ("commands = pytest\n[testenv:py{311,312}]\ncommands = pytest -q", "python -m pytest -q"),
+        (
+            "basepython = python2.7\ncommands = pytest -k {py_impl}{py_dot_ver}",
+            "python -m pytest -k cpython3.12",
+        ),
         ("commands = make test", "python -m pytest tests"),
     ],
 )

@@ -45,6 +45,7 @@ class Search:
         self._tell = tell
         self._checked: dict[frozenset[tuple[str, bytes]], Checked] = {}
         self._most_problems = 0
+        self._is_pinning = False  # so only the first environment, which has a fork, is asked
         self.furthest: DeadEnd | None = None
 
     def run(self, start: State) -> State | None:
@@ -70,16 +71,16 @@ class Search:
 
     def with_stopgaps(self, state: State) -> State | None:
         """Returns the state in which fork is pinned at each site that has a problem left."""
-        standard = self._standard.accepting_fork()
+        standard, self._is_pinning = self._standard.accepting_fork(), True
         while problems := self.problems(state):
             for repair in stopgaps_for(problems[0], state.sources):
-                tried = self._try(state, repair, only_with_fork=True)
+                tried = self._try(state, repair)
                 if not (standard.damage(tried.checked) or self._is_left(problems[0], state, tried)):
                     state = tried
                     break
             else:
                 return None
-        return None if standard.objection(state.checked) else state
+        return None if standard.objection(state.checked) else self._on_every_path(state, standard.objection)
 
     def problems(self, state: State) -> list[Problem]:
         causes = [pair for pair in state.checked.causes() if not self._standard.leaves_alone(pair[1])]
@@ -133,6 +134,12 @@ class Search:
         is_a_suite = any(one.run.is_a_suite for one in state.checked.decisions.values())
         changed = [state.sources.get(name) for name in state.sources.changed]
         sites = [one for one in _sites(state) if not is_a_suite or state.sources.at(one) in changed]
+        if not is_a_suite:  # a site that did not run may now be reached under spawn
+            sites += [
+                Location(one.file, one.line)
+                for one in state.checked.results.cells[0].sites
+                if not one.reached
+            ]
         everywhere = Problem(Finding(NOT_INHERITED, Role.CAUSE), sites=tuple(sites))
         for where, repairs in not_handed_over(everywhere, state.sources):
             for repair in filter(None, repairs) if self._has_tries_left(2) else ():
@@ -159,14 +166,14 @@ class Search:
             return self._dead_end(tried, objection)
         return self._from(tried)
 
-    def _try(self, state: State, repair: Repair, only_with_fork: bool = False) -> State:
+    def _try(self, state: State, repair: Repair) -> State:
         sources = state.sources.with_file(repair.file, repair.data)
         key, has_several = frozenset(sources.changed.items()), len(self._checker.plan.jobs) > 1
         if key not in self._checked:
             self._tell(f"Trying in {repair.file}: {repair.summary}")
             checked = self._checker.check(sources.changed, has_several)
             # The other environments are slower, and are asked once the first has nothing to say.
-            if has_several and not only_with_fork and not self._standard.objection(checked):
+            if has_several and not self._is_pinning and not self._standard.objection(checked):
                 checked = self._checker.check(sources.changed)
             self._checked[key] = checked
         return State(sources, self._checked[key], (*state.repairs, repair))

@@ -1,4 +1,4 @@
-"""The own code that a child may run on any path, and the globals in it that its parent changes."""
+"""The own code that a child may run, on any path. Where the source leaves it open, it errs towards more."""
 
 from __future__ import annotations
 
@@ -8,21 +8,14 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from spawnlab.fixing.rewrites import flow, syntax
-from spawnlab.fixing.rewrites.hand_offs import HandOff
+from spawnlab.fixing.rewrites import syntax
+from spawnlab.fixing.rewrites.hand_offs import HandOff, holders
 from spawnlab.fixing.rewrites.source import Source
 from spawnlab.fixing.rewrites.sources import Sources
-from spawnlab.project.layout import supports_tests
 
 Code = tuple[Source, cst.CSTNode]
 
-SHARED = re.compile(
-    r"multiprocessing\.(\w+\.)?((Raw)?(Value|Array)|R?Lock|\w*Semaphore|Condition|Barrier|Event|\w*Queue)"
-)
 _GIVES_A_TASK = re.compile(r"(star|i)?map(_\w+)?|apply(_async)?|submit|run_in_executor")
-_CHANGES = re.compile(
-    r"append(left)?|extend|insert|add|update|setdefault|pop(item)?|remove|discard|clear|sort|seed"
-)
 
 
 @dataclass(frozen=True)
@@ -32,153 +25,131 @@ class Global:
     attributes: tuple[str, ...] = ()  # those of it that differ, if only attributes do
 
 
-def work_of(hand_off: HandOff) -> list[cst.CSTNode]:
+def work_of(hand_off: HandOff, sources: Sources) -> list[Code]:
     """Returns the expressions that name what its children run."""
     source = hand_off.source
-    calls = [
-        call
-        for call in (source.all(cst.Call) if hand_off.is_pool else ())
-        if isinstance(call.func, cst.Attribute)
-        and _GIVES_A_TASK.fullmatch(call.func.attr.value)
-        and call.args
+    found: list[Code] = [(source, hand_off.function)] if hand_off.function else []
+    if not hand_off.is_pool:
+        return found
+    is_kept = _stays_in_its_function(hand_off)
+    giving = [
+        file
+        for word in ("map", "imap", "starmap", "submit", "apply_async")
+        for file in sources.mentioning(word)
     ]
-    calls = [call for call in calls if source.owner(call) is source.owner(hand_off.call)] or calls
-    tasks = [
-        call.args[-1 if len(call.args) == 1 else syntax.last_name(call) == "run_in_executor"]
-        for call in calls
-    ]
-    return [*filter(None, [hand_off.function]), *(task.value for task in tasks)]
-
-
-def definitions_behind(sources: Sources, source: Source, named: Sequence[cst.CSTNode]) -> list[Code]:
-    """Returns the functions and classes that these nodes name, those that they name in turn, and so on."""
-    pending: list[Code] = [(source, node) for node in named]
-    files = {source: None}
-    for file, node in pending:
-        files[file] = None
-        pending.extend(
-            one for one in dict.fromkeys(_named_in(sources, file, node, list(files))) if one not in pending
-        )
-    return [
-        (file, node)
-        for file, node in pending
-        if isinstance(node, cst.FunctionDef | cst.ClassDef | cst.Lambda)
-    ]
-
-
-def set_by_the_parent(sources: Sources, site: Source, code: Sequence[Code]) -> Iterator[tuple[Global, Code]]:
-    """Yields each global that the code reads and a fresh child would lack, with a place that reads it."""
-    read = {
-        found: (file, node)
-        for file, definition in reversed(code)
-        for node in syntax.walk(definition)
-        if (found := _global_named(sources, file, node))
-    }
-    for variable, place in reversed(read.items()):
-        changes = list(_changes(sources, variable))
-        in_child = [one for one in changes if _is_in(code, *one)]
-        made_by_the_child = {syntax.text(node) for file, node in in_child if _always_assigns(file, node)}
-        in_parent = [
-            (file, node)
-            for file, node in changes
-            if syntax.text(node) not in made_by_the_child
-            and (file is site or not supports_tests(file.name))
-            and ((file, node) not in in_child or _is_called_from_outside(code, file, node))
-        ]
-        attributes = [_attribute_of(variable, node) for _, node in in_parent]
-        if any(name.rpartition(".")[2] == variable.name for name in made_by_the_child):
-            continue
-        if in_parent or is_shared(variable):
-            named = tuple(dict.fromkeys(attributes)) if all(attributes) else ()
-            yield Global(variable.home, variable.name, named), place
-
-
-def _named_in(sources: Sources, file: Source, node: cst.CSTNode, files: Sequence[Source]) -> Iterator[Code]:
-    """What an object is cannot be known, so an attribute may be any method of that name in the files so far."""
-    for part in syntax.walk(node):
-        variable = _global_named(sources, file, part)
-        if variable or (isinstance(part, cst.Name) and file.is_variable(part)):
-            home = variable.home if variable else file
-            for binding in (
-                home.bindings_of(variable.name) if variable else file.bindings_of(syntax.text(part), part)
+    for file in [source] if is_kept else dict.fromkeys([source, *giving]):
+        for call in file.all(cst.Call):
+            name = call.func.attr.value if isinstance(call.func, cst.Attribute) else ""
+            if _GIVES_A_TASK.fullmatch(name) and (
+                not is_kept or file.owner(call) is file.owner(hand_off.call)
             ):
-                is_a_definition = isinstance(binding, cst.FunctionDef | cst.ClassDef)
-                if value := binding if is_a_definition else _holder_of_code(home, binding):
-                    yield home, value
-        elif isinstance(part, cst.Attribute):
-            for other in files:
-                for method in other.all(cst.FunctionDef):
-                    if method.name.value == part.attr.value and isinstance(other.owner(method), cst.ClassDef):
-                        yield other, method
+                tasks = call.args[1:2] if name == "run_in_executor" else call.args[:1]
+                found += [(file, task.value) for task in tasks]
+    return found
 
 
-def _holder_of_code(source: Source, binding: cst.CSTNode) -> cst.CSTNode | None:
-    """Returns its value, unless that is only what a function has returned to the parent."""
-    value = source.assigned(binding)
-    is_a_result = isinstance(value, cst.Call) and isinstance(source.definition(value.func), cst.FunctionDef)
-    return None if is_a_result else value
+def definitions_behind(sources: Sources, named: Sequence[Code]) -> list[Code]:
+    """Returns the functions that these nodes name, those that they name in turn, and so on."""
+    found = dict.fromkeys(named)
+    files: list[Source] = []
+    # A file that joins later may have a method that earlier code names.
+    while files != (files := list(dict.fromkeys(file for file, _ in found))):
+        pending = list(found)
+        for file, node in pending:
+            new = [one for one in dict.fromkeys(_named_in(sources, file, node, files)) if one not in found]
+            found |= dict.fromkeys(new)
+            pending += new
+    return [(file, node) for file, node in found if isinstance(node, cst.FunctionDef | cst.Lambda)]
 
 
-def _global_named(sources: Sources, file: Source, node: cst.CSTNode) -> Global | None:
+def global_named(sources: Sources, file: Source, node: cst.CSTNode) -> Global | None:
     """Returns the own global that a name stands for, or an attribute of an own module."""
     root = syntax.root_name(node) if syntax.is_path(node) else None
     if not (root and file.is_variable(root)):
         return None
     bindings = file.bindings(root)
     if not any(isinstance(one, cst.Import | cst.ImportFrom) for one in bindings):
-        return (
-            Global(file, root.value)
-            if node is root and bindings and not file.home(root.value, root)
-            else None
-        )
+        is_a_global = node is root and bindings and not file.home(root.value, root)
+        return Global(file, root.value) if is_a_global else None
     module, _, name = sources.absolute(file, file.dotted(node)).rpartition(".")
     home = sources.module(module, file) if module else None
     return Global(home, name) if home and home.bindings_of(name) else None
 
 
-def _changes(sources: Sources, variable: Global) -> Iterator[Code]:
-    """Yields what is assigned of it after the import, and each method that changes it."""
-    for file in sources.mentioning(variable.name):
-        for node in (*file.all(cst.Name), *file.all(cst.Attribute)):
-            if syntax.last_name(node) != variable.name or _global_named(sources, file, node) != variable:
-                continue
-            whole: cst.CSTNode = node
-            while (
-                isinstance(above := file.parent(whole), cst.Attribute | cst.Subscript)
-                and above.value is whole
-            ):
-                whole = above
-            is_called = isinstance(above, cst.Call) and above.func is whole and whole is not node
-            is_changed = is_called and _CHANGES.fullmatch(syntax.last_name(whole))
-            is_bound = isinstance(whole, cst.Name) and whole in file.bindings(whole)
-            if (is_changed or is_bound or flow.is_assigned(file, whole)) and not file.runs_at_import(node):
-                yield file, whole
+def calls_of(
+    sources: Sources, source: Source, function: cst.FunctionDef
+) -> Iterator[tuple[Source, cst.Call]]:
+    """Yields every call by its name, or by its class's if it is a constructor."""
+    owner = source.owner(function)
+    name = (
+        owner if isinstance(owner, cst.ClassDef) and function.name.value == "__init__" else function
+    ).name.value
+    for file in sources.mentioning(name):
+        yield from ((file, call) for call in file.all(cst.Call) if syntax.last_name(call) == name)
 
 
-def _attribute_of(variable: Global, changed: cst.CSTNode) -> str:
-    found = re.search(rf"\b{variable.name}\.(\w+)", syntax.text(changed))
-    return found[1] if found and not _CHANGES.fullmatch(found[1]) else ""
+def given_as(source: Source, parameter: cst.Param, call: cst.Call) -> cst.BaseExpression | None:
+    function = source.enclosing(parameter, cst.FunctionDef)
+    names = [one.name.value for one in syntax.parameters(function)] if function else []
+    names = names[1:] if names[:1] in (["self"], ["cls"]) else names
+    name = parameter.name.value
+    return syntax.argument(call, name, names.index(name) if name in names else -1)
 
 
-def _is_in(code: Sequence[Code], file: Source, node: cst.CSTNode) -> bool:
-    return any(other is file and file.is_inside(node, definition) for other, definition in code)
-
-
-def _always_assigns(file: Source, node: cst.CSTNode) -> bool:
-    block = file.parent(file.statement(node))
-    is_plain = isinstance(file.parent(node), cst.AssignTarget) and syntax.is_path(node)
-    return is_plain and file.parent(block) is file.owner(node)
-
-
-def _is_called_from_outside(code: Sequence[Code], file: Source, node: cst.CSTNode) -> bool:
-    function = file.owner(node)
-    return any(
-        file.definition(call.func) is function and not (_is_in(code, file, call) or file.runs_at_import(call))
-        for call in file.all(cst.Call)
+def _stays_in_its_function(hand_off: HandOff) -> bool:
+    """Returns whether the pool is in a variable of which only methods are used."""
+    source, site = hand_off.source, hand_off.call
+    uses = [one for name in holders(source, site) for one in source.uses(name, source.home(name, site))]
+    return bool(uses) and all(
+        source.owner(one) is source.owner(site)
+        and (one in source.bindings(one) or isinstance(source.parent(one), cst.Attribute))
+        for one in uses
     )
 
 
-def is_shared(variable: Global) -> bool:
-    """A fresh child's import makes it a lock or a queue of its own."""
-    made = [variable.home.assigned(one) for one in variable.home.bindings_of(variable.name)]
-    return any(isinstance(one, cst.Call) and SHARED.fullmatch(variable.home.dotted(one.func)) for one in made)
+def _named_in(sources: Sources, file: Source, node: cst.CSTNode, files: Sequence[Source]) -> Iterator[Code]:
+    if isinstance(node, cst.ClassDef):
+        yield from _called_unseen(file, node)
+        return
+    for part in syntax.walk(node):
+        if variable := global_named(sources, file, part):
+            yield from _values(sources, variable.home, variable.home.bindings_of(variable.name))
+        elif isinstance(part, cst.Name) and file.is_variable(part):
+            yield from _values(
+                sources, file, [one for one in file.bindings(part) if not file.is_inside(one, node)]
+            )
+        elif isinstance(part, cst.Attribute):
+            # What an object is cannot be known, so this may be any method or attribute of that name.
+            for other in files:
+                named = [one for one in other.all(cst.FunctionDef) if one.name.value == part.attr.value]
+                yield from ((other, one) for one in named if isinstance(other.owner(one), cst.ClassDef))
+            same = [one for one in file.all(cst.Attribute) if one.attr.value == part.attr.value]
+            yield from _values(sources, file, same)
+
+
+def _called_unseen(file: Source, kind: cst.ClassDef) -> Iterator[Code]:
+    """Yields its bases, and the methods that Python or a library's base class may call without naming them."""
+    yield from ((file, base.value) for base in kind.bases)
+    has_a_foreign_base = any(not file.definition(base.value) for base in kind.bases)
+    for method in syntax.body_of(kind):
+        if isinstance(method, cst.FunctionDef) and (has_a_foreign_base or method.name.value.startswith("__")):
+            yield file, method
+
+
+def _values(sources: Sources, source: Source, bindings: Sequence[cst.CSTNode]) -> Iterator[Code]:
+    """Yields what may hold code: definitions, what callers pass, and values but those that a function returned."""
+    for binding in bindings:
+        function, value = source.enclosing(binding, cst.FunctionDef), source.assigned(binding)
+        if isinstance(binding, cst.FunctionDef | cst.ClassDef):
+            yield source, binding
+        elif isinstance(binding, cst.Param) and function:
+            passed = (
+                (file, given_as(source, binding, call)) for file, call in calls_of(sources, source, function)
+            )
+            yield from ((file, one) for file, one in passed if one)
+        elif isinstance(loop := source.parent(binding), cst.For | cst.CompFor):
+            yield source, loop.iter
+        elif value and not (
+            isinstance(value, cst.Call) and isinstance(source.definition(value.func), cst.FunctionDef)
+        ):
+            yield source, value

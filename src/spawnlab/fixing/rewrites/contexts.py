@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
-from spawnlab.fixing.rewrites import child_code, syntax
+from spawnlab.fixing.rewrites import child_code, parent_changes, syntax
 from spawnlab.fixing.rewrites.editing import Edit
 from spawnlab.fixing.rewrites.hand_offs import hand_off, with_argument
 from spawnlab.fixing.rewrites.problems import Problem, Repair
@@ -17,7 +17,11 @@ from spawnlab.fixing.rewrites.worker_setup import process_classes
 
 _OF_A_CONTEXT = re.compile(r"multiprocessing\.(context\.)?(Process|Pool|Manager)")
 _KEYWORDS = {"ProcessPoolExecutor": "mp_context", "Pool": "context", "Manager": "ctx"}  # by the end of a name
-_SEEDS = re.compile(r"numpy\.random\.seed|.*\.(manual|set)_seed")
+_SETTINGS = re.compile(
+    r"numpy\.random\.seed|.*\.(manual|set)_seed|locale\.setlocale|decimal\.\w+context|warnings\.\w*filter\w*"
+)
+_LOGGING = re.compile(r".*\b(basicConfig|dictConfig|fileConfig|setLevel|addHandler)")
+_LOGS = ("debug", "info", "warning", "error", "exception")
 _MOST_SITES = 4
 _FORK = """\
 # Stopgap: these processes only work if they are forked ({why}).
@@ -42,27 +46,46 @@ def ask_for_spawn(problem: Problem, sources: Sources) -> Iterator[Repair]:
     for source, site in (
         _sites(problem, sources) if problem.finding.signature != "duplicated-random-state" else ()
     ):
-        seeding = [one for one in source.all(cst.Call) if _SEEDS.fullmatch(source.dotted(one.func))]
-        if late := [one for one in seeding if not source.runs_at_import(one)]:
-            source.refuse(late[0], "a spawned child would not have this seed")
-            continue
         found = hand_off(source, site)
+        work = child_code.work_of(found, sources) if found else []
+        if lost := _setting_that_is_lost(source, child_code.definitions_behind(sources, work)):
+            source.refuse(lost, "a spawned child would not have this setting")
+            continue
         local = [
             name
-            for work in (child_code.work_of(found) if found else ())
-            for name in (work, *source.variables(work))
-            if isinstance(name, cst.Lambda) or (source.definition(name) and source.captured(name))
+            for file, node in work
+            for name in (node, *file.variables(node))
+            if file is source
+            and (isinstance(name, cst.Lambda) or (source.definition(name) and source.captured(name)))
         ]
         if local or (isinstance(site, cst.Call) and source.runs_at_import(site)):
             source.refuse([*local, site][0], "a spawned child could not import this")
             continue
         # What is made for a fork cannot be given to a spawned child.
-        shared = [one for one in source.all(cst.Call) if child_code.SHARED.fullmatch(source.dotted(one.func))]
+        shared = [
+            one for one in source.all(cst.Call) if parent_changes.SHARED.fullmatch(source.dotted(one.func))
+        ]
         edit, users = Edit(source), sorted([site, *shared], key=source.start)
         context = _defined(edit, users[0], "SPAWN", _SPAWN, problem)
         for one in users:
             _use(edit, one, context)
         yield edit.repair(f"start the processes of line {source.line(site)} by spawn")
+
+
+def is_pinned_to_fork(site: cst.CSTNode) -> bool:
+    return any(word.startswith("_FORK_CONTEXT") for word in syntax.words_in(site))
+
+
+def _setting_that_is_lost(source: Source, code: Sequence[child_code.Code]) -> cst.Call | None:
+    """Returns a call by which the parent sets up its process, where the children's code may feel that."""
+    logs = any(word in _LOGS for _, definition in code for word in syntax.words_in(definition))
+    for call in source.all(cst.Call):
+        name = source.dotted(call.func)
+        is_felt = _SETTINGS.fullmatch(name) or (logs and _LOGGING.fullmatch(name))
+        in_child = any(source.is_inside(call, definition) for _, definition in code)
+        if is_felt and not (in_child or source.runs_at_import(call)):
+            return call
+    return None
 
 
 def _sites(problem: Problem, sources: Sources) -> list[tuple[Source, cst.CSTNode]]:

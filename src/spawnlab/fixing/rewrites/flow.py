@@ -36,16 +36,23 @@ def is_assigned(source: Source, node: cst.CSTNode) -> bool:
     return is_a_target and getattr(above, "target", None) is node
 
 
-def is_surely_bound(
-    source: Source, name: str, site: cst.CSTNode, callers: Sequence[cst.CSTNode] = ()
-) -> bool:
+def is_surely_bound(source: Source, name: str, site: cst.CSTNode) -> bool:
     home, bindings = source.home(name, site), source.bindings_of(name, site)
     if any(source.enclosing(one, cst.Del) and is_assigned(source, one) for one in source.uses(name, home)):
         return False
     if isinstance(home, cst.BaseComp) or any(isinstance(one, cst.Param) for one in bindings):
         return True
-    if home is None and source.is_importable(name):
-        return True
+    return (home is None and source.is_importable(name)) or always_precedes(source, bindings, home, site)
+
+
+def always_precedes(
+    source: Source,
+    bindings: Sequence[cst.CSTNode],
+    home: cst.CSTNode | None,
+    site: cst.CSTNode,
+    callers: Sequence[cst.CSTNode] = (),
+) -> bool:
+    """Returns whether one of these bindings, of a variable of `home`, is on every path to the site."""
     for inner, outer in zip((site, *source.ancestors(site)), source.ancestors(site), strict=False):
         if isinstance(outer, cst.IndentedBlock | cst.Module):
             if any(_assigns(source, one, bindings) for one in outer.body[: outer.body.index(inner)]):
@@ -54,7 +61,9 @@ def is_surely_bound(
             return outer in callers
         elif isinstance(outer, cst.FunctionDef) and home is None:
             calls = _references(source, outer)
-            return bool(calls) and all(is_surely_bound(source, name, one, (*callers, outer)) for one in calls)
+            return bool(calls) and all(
+                always_precedes(source, bindings, None, one, (*callers, outer)) for one in calls
+            )
         elif inner is getattr(outer, "body", None) and _header_assigns(source, outer, bindings):
             return True
     return False
@@ -82,7 +91,7 @@ def _assigns(source: Source, node: cst.CSTNode | None, bindings: Sequence[cst.CS
     call = first.value if isinstance(first, cst.Expr | cst.Assign) else None
     if isinstance(first, cst.Raise | cst.Return | cst.Continue | cst.Break):
         return True
-    if isinstance(call, cst.Call) and source.dotted(call.func) in ("sys.exit", "exit", "parser.error"):
+    if isinstance(call, cst.Call) and _exits(source, call):
         return True
     called = source.definition(call.func) if isinstance(call, cst.Call) else None
     if isinstance(called, cst.FunctionDef) and any(source.owner(one) is called for one in bindings):
@@ -95,12 +104,19 @@ def _assigns(source: Source, node: cst.CSTNode | None, bindings: Sequence[cst.CS
     return not is_only_declared and any(source.is_inside(one, node) for one in bindings)
 
 
+def _exits(source: Source, call: cst.Call) -> bool:
+    root = syntax.root_name(call)
+    made = [syntax.last_name(source.assigned(one)) for one in source.bindings(root)] if root else []
+    is_a_parsers = syntax.last_name(call) in ("error", "exit") and made == ["ArgumentParser"]
+    return is_a_parsers or source.dotted(call.func) in ("sys.exit", "exit")
+
+
 def _references(source: Source, function: cst.FunctionDef) -> list[cst.CSTNode]:
-    """Returns where this file names it. A constructor goes by its class's name."""
+    """Returns where this file names it. A constructor, and a process's `run`, go by its class's name."""
     owner, name = source.owner(function), function.name.value
     if not isinstance(owner, cst.ClassDef):
         return list(source.uses(name, source.home(name, function)))
-    if name == "__init__":
+    if name in ("__init__", "run"):
         return list(source.uses(owner.name.value))
     return [one for one in source.all(cst.Attribute) if one.attr.value == name]
 
@@ -156,8 +172,8 @@ def _leading_to(source: Source, changes: Sequence[cst.CSTNode], owner: cst.CSTNo
     return found
 
 
-def _start_after(source: Source, site: cst.CSTNode, hand_off: HandOff | None) -> cst.Call | None:
-    """Returns the call by which the child has started on every path."""
+def _start_after(source: Source, site: cst.CSTNode, hand_off: HandOff | None) -> cst.CSTNode | None:
+    """Returns the call, or the loop around it, by whose end the child has started on every path."""
     if hand_off and hand_off.replaces_workers:
         return None
     starts = [
@@ -168,10 +184,32 @@ def _start_after(source: Source, site: cst.CSTNode, hand_off: HandOff | None) ->
         and source.owner(call) is source.owner(site)
         and source.end(call) >= source.end(site)
     ]
-    names = holders(source, site)
-    starts = [one for one in starts if names & syntax.words_in(one.func)] or starts
     for call in starts:
-        branch = source.enclosing(call, cst.If)
-        if branch is None or source.is_inside(site, branch):
-            return call
-    return starts[-1] if starts else None
+        around = [one for one in source.ancestors(call) if not source.is_inside(site, one)]
+        loops = [one for one in around if isinstance(one, cst.For | cst.While | cst.BaseComp)]
+        named = syntax.words_in(call.func).union(
+            *(syntax.words_in(one.iter) for one in loops if isinstance(one, cst.For))
+        )
+        is_its_own = source.is_inside(site, call.func) or named & _kept_in(source, site)
+        # A loop over processes starts each of them. A loop that gives an executor its tasks may give none.
+        may_be_skipped = any(isinstance(one, cst.If) for one in around) or (
+            loops and hand_off and hand_off.is_pool
+        )
+        if (is_its_own and not may_be_skipped) or call is starts[-1]:
+            return loops[-1] if loops else call
+    return None
+
+
+def _kept_in(source: Source, site: cst.CSTNode) -> set[str]:
+    """Returns the names of what holds the result: a variable, or a list that it is put in."""
+    part = syntax.only_part(source.statement(site))
+    if isinstance(part, cst.Assign):
+        return {syntax.last_name(one.target) for one in part.targets}
+    call = part.value if isinstance(part, cst.Expr) else None
+    if (
+        isinstance(call, cst.Call)
+        and isinstance(call.func, cst.Attribute)
+        and call.func.attr.value == "append"
+    ):
+        return {syntax.last_name(call.func.value)}
+    return holders(source, site)

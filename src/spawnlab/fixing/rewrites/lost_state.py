@@ -8,8 +8,9 @@ from functools import partial
 
 import libcst as cst
 
-from spawnlab.fixing.rewrites import child_code, syntax
-from spawnlab.fixing.rewrites.child_code import Global
+from spawnlab.fixing.rewrites import flow, parent_changes, syntax
+from spawnlab.fixing.rewrites.child_code import Code, Global, work_of
+from spawnlab.fixing.rewrites.contexts import is_pinned_to_fork
 from spawnlab.fixing.rewrites.hand_offs import hand_offs_at
 from spawnlab.fixing.rewrites.hoisting import is_definition
 from spawnlab.fixing.rewrites.problems import Problem, Repair
@@ -60,21 +61,22 @@ def not_handed_over(problem: Problem, sources: Sources) -> Iterator[tuple[str, I
 
     It need not have differed in any run: on another path it may.
     """
-    starts: list[tuple[Source, Sequence[cst.CSTNode], Callable[[Writer], Repair | None]]] = [
-        (one.source, child_code.work_of(one), partial(at_hand_off, one, sources))
+    starts: list[tuple[Source, list[Code], cst.CSTNode | None, Callable[[Writer], Repair | None]]] = [
+        (
+            one.source,
+            work_of(one, sources),
+            one.source.definition(one.function),
+            partial(at_hand_off, one, sources),
+        )
         for one in hand_offs_at(problem.sites, sources)
+        if not is_pinned_to_fork(one.call)
     ]
     for source, kind in process_classes(problem, sources, ()):
-        run = [
-            one
-            for one in syntax.body_of(kind)
-            if isinstance(one, cst.FunctionDef) and one.name.value == "run"
-        ]
-        starts.append((source, run, partial(in_subclass, source, kind)))
-    for source, work, set_up in starts:
-        found = child_code.set_by_the_parent(
-            sources, source, child_code.definitions_behind(sources, source, work)
-        )
+        run = syntax.method(kind, "run")
+        if run and not any(map(is_pinned_to_fork, kind.bases)):
+            starts.append((source, [(source, run)], run, partial(in_subclass, source, kind)))
+    for source, work, runs_first, set_up in starts:
+        found = parent_changes.lacked(sources, source, work, runs_first).items()
         lost = {one: place for one, place in found if one.attributes or not _is_pickled_by_name(one, sources)}
         for first, (file, reader) in list(lost.items())[:1]:
             where = (
@@ -114,7 +116,7 @@ def _shared_beside(lost: Global) -> Iterator[Global]:
     readers = [one for one in source.uses(lost.name) if one not in source.bindings(one)]
     users = {source.owner(one) for one in readers} - {source.module}
     for name in (one for user in sorted(users, key=source.start) for one in source.variables(user)):
-        if source.home(name.value, name) is None and child_code.is_shared(Global(source, name.value)):
+        if source.home(name.value, name) is None and parent_changes.is_shared(Global(source, name.value)):
             yield Global(source, name.value)
 
 
@@ -152,7 +154,12 @@ def _write(
             names.append(f"the value of {spelt}")
             continue
         is_by_parts = one.attributes and (by_parts or _is_pickled_by_name(one, sources))
-        for target in [f"{spelt}.{attribute}" for attribute in one.attributes] if is_by_parts else [spelt]:
+        every_name = [
+            spelt_in(name, setup, sources)
+            for name in parent_changes.names_for(sources, one)
+            if not is_by_parts
+        ]
+        for target in filter(None, every_name or [f"{spelt}.{attribute}" for attribute in one.attributes]):
             setup.hand(target)
             names.append(target)
     handed = [f"hand {', '.join(names)} to the children"] if names else []
@@ -188,6 +195,9 @@ def _make_again(one: Global, sources: Sources, setup: Setup) -> bool:
     found = resource(source, sources, made)
     if others or not found or setup.edit.source is not source:
         return False
+    makings = [each for each in source.bindings_of(one.name) if source.assigned(each) is made]
+    if not flow.always_precedes(source, makings, None, setup.site):
+        return source.refuse(made, f"the parent makes {one.name} only on some paths")
     setup.assigns.append(one.name)
     setup.caveat = setup.caveat or found.caveat(one.name)
     return setup.add_from_parent([made], syntax.statements(f"{one.name} = {syntax.text(found.again)}"))

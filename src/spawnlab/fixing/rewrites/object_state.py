@@ -58,7 +58,7 @@ def _left_out(
     if (
         not values
         or not _has_plain_state(source, kind)
-        or key in syntax.text(_method(kind, "__getstate__") or kind.name)
+        or key in syntax.text(syntax.method(kind, "__getstate__") or kind.name)
     ):
         return
     holds_handles = any(
@@ -87,13 +87,8 @@ def _assigned(source: Source, kind: cst.ClassDef, attribute: str) -> list[cst.Ba
 
 def _has_plain_state(source: Source, kind: cst.ClassDef) -> bool:
     bases = [one for base in kind.bases if isinstance(one := source.definition(base.value), cst.ClassDef)]
-    inherits = any(_method(one, "__getstate__") or not _has_plain_state(source, one) for one in bases)
+    inherits = any(syntax.method(one, "__getstate__") or not _has_plain_state(source, one) for one in bases)
     return not inherits and _OWN_PICKLING.isdisjoint(syntax.words_in(kind))
-
-
-def _method(kind: cst.ClassDef, name: str) -> cst.FunctionDef | None:
-    methods = (one for one in syntax.body_of(kind) if isinstance(one, cst.FunctionDef))
-    return next((one for one in methods if one.name.value == name), None)
 
 
 def _made_again(
@@ -209,6 +204,8 @@ def _settings(
         )
         if part and (is_setting or "pragma" in code.lower()) and source.parent(statement) is constructor.body:
             settings.append(part)
+        elif is_setting or "pragma" in code.lower() or source.enclosing(use, cst.If):
+            return None  # it is done only for some objects
         elif not (code.startswith(f"{own}.write(") or has_no_state):
             return None
     return settings
@@ -233,7 +230,7 @@ def _kept(
 
 def _add_methods(edit: Edit, kind: cst.ClassDef, lines: _Lines) -> bool:
     """Methods that are there already are added to, if they have the usual shape."""
-    getter, setter = _method(kind, "__getstate__"), _method(kind, "__setstate__")
+    getter, setter = syntax.method(kind, "__getstate__"), syntax.method(kind, "__setstate__")
     if getter and not (_COPYING in _lines_of(getter) and _lines_of(getter)[-1] == "return state"):
         return False
     if setter and not (getter and _RESTORING in _lines_of(setter)):
@@ -266,9 +263,9 @@ def _keeps_copying(edit: Edit, sources: Sources, kind: cst.ClassDef) -> bool:
         for one in (*file.all(cst.Attribute), *file.variables(file.module))
         if syntax.last_name(one) == "copy"
     )
-    if _method(kind, "__copy__") or not (is_copied or not sources.is_a_program(source)):
+    if syntax.method(kind, "__copy__") or not (is_copied or not sources.is_a_program(source)):
         return True
-    if _method(kind, "__getstate__") or any(
+    if syntax.method(kind, "__getstate__") or any(
         _CONTAINER.fullmatch(syntax.last_name(one.value)) for one in kind.bases
     ):
         return source.refuse(kind, f"copy.copy of a {name} would change") if is_copied else True
@@ -308,7 +305,7 @@ def stop_recursion(problem: Problem, sources: Sources) -> Iterator[Repair]:
         return
     statement = source.statement_at(place.line)
     kind = source.enclosing(statement, cst.ClassDef) if statement else None
-    if kind and _has_plain_state(source, kind) and not _method(kind, "__setstate__"):
+    if kind and _has_plain_state(source, kind) and not syntax.method(kind, "__setstate__"):
         edit, method = Edit(source), _defined("__setstate__(self, state)", [_RESTORING])
         edit.put_after(syntax.body_of(kind)[-1], syntax.spaced(method, min(1, edit.gap)))
         yield edit.repair(

@@ -9,7 +9,7 @@ import re
 import warnings
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import libcst as cst
 from libcst import metadata
@@ -26,6 +26,7 @@ class Source:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name
         self.refusals: list[str] = []
+        self._by_kind: dict[type, list[Any]] = {}
         try:
             self._wrapper = metadata.MetadataWrapper(cst.parse_module(data))
             self._parents = self._wrapper.resolve(metadata.ParentNodeProvider)
@@ -68,7 +69,9 @@ class Source:
         return re.split(r"\r\n|\r|\n", self.module.code)
 
     def all(self, kind: type[N]) -> list[N]:
-        return [node for node in self._nodes if isinstance(node, kind)]
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [node for node in self._nodes if isinstance(node, kind)]
+        return list(self._by_kind[kind])
 
     def parent(self, node: cst.CSTNode) -> cst.CSTNode:
         return self._parents[node]

@@ -148,8 +148,9 @@ class Sources:
         return next((name for name in names if name in self._files), None)
 
     def _names_with(self, word: str) -> list[str]:
-        pattern = re.compile(rb"\b%s\b" % re.escape(word.encode()))
-        return [name for name, data in self._files.items() if pattern.search(data)]
+        spelt = word.encode()
+        pattern = re.compile(rb"\b%s\b" % re.escape(spelt))
+        return [name for name, data in self._files.items() if spelt in data and pattern.search(data)]
 
     def _parse(self, name: str) -> Source | InputError:
         key = (name, self._files[name])

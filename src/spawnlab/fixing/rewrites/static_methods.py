@@ -49,6 +49,9 @@ def _as_static(
         attributes and not (all(users) and sources.is_internal(source, name))
     ):
         return source.refuse(method, f"other code may call {name}") or None
+    namesakes = [one for one in source.all(cst.FunctionDef) if one.name.value == name and one is not method]
+    if attributes and namesakes:
+        return source.refuse(namesakes[0], f"this {name} may override the one that would change") or None
     values = [f"self.{one}" for one in attributes]
     for user in filter(None, users):
         if not all(flow.can_be_taken(source, value, user.call, user) for value in values):

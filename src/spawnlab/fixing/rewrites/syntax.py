@@ -112,6 +112,11 @@ def body_of(node: cst.FunctionDef | cst.ClassDef | cst.If) -> list[Statement]:
     return [one for one in node.body.body if isinstance(one, Statement)]
 
 
+def method(kind: cst.ClassDef, name: str) -> cst.FunctionDef | None:
+    methods = (one for one in body_of(kind) if isinstance(one, cst.FunctionDef))
+    return next((one for one in methods if one.name.value == name), None)
+
+
 def with_body(node: S, body: Sequence[Statement]) -> S:
     old = getattr(node, "body")  # noqa: B009
     new = old.with_changes(body=body) if isinstance(old, cst.IndentedBlock) else cst.IndentedBlock(body)

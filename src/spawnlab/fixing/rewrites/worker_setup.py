@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import libcst as cst
 
@@ -80,13 +81,12 @@ def set_up_workers(
     """`concerns` are names that the children's code uses, which tell their start site from its neighbours."""
     hand_offs = hand_offs_behind(problem, sources)
     hand_offs = [one for one in hand_offs if _may_reach(one, concerns)] or hand_offs
-    subclasses = list(process_classes(problem, sources, concerns))
-    repairs = [in_subclass(*one, write) for one in subclasses[:1]]
-    repairs += [at_hand_off(one, sources, write) for one in hand_offs[:_MOST_SITES]]
-    is_at_a_hand_off = (
-        hand_offs and problem.place and hand_offs[0].source.covers(hand_offs[0].call, problem.place.line)
-    )
-    yield from filter(None, repairs[len(subclasses[:1]) :][:1] if is_at_a_hand_off else repairs)
+    if hand_offs and problem.place and hand_offs[0].source.covers(hand_offs[0].call, problem.place.line):
+        repairs = [at_hand_off(hand_offs[0], sources, write)]
+    else:
+        repairs = [in_subclass(*one, write) for one in islice(process_classes(problem, sources, concerns), 1)]
+        repairs += [at_hand_off(one, sources, write) for one in hand_offs[:_MOST_SITES]]
+    yield from filter(None, repairs)
 
 
 def _may_reach(hand_off: HandOff, names: Sequence[str]) -> bool:
@@ -254,11 +254,23 @@ def process_classes(
         if source.covers(call, site.line)
     }
     for name in filter(None, names):
-        for source in sources.mentioning(name):
-            for kind in source.all(cst.ClassDef):
-                is_a_process = any(syntax.last_name(base.value).endswith("Process") for base in kind.bases)
-                if kind.name.value == name and is_a_process and _mentions(source, kind, concerns):
-                    yield source, kind
+        lineage = _lineage(sources, name)
+        bases = (syntax.last_name(base.value) for _, kind in lineage for base in kind.bases)
+        if any(base.endswith("Process") for base in bases) and any(
+            _mentions(*one, concerns) for one in lineage
+        ):
+            yield from sorted(lineage, key=lambda one: syntax.method(one[1], "run") is None)
+
+
+def _lineage(sources: Sources, name: str) -> list[tuple[Source, cst.ClassDef]]:
+    """Returns the own classes of that name, and their own bases."""
+    names, found = [name], []
+    for wanted in names:
+        for source in sources.mentioning(wanted):
+            for kind in (one for one in source.all(cst.ClassDef) if one.name.value == wanted):
+                found.append((source, kind))
+                names += {syntax.last_name(base.value) for base in kind.bases} - {"", *names}
+    return found
 
 
 def in_subclass(source: Source, kind: cst.ClassDef, write: Writer) -> Repair | None:

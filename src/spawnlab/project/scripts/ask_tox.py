@@ -11,11 +11,11 @@ import re
 import sys
 import tempfile
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from tox.run import setup_state
 from tox.tox_env.api import ToxEnv
+from tox.tox_env.python.api import PythonInfo, VersionInfo
 from tox.tox_env.python.virtual_env.runner import VirtualEnvRunner
 from tox.tox_env.register import REGISTER
 
@@ -30,11 +30,10 @@ class _WithoutInterpreter(VirtualEnvRunner):
     """tox would look for the environment's Python to fill these in, and it may not be on this machine."""
 
     @property
-    def base_python(self) -> Any:
-        major, minor = sys.argv[1].split(".")[:2]
-        names = {"implementation": "CPython", "impl_lower": "cpython", "version_dot": f"{major}.{minor}"}
-        return SimpleNamespace(
-            **names, version_info=sys.version_info, platform=sys.platform, free_threaded=False
+    def base_python(self) -> PythonInfo:
+        major, minor = map(int, sys.argv[1].split(".")[:2])
+        return PythonInfo(
+            "CPython", VersionInfo(major, minor, 0, "final", 0), sys.argv[1], True, sys.platform, {}
         )
 
     def env_bin_dir(self) -> Path:
