@@ -15,6 +15,7 @@ from spawnlab.fixing.rewrites.sources import Sources
 from spawnlab.fixing.standard import Objection, Standard, is_forks_fault
 from spawnlab.guest import protocol
 from spawnlab.model import Finding, Location, Role
+from spawnlab.project.layout import supports_tests
 from spawnlab.steps.checker import Checked, Checker
 
 _SPARE_TRIES = 12
@@ -132,7 +133,8 @@ class Search:
     def _on_every_path(self, state: State, objection: Callable[[Checked], Objection | None]) -> State | None:
         """Returns it with every global handed over that children may read, on a path that did not run too."""
         is_a_suite = any(one.run.is_a_suite for one in state.checked.decisions.values())
-        changed = [state.sources.get(name) for name in state.sources.changed]
+        # A test has no other inputs than those that it ran with.
+        changed = [state.sources.get(name) for name in state.sources.changed if not supports_tests(name)]
         sites = [one for one in _sites(state) if not is_a_suite or state.sources.at(one) in changed]
         if not is_a_suite:  # a site that did not run may now be reached under spawn
             sites += [

@@ -38,19 +38,19 @@ def lacked(
     """
     code = definitions_behind(sources, work)
     only_childs = set(code) - set(definitions_behind(sources, list(_called_from_outside(sources, code))))
-    assigned = {
-        syntax.text(node): global_named(sources, site, node) for node in _always_assigned(site, first)
-    }
+    assigned = list(_always_assigned(site, first))
     found: dict[Global, Code] = {}
     for variable, place in _read_by(sources, code).items():
         changes = [
             node
             for file, node in _changes(sources, variable)
-            if syntax.text(node) not in assigned
+            if not any(_is_the_same_attribute(variable, node, one) for one in assigned)
             and (file is site or not supports_tests(file.name))
             and not _is_in(list(only_childs), file, node)
         ]
-        if (changes or is_shared(variable)) and variable not in assigned.values():
+        if (changes or is_shared(variable)) and all(
+            global_named(sources, site, one) != variable for one in assigned
+        ):
             attributes = [_attribute_of(variable, node) for node in changes]
             named = tuple(dict.fromkeys(attributes)) if all(attributes) else ()
             found[Global(variable.home, variable.name, named)] = place
@@ -147,6 +147,11 @@ def _is_changed_by_a_callee(sources: Sources, file: Source, node: cst.CSTNode) -
         if given_as(home, parameter, call) is node
         for use in home.uses(parameter.name.value, function)
     )
+
+
+def _is_the_same_attribute(variable: Global, changed: cst.CSTNode, target: cst.CSTNode) -> bool:
+    attribute = _attribute_of(variable, changed)
+    return bool(attribute) and f".{syntax.text(target)}".endswith(f".{variable.name}.{attribute}")
 
 
 def _attribute_of(variable: Global, changed: cst.CSTNode) -> str:
