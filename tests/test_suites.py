@@ -265,6 +265,15 @@ def test_a_test_that_fails_once_is_flaky(check, failing_run):
     assert "with 1 flaky test" in run.said
 
 
+def test_a_test_that_fails_once_under_fork_and_under_a_fresh_method_is_flaky(check):
+    source = "def test_starts(): run(abs, 1)\ndef test_twice(): assert times_run('twice') > 2"
+    run = check(source, *TWO, "--start-method", "forkserver", "--all-tests")
+    assert (run.status, [outcomes(cell)["test_twice"] for cell in run.cells]) == (
+        0,
+        ["flaky", "flaky", "pass"],
+    )
+
+
 def test_a_test_that_fails_on_every_other_run_is_flaky(check):
     source = "class T(unittest.TestCase):\n    def test_\u00e9(self): run(abs, 1); assert times_run('it') % 2"
     run = check(source, "--all-tests", runner=UNITTEST)

@@ -29,9 +29,10 @@ class _Result(IntEnum):
 def without_flaky_tests(cases: Cases, inquiry: Inquiry) -> Cases:
     settled = dict(cases)
     for method in inquiry.conditions.methods if inquiry.conditions.is_a_check else ():
-        others = [case for name, case in cases.items() if (name == "fork") != (method == "fork")]
-        if method in cases and (groups := _suspects_by_cause(cases[method], others)):
-            settled[method] = _retested(cases[method], others[0], groups, inquiry)
+        if method in cases and (groups := _suspects_by_cause(cases[method], cases)):
+            suspects = [test for tests in groups for test in tests]
+            other = max(cases.values(), key=lambda case: sum(map(case.has_passed, suspects)))
+            settled[method] = _retested(cases[method], other, groups, inquiry)
     return settled
 
 
@@ -45,16 +46,14 @@ def kind_of_failure(cause: Finding, lost: LostState) -> object:
     return (variables, cause.error_type) if len(variables) == 1 else (variables, cause.key.in_any_test())
 
 
-def _suspects_by_cause(case: Case, others: list[Case]) -> list[list[str]]:
-    """Returns the tests that failed here and passed with the other kind of child. A failed hand-off needs no repeat."""
+def _suspects_by_cause(case: Case, cases: Cases) -> list[list[str]]:
+    """Returns the tests that failed here and passed under another method. A failed hand-off needs no repeat."""
     causes = [finding for finding in case.findings if finding.role is Role.CAUSE and finding.test]
     proved = {cause.test for cause in causes if cause.culprits}
     lost = LostState(case.run.evidence)
     groups: dict[object, list[str]] = {}
     for test, cause in {cause.test or "": cause for cause in reversed(causes)}.items():
-        is_suspect = any(other.has_passed(test) for other in others) and not any(
-            test in other.failed_tests for other in others
-        )
+        is_suspect = any(other.has_passed(test) for other in cases.values())
         if is_suspect and test not in proved and test in case.run.evidence.tests:
             groups.setdefault(kind_of_failure(cause, lost), []).append(test)
     return [sorted(tests) for tests in groups.values()]
