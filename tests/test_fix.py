@@ -172,6 +172,27 @@ def test_children_seed_a_generator_only_if_nothing_else_does(lab, seeding, statu
     assert (run.status, (lab.out / "fix.patch").exists()) == (status, not status), run.stdout
 
 
+@pytest.mark.lengthy
+@pytest.mark.parametrize("other, status", [("", 0), ("from shared import SEEN", 1)])
+def test_a_manager_leaves_the_import_unless_that_needs_it(lab, other, status):
+    lab.write(
+        "shared.py", "import multiprocessing\n\nmanager = multiprocessing.Manager()\nSEEN = manager.list()\n"
+    )
+    lab.write("other.py", other)
+    source = """\
+        import multiprocessing as mp
+        import shared
+        def note(n):
+            shared.SEEN.append(n)
+        if __name__ == "__main__":
+            with mp.Pool(1) as pool:
+                pool.map(note, [1, 2])
+            print(list(shared.SEEN))
+        """
+    run = lab("fix", *SPAWN, "--", sys.executable, lab.write("app.py", source))
+    assert (run.status, "shared.start_manager()" in run.stdout) == (status, not status), run.stdout
+
+
 HALF_MENDABLE = """\
     import multiprocessing as mp, sqlite3, unittest
     def ask(database):

@@ -169,7 +169,9 @@ class Search:
         return self._from(tried)
 
     def _try(self, state: State, repair: Repair) -> State:
-        sources = state.sources.with_file(repair.file, repair.data)
+        sources = state.sources
+        for part in filter(None, (repair, repair.also)):
+            sources = sources.with_file(part.file, part.data)
         key, has_several = frozenset(sources.changed.items()), len(self._checker.plan.jobs) > 1
         if key not in self._checked:
             self._tell(f"Trying in {repair.file}: {repair.summary}")

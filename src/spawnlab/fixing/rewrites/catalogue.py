@@ -21,6 +21,7 @@ from spawnlab.fixing.rewrites import (
     lost_attributes,
     lost_state,
     main_guard,
+    managers,
     object_state,
     private_methods,
     process_settings,
@@ -41,7 +42,7 @@ _FOR_A_CULPRIT: tuple[Codemod, ...] = (
     arguments.make_in_child,
 )
 _BY_SIGNATURE: dict[str, tuple[Codemod, ...]] = {
-    "missing-main-guard": (main_guard.add_guard,),
+    "missing-main-guard": (managers.start_later, main_guard.add_guard),
     "import-side-effect": (main_guard.add_guard,),
     "main-not-importable": (hoisting.hoist_missing,),
     "state-not-inherited": (

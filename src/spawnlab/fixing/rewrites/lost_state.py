@@ -11,6 +11,7 @@ import libcst as cst
 from spawnlab.fixing.rewrites import flow, parent_changes, syntax
 from spawnlab.fixing.rewrites.child_code import Code, Global, work_of
 from spawnlab.fixing.rewrites.contexts import is_pinned_to_fork
+from spawnlab.fixing.rewrites.editing import Edit
 from spawnlab.fixing.rewrites.hand_offs import hand_offs_at
 from spawnlab.fixing.rewrites.hoisting import is_definition
 from spawnlab.fixing.rewrites.problems import Problem, Repair
@@ -34,7 +35,7 @@ def spelt_in(one: Global, setup: Setup, sources: Sources) -> str | None:
         return one.name
     if one.home.name == sources.script:
         return None
-    return f"{_module_in(setup, sources, one.home)}.{one.name}"
+    return f"{module_in(setup.edit, sources, one.home)}.{one.name}"
 
 
 def find_global(path: str, problem: Problem, sources: Sources) -> tuple[Global, str] | None:
@@ -203,8 +204,9 @@ def _make_again(one: Global, sources: Sources, setup: Setup) -> bool:
     return setup.add_from_parent([made], syntax.statements(f"{one.name} = {syntax.text(found.again)}"))
 
 
-def _module_in(setup: Setup, sources: Sources, home: Source) -> str:
-    source, dotted = setup.edit.source, sources.module_name(home.name)
+def module_in(edit: Edit, sources: Sources, home: Source) -> str:
+    """Returns how the edited file can name an own module."""
+    source, dotted = edit.source, sources.module_name(home.name)
     for alias in source.all(cst.ImportAlias):
         statement = source.parent(alias)
         if isinstance(statement, cst.ImportFrom) and statement.relative and source.runs_at_import(alias):
@@ -212,4 +214,4 @@ def _module_in(setup: Setup, sources: Sources, home: Source) -> str:
             relative = "." * len(statement.relative) + ".".join([*middle, alias.evaluated_name])
             if sources.absolute(source, relative) == dotted:
                 return alias.evaluated_alias or alias.evaluated_name
-    return setup.edit.imported(dotted, is_module=True)
+    return edit.imported(dotted, is_module=True)

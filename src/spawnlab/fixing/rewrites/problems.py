@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spawnlab.model import Culprit, Finding, Location
 
@@ -37,3 +37,7 @@ class Repair:
     data: bytes
     summary: str
     caveat: str | None = None  # what no run can show
+    also: Repair | None = None  # its part in another file
+
+    def together_with(self, other: Repair) -> Repair:
+        return replace(self, also=other)
