@@ -19,7 +19,7 @@ _NAMES_AN_INDEX = re.compile(r"index[-_]?(url|server)|find[-_]links|[ ']-i ?http
 _INDEX_VARIABLE = re.compile(r"(?:PIP|UV)_((?:EXTRA_)?INDEX_URL|FIND_LINKS)")
 # Those of tox and its installers, those for coverage, which is taken off, and those that hold on this machine only.
 _NOT_FOR_THE_TESTS = re.compile(
-    r"(TOX|PIP|UV|COV|COVERAGE|SPAWNLAB)_.*|VIRTUAL_?ENV.*|PATH|PYTHONIOENCODING|.*\W.*"
+    r"(TOX|PIP|UV|COV|COVERAGE|SPAWNLAB)_.*|VIRTUAL_?ENV.*|PATH|TE?MP(DIR)?|PYTHONIOENCODING|.*\W.*"
 )
 
 
