@@ -95,6 +95,7 @@ def test_with_no_fork_cell_a_loss_is_a_hazard_with_both_values(lab, request, whe
         name: program(top, work, f"{change}\nrun(work)") for name, (top, work, change, *_) in LOST.items()
     }
     cells = table_with_values(lab, losing | KEPT, on=[on], start_methods=["spawn"])
+    assert {name: cell["reason"] for name, cell in cells.items() if cell["outcome"] == "error"} == {}
     assert {verdict(cells[name, "spawn"]) for name in KEPT} == {"pass"}
     assert "unsure" in {verdict(cells[name, "spawn"]) for name in LOST} <= {"pass", "unsure"}
     assert [name for name in KEPT if cells[name, "spawn"]["hazards"]] == []
