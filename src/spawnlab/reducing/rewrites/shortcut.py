@@ -102,12 +102,15 @@ def _readings(
             (*parts[:1], variables[0]) if error in ("AttributeError", "KeyError", "NameError") else ()
         ):
             yield f"{read}.{attribute[1]}" if attribute else read, ""
+        is_known = hasattr(builtins, error) or error in defined
+        if parts and lost.child == protocol.MISSING and is_known:
+            yield f"try: {part}\n    except (LookupError, AttributeError, NameError): raise {error}", ""
         conditions = [(" and ".join(variables), "")]
         if parts and _EQUAL_TO_ITS_COPY.match(lost.parent):
             conditions.insert(0, (" and ".join([f"{part} == expected", *parts[1:]]), part))
         if parts and lost.child in _FALSE and lost.parent not in _FALSE:
             conditions.insert(0, (" and ".join(parts), ""))
-        for condition, compared in conditions if hasattr(builtins, error) or error in defined else ():
+        for condition, compared in conditions if is_known else ():
             is_an_assertion = error == "AssertionError"
             yield (
                 f"assert {condition}" if is_an_assertion else f"if not ({condition}): raise {error}",
