@@ -103,7 +103,7 @@ def _readings(
         ):
             yield f"{read}.{attribute[1]}" if attribute else read, ""
         is_known = hasattr(builtins, error) or error in defined
-        if parts and lost.child == protocol.MISSING and is_known:
+        if parts and lost.child == protocol.MISSING and is_known and finding.error_type:
             yield f"try: {part}\n    except (LookupError, AttributeError, NameError): raise {error}", ""
         conditions = [(" and ".join(variables), "")]
         if parts and _EQUAL_TO_ITS_COPY.match(lost.parent):
