@@ -136,8 +136,9 @@ def test_a_worker_that_leaves_with_status_0_fails_only_if_that_costs_a_task(lab,
     assert run.cell("fork")["outcome"] == outcome
 
 
-def progress(busy_cores=1.0, memory=0, is_a_script=True):
-    known = {"seconds": 1, "test": None, "tests_ended": 0, "tests_known": 0, "output": "", "silent_for": None}
+def progress(busy_cores=1.0, memory=0, is_a_script=True, tests=(0, 0)):
+    known = {"seconds": 1, "test": None, "tests_known": 0, "output": "", "silent_for": None}
+    known["tests_with_processes"], known["tests_ended"] = tests
     return protocol.Progress(
         **known, so_far=None, memory=memory, busy_cores=busy_cores, is_a_script=is_a_script
     )
@@ -150,11 +151,23 @@ def progress(busy_cores=1.0, memory=0, is_a_script=True):
         (False, False, progress(), RunSpec("spawn"), False),
         (True, True, progress(), RunSpec("spawn"), False),
         (True, False, progress(is_a_script=False), RunSpec("spawn"), False),
+        (True, False, progress(is_a_script=False, tests=(20, 21)), RunSpec("spawn"), True),
+        (True, False, progress(is_a_script=False, tests=(20, 99)), RunSpec("spawn"), False),
         (True, False, progress(busy_cores=2), RunSpec("spawn"), False),
         pytest.param(True, False, progress(memory=10**15), RunSpec("spawn"), False, marks=needs_linux),
         (True, False, progress(), RunSpec("spawn", control=Control.ALONE), False),
     ],
-    ids=["room", "no overlay", "open", "a suite", "no core", "no memory", "alone"],
+    ids=[
+        "room",
+        "no overlay",
+        "open",
+        "a suite",
+        "all start processes",
+        "few do",
+        "no core",
+        "no memory",
+        "alone",
+    ],
 )
 def test_when_a_run_may_start_beside_the_first(monkeypatch, are_apart, is_open, heard, spec, may_start):
     monkeypatch.setattr("spawnlab.experiment.company.cores", lambda: 2)

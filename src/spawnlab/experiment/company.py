@@ -15,6 +15,7 @@ from spawnlab.model import START_METHODS, RunSpec
 _QUIET_SECONDS = 30
 _LEAST_CORES = 0.6  # that a run is taken to need: one that mostly sleeps still has its bursts
 _MEMORY_MARGIN = 2
+_FEWEST_TESTS, _NEARLY_ALL = 10, 0.9
 
 
 @dataclass
@@ -54,14 +55,22 @@ class Company:
             return False
         if all(not run.has_deadline and time.monotonic() > run.news_at + _QUIET_SECONDS for run in under_way):
             return True
-        # What a suite's later runs hold depends on its first, and a pin may make them needless.
-        is_independent = has_any_ended or any(run.progress and run.progress.is_a_script for run in under_way)
+        is_independent = has_any_ended or any(
+            run.progress and _spares_nothing(run.progress) for run in under_way
+        )
         return self._are_runs_apart and is_independent and len(under_way) < self._room()
 
     def _room(self) -> int:
         """Returns how many runs the cores can take. One that ends within a second has reported nothing."""
         busy = sum(self._busy_cores) / len(self._busy_cores) if self._busy_cores else 1
         return min(len(START_METHODS), round(cores() / max(busy, _LEAST_CORES) - 0.25))
+
+
+def _spares_nothing(first: protocol.Progress) -> bool:
+    """Returns whether the other methods will run it all too. Else a pin, or the choice of tests, may save them work."""
+    return first.is_a_script or first.tests_with_processes >= max(
+        _FEWEST_TESTS, _NEARLY_ALL * first.tests_ended
+    )
 
 
 def cores() -> int:

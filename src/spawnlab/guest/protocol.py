@@ -620,6 +620,7 @@ class Progress(Record):
     memory: int = 0  # bytes
     busy_cores: float = 0.0
     is_a_script: bool = False  # it has started a process by the default method, and no test
+    tests_with_processes: int = 0  # of those that have ended, once the default method has been used
 
 
 class Refusal(Record):

@@ -75,6 +75,7 @@ class Reporter:
             memory=self._tree.memory(),
             busy_cores=busy_cores,
             is_a_script=activity.uses_default and bool(activity.started) and not activity.runs_tests,
+            tests_with_processes=self._tests.ended_with_processes if activity.uses_default else 0,
         )
 
     def _read_output(self) -> bool:

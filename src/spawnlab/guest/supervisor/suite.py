@@ -14,7 +14,7 @@ _BY_WEIGHT = ("not-run", "skipped", "pass", "fail")
 
 class TestBook:
     def __init__(self) -> None:
-        self.ended = 0
+        self.ended = self.ended_with_processes = 0
         self._records: "Dict[str, protocol.TestRecord]" = {}
         self._running: "Dict[int, protocol.TestStarted]" = {}
 
@@ -28,6 +28,7 @@ class TestBook:
             started = self._running.pop(event.pid, event)
             self.ended += 1
             record = self._record(event.test)
+            self.ended_with_processes += bool(record.processes)
             record.outcome = max(record.outcome, event.outcome, key=_BY_WEIGHT.index)
             record.seconds = max(record.seconds, event.time - started.time)
             record.is_reached |= event.is_reached
