@@ -14,7 +14,7 @@ from spawnlab.fixing.rewrites.problems import Problem, Repair
 from spawnlab.fixing.rewrites.sources import Sources
 from spawnlab.fixing.standard import Objection, Standard, is_forks_fault
 from spawnlab.guest import protocol
-from spawnlab.model import Finding, Location, Role
+from spawnlab.model import Finding, Location
 from spawnlab.project.layout import supports_tests
 from spawnlab.steps.checker import Checked, Checker
 
@@ -142,8 +142,7 @@ class Search:
                 for one in state.checked.results.cells[0].sites
                 if not one.reached
             ]
-        everywhere = Problem(Finding(NOT_INHERITED, Role.CAUSE), sites=tuple(sites))
-        for where, repairs in not_handed_over(everywhere, state.sources):
+        for where, repairs in not_handed_over(sites, state.sources):
             for repair in filter(None, repairs) if self._has_tries_left(2) else ():
                 if not objection((tried := self._try(state, repair)).checked):
                     return self._on_every_path(tried, objection)
@@ -224,8 +223,9 @@ def _split(finding: Finding, evidence: Evidence, state: State) -> Iterator[Probl
         one.error for one in evidence.errors if one.child and one.error.chain[0].type == finding.error_type
     ]
     frames = _own([frame for error in errors[:1] for frame in error.chain[0].frames])
+    placed, sites = _with_places(finding, evidence), _sites(state)
     for culprit in finding.culprits or (None,):
-        yield Problem(_with_places(finding, evidence), culprit, _sites(state), frames)
+        yield Problem(placed, culprit, sites, frames)
 
 
 def _sites(state: State) -> tuple[Location, ...]:

@@ -654,8 +654,9 @@ PROBE_VARIABLES = (
 )
 TEST = "SPAWNLAB_TEST"
 
+RUN_FOLDER = "<the run's folder>"  # stands for it in a request's variables
+
 # Files beside the journal
-RUN_FOLDER = "<the run's folder>"
 SELECTION = "selection"  # its kind, then a test on each line
 WALLS = "walls"  # the attributes of walls.Walls, marshalled
 LINES_RUN = "lines-run"  # of own code, each as LINE:FILE

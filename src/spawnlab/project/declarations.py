@@ -5,12 +5,11 @@ from __future__ import annotations
 from functools import cached_property
 from pathlib import Path
 
-from spawnlab.debug import log
 from spawnlab.files import read_text
 from spawnlab.project import layout
 from spawnlab.project.files import project_files
 from spawnlab.project.metadata import Ask, Metadata, read_metadata
-from spawnlab.project.requirement_lines import mistake_in, normalised
+from spawnlab.project.requirement_lines import allows, mistake_in, normalised
 from spawnlab.project.settings import read_settings
 from spawnlab.project.tables import Table, read_ini, read_toml
 
@@ -89,13 +88,7 @@ class Project:
         )
 
     def allows_python(self, version: str) -> bool:
-        from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
-        try:
-            return SpecifierSet(self.metadata.requires_python).contains(version, prereleases=True)
-        except InvalidSpecifier as error:  # old releases have such as >=3.6.*, which installers pass over too
-            log.debug("any Python is allowed: %s", error)
-            return True
+        return allows(self.metadata.requires_python, version)
 
     @cached_property
     def pinned_python(self) -> str:

@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from spawnlab.debug import log
 from spawnlab.errors import InputError
 from spawnlab.files import read_text
 from spawnlab.project.requirements import included_file, path_in, words
@@ -42,6 +43,17 @@ def mistake_in(requirement: str) -> str | None:
     except InvalidRequirement:
         return f"holds {requirement[:80]!r}, which is not a pip requirement, such as 'numpy==2.2.1'"
     return None
+
+
+def allows(condition: str, python: str) -> bool:
+    """Returns whether a Python meets a package's `Requires-Python`."""
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    try:
+        return SpecifierSet(condition).contains(python, prereleases=True)
+    except InvalidSpecifier:  # old releases have such as >=3.6.*
+        log.debug("%r is no condition, so the installer decides", condition)
+        return True
 
 
 def moved(requirement: str, start: Path, new_start: Path) -> str:

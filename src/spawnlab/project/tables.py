@@ -67,10 +67,6 @@ class Table:
         except ValueError as error:
             raise self.error(key, f"cannot be split into words: {error}") from None
 
-    def embedded_ini(self, key: str) -> Table:
-        line = _toml_line(read_text(self.file), (*self.path, key))
-        return _parsed_ini(self.text(key), self.file, line or 0)
-
     def error(self, key: str, problem: str) -> InputError:
         path = (*self.path, key)
         line = (_toml_line if self.file.suffix == ".toml" else _ini_line)(read_text(self.file), path)
@@ -88,17 +84,13 @@ def read_toml(file: Path) -> Table:
 
 
 def read_ini(file: Path) -> Table:
-    return _parsed_ini(read_text(file) if file.is_file() else "", file)
-
-
-def _parsed_ini(text: str, file: Path, lines_above: int = 0) -> Table:
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     try:
-        parser.read_string(text)
+        parser.read_string(read_text(file) if file.is_file() else "")
     except configparser.MissingSectionHeaderError as error:
-        raise InputError(file, lines_above + error.lineno, "has text before its first [section]") from None
+        raise InputError(file, error.lineno, "has text before its first [section]") from None
     except configparser.ParsingError as error:
-        line = lines_above + error.errors[0][0]
+        line = error.errors[0][0]
         raise InputError(file, line, "is neither a [section] nor `key = value`") from None
     return Table(file, {name: dict(parser[name]) for name in parser.sections()})
 

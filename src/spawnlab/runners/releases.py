@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
 from packaging.version import Version
 
@@ -18,6 +17,7 @@ from spawnlab.debug import log
 from spawnlab.errors import HarnessError
 from spawnlab.files import read_text
 from spawnlab.project.package_sources import own_source
+from spawnlab.project.requirement_lines import allows
 from spawnlab.project.requirements import package_in
 from spawnlab.runners.index_settings import IndexSettings
 
@@ -46,14 +46,14 @@ class Release:
     sdist: File | None = None
 
     def runs_on(self, python: str) -> bool:
-        return any(_allows(condition, python) for condition in self.pythons)
+        return any(allows(condition, python) for condition in self.pythons)
 
 
 def releases(package: str, settings: IndexSettings, base: Path) -> list[Release]:
     """The oldest first. As for uv, only the first index that has the package counts."""
     name = canonicalize_name(package)
-    if own_source(base, name) != name:
-        raise HarnessError(f"the project takes {name} from {own_source(base, name)}, and so from no index")
+    if (source := own_source(base, name)) != name:
+        raise HarnessError(f"the project takes {name} from {source}, and so from no index")
     own = [address for line, address in settings.by_requirement if package_in(line) == name]
     indexed = (_by_version(name, _project_files(index, name, base)) for index in own or settings.indexes)
     found = next(filter(None, indexed), {})
@@ -168,11 +168,3 @@ def _get(address: str, is_optional: bool) -> requests.Response:
 def _public(address: str) -> str:
     parts = urlsplit(address)
     return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
-
-
-def _allows(condition: str, python: str) -> bool:
-    try:
-        return SpecifierSet(condition).contains(python, prereleases=True)
-    except InvalidSpecifier:
-        log.debug("%r is no condition, so the installer decides", condition)
-        return True

@@ -32,11 +32,11 @@ def work_of(hand_off: HandOff, sources: Sources) -> list[Code]:
     if not hand_off.is_pool:
         return found
     is_kept = _stays_in_its_function(hand_off)
-    giving = [
+    giving = (
         file
         for word in ("map", "imap", "starmap", "submit", "apply_async")
         for file in sources.mentioning(word)
-    ]
+    )
     for file in [source] if is_kept else dict.fromkeys([source, *giving]):
         for call in file.all(cst.Call):
             name = call.func.attr.value if isinstance(call.func, cst.Attribute) else ""

@@ -43,9 +43,9 @@ def pin_fork(problem: Problem, sources: Sources) -> Iterator[Repair]:
 
 def ask_for_spawn(problem: Problem, sources: Sources) -> Iterator[Repair]:
     """On Linux it changes the method for every input, so all that the site runs must be importable."""
-    for source, site in (
-        _sites(problem, sources) if problem.finding.signature != "duplicated-random-state" else ()
-    ):
+    if problem.finding.signature == "duplicated-random-state":
+        return  # a spawned child would lose any seed
+    for source, site in _sites(problem, sources):
         found = hand_off(source, site)
         work = child_code.work_of(found, sources) if found else []
         if lost := _setting_that_is_lost(source, child_code.definitions_behind(sources, work)):
@@ -92,12 +92,10 @@ def _sites(problem: Problem, sources: Sources) -> list[tuple[Source, cst.CSTNode
     """Returns the calls and the base classes that go by the default method, the nearest to the problem first."""
     found: dict[cst.CSTNode, Source] = {
         call: source
-        for place in problem.sites
-        if (source := sources.at(place))
-        for call in source.all(cst.Call)
-        if source.covers(call, place.line) and (_is_of_a_context(source, call.func) or _keyword(source, call))
+        for call, source in sources.calls_at(problem.sites).items()
+        if _is_of_a_context(source, call.func) or _keyword(source, call)
     }
-    for source, kind in process_classes(problem, sources, ()):
+    for source, kind in process_classes(problem.sites, sources, ()):
         found |= {base.value: source for base in kind.bases if _is_of_a_context(source, base.value)}
     near, line = sources.at(problem.place), (problem.place and problem.place.line) or 0
 

@@ -140,14 +140,8 @@ def run_by(source: Source, function: cst.CSTNode) -> HandOff | None:
 
 
 def hand_offs_at(sites: Sequence[Location], sources: Sources) -> list[HandOff]:
-    found = {
-        call: one
-        for site in sites
-        if (file := sources.at(site))
-        for call in file.all(cst.Call)
-        if file.covers(call, site.line) and (one := hand_off(file, call)) and not one.is_thread
-    }
-    return list(found.values())
+    found = (hand_off(source, call) for call, source in sources.calls_at(sites).items())
+    return [one for one in found if one and not one.is_thread]
 
 
 def hand_offs_behind(problem: Problem, sources: Sources) -> list[HandOff]:

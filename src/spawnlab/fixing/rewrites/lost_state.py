@@ -27,6 +27,7 @@ from spawnlab.fixing.rewrites.worker_setup import (
     set_up_workers,
 )
 from spawnlab.guest.protocol import MISSING
+from spawnlab.model import Location
 
 
 def spelt_in(one: Global, setup: Setup, sources: Sources) -> str | None:
@@ -57,7 +58,9 @@ def hand_over(problem: Problem, sources: Sources) -> Iterator[Repair]:
         yield from set_up_workers(problem, sources, write, [one.name for one in lost])
 
 
-def not_handed_over(problem: Problem, sources: Sources) -> Iterator[tuple[str, Iterator[Repair | None]]]:
+def not_handed_over(
+    sites: Sequence[Location], sources: Sources
+) -> Iterator[tuple[str, Iterator[Repair | None]]]:
     """Yields, for each site whose children may read what only their parent has, where they do and the repairs.
 
     It need not have differed in any run: on another path it may.
@@ -69,10 +72,10 @@ def not_handed_over(problem: Problem, sources: Sources) -> Iterator[tuple[str, I
             one.source.definition(one.function),
             partial(at_hand_off, one, sources),
         )
-        for one in hand_offs_at(problem.sites, sources)
+        for one in hand_offs_at(sites, sources)
         if not is_pinned_to_fork(one.call)
     ]
-    for source, kind in process_classes(problem, sources, ()):
+    for source, kind in process_classes(sites, sources, ()):
         run = syntax.method(kind, "run")
         if run and not any(map(is_pinned_to_fork, kind.bases)):
             starts.append((source, [(source, run)], run, partial(in_subclass, source, kind)))
@@ -154,13 +157,11 @@ def _write(
             )
             names.append(f"the value of {spelt}")
             continue
-        is_by_parts = one.attributes and (by_parts or _is_pickled_by_name(one, sources))
-        every_name = [
-            spelt_in(name, setup, sources)
-            for name in parent_changes.names_for(sources, one)
-            if not is_by_parts
-        ]
-        for target in filter(None, every_name or [f"{spelt}.{attribute}" for attribute in one.attributes]):
+        if one.attributes and (by_parts or _is_pickled_by_name(one, sources)):
+            targets: list[str | None] = [f"{spelt}.{attribute}" for attribute in one.attributes]
+        else:
+            targets = [spelt_in(name, setup, sources) for name in parent_changes.names_for(sources, one)]
+        for target in filter(None, targets):
             setup.hand(target)
             names.append(target)
     handed = [f"hand {', '.join(names)} to the children"] if names else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import libcst as cst
 
@@ -19,17 +20,12 @@ def start_later(problem: Problem, sources: Sources) -> Iterator[Repair]:
     """The names stay. A fresh child then lacks their values, which another codemod hands over."""
     script = sources.get(sources.script)
     guard = next(filter(syntax.is_guard, script.module.body), None) if script else None
-    for site in problem.sites if script and guard else ():
+    if not (script and guard):
+        return
+    for site in problem.sites:
         source = sources.at(site)
         first = source.statement_at(site.line) if source and source is not script else None
-        if not (
-            script
-            and guard
-            and source
-            and first
-            and first in source.module.body
-            and _makes_a_manager(source, first)
-        ):
+        if not (source and first and first in source.module.body and _makes_a_manager(source, first)):
             continue
         lines = _with_dependants(source, first)
         names = [name for line in lines for name in _assigned_by(line)]
@@ -46,12 +42,12 @@ def start_later(problem: Problem, sources: Sources) -> Iterator[Repair]:
         call = syntax.statements(f"{module_in(calling, sources, source)}.{starter}()")
         calling.change(guard, lambda one: syntax.with_body(one, [*call, *syntax.body_of(one)]))  # noqa: B023
         summary = f"make the Manager in {starter}(), which {script.name} calls under its main guard"
-        yield edit.repair(summary).together_with(calling.repair(summary))
+        yield replace(edit.repair(summary), also=calling.repair(summary))
 
 
-def _makes_a_manager(source: Source, line: Statement | None) -> bool:
-    part = syntax.only_part(line) if line else None
-    value = part.value if isinstance(part, cst.Assign) and line and _assigned_by(line) else None
+def _makes_a_manager(source: Source, line: Statement) -> bool:
+    part = syntax.only_part(line)
+    value = part.value if isinstance(part, cst.Assign) and _assigned_by(line) else None
     return isinstance(value, cst.Call) and source.dotted(value.func) == "multiprocessing.Manager"
 
 

@@ -37,7 +37,9 @@ def lacked(
     `first` assigns it anyway.
     """
     code = definitions_behind(sources, work)
-    only_childs = set(code) - set(definitions_behind(sources, list(_called_from_outside(sources, code))))
+    only_childs = list(
+        set(code) - set(definitions_behind(sources, list(_called_from_outside(sources, code))))
+    )
     assigned = list(_always_assigned(site, first))
     found: dict[Global, Code] = {}
     for variable, place in _read_by(sources, code).items():
@@ -46,7 +48,7 @@ def lacked(
             for file, node in _changes(sources, variable)
             if not any(_is_the_same_attribute(variable, node, one) for one in assigned)
             and (file is site or not supports_tests(file.name))
-            and not _is_in(list(only_childs), file, node)
+            and not _is_in(only_childs, file, node)
         ]
         if (changes or is_shared(variable)) and all(
             global_named(sources, site, one) != variable for one in assigned

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from spawnlab.model import Culprit, Finding, Location
 
@@ -38,6 +38,3 @@ class Repair:
     summary: str
     caveat: str | None = None  # what no run can show
     also: Repair | None = None  # its part in another file
-
-    def together_with(self, other: Repair) -> Repair:
-        return replace(self, also=other)

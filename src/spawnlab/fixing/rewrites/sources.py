@@ -55,6 +55,16 @@ class Sources:
             else None
         )
 
+    def calls_at(self, places: Sequence[Location]) -> dict[cst.Call, Source]:
+        """Returns each call that covers one of these lines, with its file."""
+        return {
+            call: source
+            for place in places
+            if (source := self.at(place))
+            for call in source.all(cst.Call)
+            if source.covers(call, place.line)
+        }
+
     def module(self, dotted: str, near: Source | None = None) -> Source | None:
         ends = [f"/{dotted.replace('.', '/')}{end}" for end in (".py", "/__init__.py")]
         names = [name for name in self._files if f"/{name}".endswith(tuple(ends))]

@@ -14,6 +14,7 @@ from spawnlab.fixing.rewrites.hand_offs import PROCESS_ATTRIBUTES, HandOff, hand
 from spawnlab.fixing.rewrites.problems import Problem, Repair
 from spawnlab.fixing.rewrites.source import Source
 from spawnlab.fixing.rewrites.sources import Sources
+from spawnlab.model import Location
 
 _MOST_SITES = 3
 
@@ -84,7 +85,9 @@ def set_up_workers(
     if hand_offs and problem.place and hand_offs[0].source.covers(hand_offs[0].call, problem.place.line):
         repairs = [at_hand_off(hand_offs[0], sources, write)]
     else:
-        repairs = [in_subclass(*one, write) for one in islice(process_classes(problem, sources, concerns), 1)]
+        repairs = [
+            in_subclass(*one, write) for one in islice(process_classes(problem.sites, sources, concerns), 1)
+        ]
         repairs += [at_hand_off(one, sources, write) for one in hand_offs[:_MOST_SITES]]
     yield from filter(None, repairs)
 
@@ -243,16 +246,10 @@ def _same_definition(source: Source, definition: syntax.Statement, user: cst.CST
 
 
 def process_classes(
-    problem: Problem, sources: Sources, concerns: Sequence[str]
+    sites: Sequence[Location], sources: Sources, concerns: Sequence[str]
 ) -> Iterator[tuple[Source, cst.ClassDef]]:
     """The subclasses of Process that a site has made."""
-    names = {
-        syntax.last_name(call): None
-        for site in problem.sites
-        if (source := sources.at(site))
-        for call in source.all(cst.Call)
-        if source.covers(call, site.line)
-    }
+    names = dict.fromkeys(map(syntax.last_name, sources.calls_at(sites)))
     for name in filter(None, names):
         lineage = _lineage(sources, name)
         bases = (syntax.last_name(base.value) for _, kind in lineage for base in kind.bases)
