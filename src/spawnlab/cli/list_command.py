@@ -16,10 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
-    everything = arguments.include_libraries or not (arguments.names or arguments.tag)
-    chosen = planning.select(
-        inputs.scenarios(arguments.scenarios), arguments.names, arguments.tag, everything
-    )
+    known = inputs.scenarios(arguments.scenarios)
+    names = arguments.names or ([] if arguments.tag else [scenario.id for scenario in known])
+    chosen = planning.select(known, names, arguments.tag, arguments.include_libraries)
     scenarios = {scenario.id: scenario for scenario, _ in chosen}.values()
     say(table([[scenario.id, ", ".join(scenario.tags) or "-", scenario.title] for scenario in scenarios]))
     return ExitStatus.OK

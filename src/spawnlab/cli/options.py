@@ -13,11 +13,14 @@ from spawnlab.steps import inputs, output
 
 def add_catalogue(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "names", nargs="*", metavar="SCENARIO", help="an id, or ID/VARIANT (default: all but the libraries)"
+        "names",
+        nargs="*",
+        metavar="SCENARIO",
+        help="an id, or ID/VARIANT (default: all but libraries and projects)",
     )
     parser.add_argument("--tag", action="append", default=[], help="also the scenarios with this tag")
     parser.add_argument(
-        "--include-libraries", action="store_true", help="also the scenarios that install packages"
+        "--include-libraries", action="store_true", help="also the scenarios with the tag `libraries`"
     )
     parser.add_argument(
         "--scenarios", type=Path, metavar="DIR", help="default: ./scenarios, else the shipped ones"

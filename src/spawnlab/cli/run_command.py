@@ -24,7 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--shard", type=_shard, default=(1, 1), metavar="I/N", help="only part I of N, from 1"
     )
-    parser.add_argument("--newest", action="store_true", help="lift each scenario's pin on its library")
+    parser.add_argument(
+        "--newest", action="store_true", help="lift each scenario's pin on its library or package"
+    )
+    parser.add_argument(
+        "--draft-issues", action="store_true", help="reduce and fix each project's bug that has no reference"
+    )
     options.add_out(parser)
 
 
@@ -48,6 +53,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
                 writable=arguments.writable,
                 no_sandbox=arguments.no_sandbox,
                 newest=arguments.newest,
+                draft_issues=arguments.draft_issues,
                 out=arguments.out,
                 observer=observer,
             )

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from spawnlab.errors import ExitStatus, UsageError
 from spawnlab.model import Results
-from spawnlab.reporting import libraries, markdown, releases
-from spawnlab.reporting.badge import badge, library_badge
+from spawnlab.reporting import libraries, markdown, projects, releases
+from spawnlab.reporting.badge import badge, package_badge
 from spawnlab.reporting.grid import arrange
 from spawnlab.reporting.junit import junit
+from spawnlab.reporting.project_issues import issue
 from spawnlab.results.compare import Change, ChangeKind, changes, new_releases
 from spawnlab.results.github_plan import read_plan
 from spawnlab.results.masking import masked
@@ -28,6 +29,7 @@ class Report:
     summary: str
     is_derived: bool  # wholly from other files than the one that it replaces
     libraries: list[libraries.Library]
+    projects: list[projects.Project]
 
 
 def report(paths: Sequence[Path], baseline: Path | None, plan: Path | None, out: Path) -> Report:
@@ -42,10 +44,11 @@ def report(paths: Sequence[Path], baseline: Path | None, plan: Path | None, out:
     regressions = [change for change in changed or () if change.kind is ChangeKind.REGRESSION]
     results = replace(results, exit_status=ExitStatus.PROBLEM if regressions else ExitStatus.OK)
     is_derived = all(file.resolve() != earlier for file in files)
-    by_library = libraries.libraries(arrange(results).rows)
+    rows = arrange(results).rows
     released = releases.as_markdown(new_releases(before, results)) if before else ""
+    summary = markdown.summary(results, changed) + released
     made = Report(
-        results, changed, regressions, markdown.summary(results, changed) + released, is_derived, by_library
+        results, changed, regressions, summary, is_derived, libraries.libraries(rows), projects.projects(rows)
     )
     output.prepare(out, _further_files(made, out))
     return made
@@ -54,10 +57,9 @@ def report(paths: Sequence[Path], baseline: Path | None, plan: Path | None, out:
 def write(made: Report, out: Path) -> None:
     files = _further_files(made, out)
     output.write(out, made.results, files, made.changes, made.is_derived)
-    # The badge of a library that is no longer measured would go on making its claim.
-    current = {library.badge_file for library in made.libraries}
-    for file in own_files.badges_in(out):
-        if file.relative_to(out).as_posix() not in current:
+    # What is no longer measured would go on making its claim.
+    for file in own_files.claims_in(out):
+        if file.relative_to(out).as_posix() not in files:
             file.unlink()
 
 
@@ -65,7 +67,15 @@ def _further_files(made: Report, out: Path) -> output.Writers:
     files = {"summary.md": _text(made.summary), "junit.xml": junit, "badge.svg": badge}
     if made.libraries or own_files.is_ours(out / "libraries.json"):
         files["libraries.json"] = _text(libraries.as_json(made.libraries))
-    return files | {library.badge_file: _text(library_badge(library)) for library in made.libraries}
+    files |= {one.badge_file: _text(package_badge(one.standing)) for one in made.libraries}
+    for project in made.projects:
+        files[project.badge_file] = _text(package_badge(project.standing))
+        files |= {
+            one.issue_file: _text(issue(one, made.results.spawnlab))
+            for one in project.releases
+            if one.issue_file
+        }
+    return files
 
 
 def _text(text: str) -> Callable[[Results], str]:

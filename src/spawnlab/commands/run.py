@@ -21,9 +21,11 @@ from spawnlab.results.masking import masked, masker
 from spawnlab.results.withholding import Withholder
 from spawnlab.steps import expectations, inputs, opening, output, planning
 from spawnlab.steps.cells import harness_status, rerun_options
+from spawnlab.steps.check_plan import CheckOptions
 from spawnlab.steps.debugging import start_logging
 from spawnlab.steps.inputs import PathLike
 from spawnlab.steps.progress import Interrupted, Observer
+from spawnlab.steps.projects import Projects, as_a_check, narrowed_to
 from spawnlab.steps.trial import Subject, try_all
 
 _MAX_LISTING = 64 * 1024
@@ -48,6 +50,7 @@ def run(
     writable: Sequence[PathLike] = (),
     no_sandbox: bool = False,
     newest: bool = False,
+    draft_issues: bool = False,
     out: PathLike | None = None,
     observer: Observer | None = None,
 ) -> Results:
@@ -81,7 +84,15 @@ def run(
         no_sandbox=no_sandbox,
         newest=newest,
     )
-    subjects = [_subject(group, inputs.timeout(timeout), options) for group in groups]
+    programs = [group for group in groups if not group.scenario.package]
+    subjects = [_subject(group, inputs.timeout(timeout), options) for group in programs]
+    shared: CheckOptions = {
+        "matrix": matrix,
+        "network": network,
+        "writable": writable,
+        "no_sandbox": no_sandbox,
+    }
+    shared |= {"timeout": timeout} if timeout else {}
     threads = _threads(jobs)
     if out is not None:
         output.prepare(here / out)
@@ -89,15 +100,24 @@ def run(
     observer = observer or Observer()
     for warning in opening.warning(access, f", for each of {count(len(variants), 'variant')}"):
         observer.note(masker()(warning))
+    observer.planned(sum(len(group.methods) for group in groups))
     cells, interrupted = try_all(subjects, observer, threads)
+    described = {one.scenario.id: one.scenario for one in groups}.values()
+    infos = [_info(scenario, newest) for scenario in described]
+    if not interrupted and (releases := [group for group in groups if group.scenario.package]):
+        of_releases, interrupted = Projects(here, shared, observer).cells(releases)
+        cells += of_releases
+    if draft_issues and not interrupted:
+        from spawnlab.commands.drafts import with_drafts  # `reduce`, which it calls, calls `run`
+
+        infos, interrupted = with_drafts(infos, described, cells, here, shared, observer)
 
     status = (
         ExitStatus.INTERRUPTED
         if interrupted
         else _status(cells, on or ([] if all_environments else ["local"]))
     )
-    described = {one.scenario.id: one.scenario for one in groups}.values()
-    shown = masked(Results((), tuple(_info(scenario, newest) for scenario in described)))
+    shown = masked(Results((), tuple(infos)))
     results = Results(cells, shown.scenarios, __version__, interrupted, status)
     if out is not None:
         output.write(here / out, _for_files(results, variants))
@@ -180,10 +200,14 @@ def _info(scenario: Scenario, newest: bool) -> ScenarioInfo:
         scenario.references,
         tuple(_listing(scenario, variant, newest) for variant in scenario.variants),
         scenario.library,
+        scenario.package,
+        narrowed_to(scenario) if scenario.package else (),
     )
 
 
 def _listing(scenario: Scenario, variant: Variant, newest: bool) -> Listing:
+    if scenario.package:
+        return Listing(variant.name, as_a_check(scenario))
     # Where the variants differ by a release, the same program would be shown twice with no difference.
     shared = set.intersection(*(set(other.packages.requirements) for other in scenario.variants))
     pins = [line for line in variant.packages.requirements if line not in shared]

@@ -8,14 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from spawnlab.config.document import Document
+from spawnlab.config.narrowing import narrowing
 from spawnlab.config.schema import KeyPath, unknown
 from spawnlab.config.versions import fits
-from spawnlab.errors import InputError
-from spawnlab.model import Condition, Outcome, Packages, Rule, Scenario, Variant
+from spawnlab.debug import log
+from spawnlab.errors import InputError, UsageError
+from spawnlab.model import CHECK, Condition, Narrowing, Outcome, Packages, Rule, Scenario, Variant
 from spawnlab.project.requirements import normalised, package_in, path_in
 
 _SUFFIXES = (".yaml", ".yml")
 _INLINE_PROGRAM = "main.py"
+_ONLY_FOR_A_RELEASE = ("tests", "keyword", "command", "expect")
+_NOT_FOR_A_RELEASE = ("variants", "root", "library")
 
 
 def load_scenarios(folder: Path, signatures: Collection[str]) -> list[Scenario]:
@@ -87,10 +91,15 @@ class _Reader:
             raise self._document.error(("root",), f"the root {data['root']!r} is not a folder")
         tags = tuple(tag.lower() for tag in data.get("tags", ()))
         folders = _home(file).relative_to(catalogue).parts[:-1]
-        variants = tuple(self._variant(name, fields) for name, fields in data["variants"].items())
+        package = self._package()
+        variants = (
+            (self._tests_of_the_release(),)
+            if package
+            else tuple(self._variant(name, fields) for name, fields in data["variants"].items())
+        )
         return Scenario(
             id=scenario_id(file),
-            title=data["title"].strip(),
+            title=data.get("title", (package or "").replace("==", " ")).strip(),
             root=self._root,
             variants=variants,
             copies_root=_owns_folder(file) or "root" in data,
@@ -101,9 +110,41 @@ class _Reader:
             python=self._python(data, ()),
             os=tuple(data.get("os", ())),
             needs=tuple(data.get("needs", ())),
-            timeout=data.get("timeout", Scenario.timeout),
+            timeout=data.get("timeout", None if package else Scenario.timeout),
             library=self._library(variants),
+            package=package,
+            narrowing=self._narrowing(),
         )
+
+    def _package(self) -> str | None:
+        """Returns the release that it names, if any, and refuses the keys of the other kind of scenario."""
+        package: str | None = self._data.get("package")
+        for key in _NOT_FOR_A_RELEASE if package else _ONLY_FOR_A_RELEASE:
+            if key in self._data:
+                problem = f"{key!r} {'does not go' if package else 'goes only'} with 'package'"
+                hint = "; put it in a variant" if key in ("command", "expect") else ""
+                raise self._document.error((key,), problem + hint)
+        if package is None:
+            return None
+        from packaging.requirements import InvalidRequirement, Requirement
+
+        try:
+            if not Requirement(package).url:
+                return "".join(package.split())
+        except InvalidRequirement as error:
+            log.debug("%s", error)
+        problem = f"{package!r} is not a name with a version, such as 'pebble==5.2.3'"
+        raise self._document.error(("package",), problem)
+
+    def _narrowing(self) -> Narrowing:
+        try:
+            return narrowing(self._data.get("keyword"), self._data.get("tests", ()))
+        except UsageError as error:
+            raise self._document.error(("keyword",), str(error).replace("-k", "the keyword", 1)) from None
+
+    def _tests_of_the_release(self) -> Variant:
+        command = tuple(self._data.get("command", ()))
+        return Variant(CHECK[1], command, packages=self._packages({}, ()), rules=self._rules(self._data, ()))
 
     def _library(self, variants: tuple[Variant, ...]) -> str | None:
         if "library" not in self._data:
@@ -131,10 +172,7 @@ class _Reader:
             source=fields.get("source"),
             packages=self._packages(fields, path),
             timeout=fields.get("timeout"),
-            rules=tuple(
-                self._rule(rule, (*path, "expect", index))
-                for index, rule in enumerate(fields.get("expect", ()))
-            ),
+            rules=self._rules(fields, path),
         )
 
     def _program(self, text: str, path: KeyPath) -> str:
@@ -165,6 +203,10 @@ class _Reader:
                 problem = f"{text!r} is not a pip requirement, such as 'numpy==2.2.1'"
                 raise self._document.error((*path, "requires", index), problem) from None
         return requirements
+
+    def _rules(self, fields: dict[str, Any], path: KeyPath) -> tuple[Rule, ...]:
+        rules = enumerate(fields.get("expect", ()))
+        return tuple(self._rule(rule, (*path, "expect", index)) for index, rule in rules)
 
     def _rule(self, fields: dict[str, Any], path: KeyPath) -> Rule:
         when = fields.get("when", {})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from spawnlab.model import Control, RunSpec, Timing
+from spawnlab.model import CONFIRMED, Control, RunSpec, Timing
 from spawnlab.verdict.decide import open_questions
 from spawnlab.verdict.ledger import Ledger, Question
 from spawnlab.verdict.observation import Observation
@@ -21,8 +21,12 @@ _MOST_PARTS_WHEN_OPEN = 4  # which leaves room for every method's first run
 def next_runs(ledger: Ledger) -> tuple[Question, ...]:
     """Returns the runs to make now, each with what it would settle. None is left once there is a verdict."""
     chosen, seconds_left = [], _seconds_left(ledger)
+    # A verdict that is not confirmed is lost, so those runs come on top where they have no real effects.
+    confirms = ledger.conditions.needs_confirming and not ledger.conditions.is_open
 
     def can_afford(question: Question) -> bool:
+        if confirms and len(ledger.runs) >= MOST_RUNS:
+            return question.rule == CONFIRMED
         is_too_deep = question.spec.subjects and len(ledger.runs) >= MOST_RUNS - _KEPT_FROM_SEARCHES
         return question.is_first or not (is_too_deep or _likely_seconds(question.spec, ledger) > seconds_left)
 
@@ -31,6 +35,8 @@ def next_runs(ledger: Ledger) -> tuple[Question, ...]:
         if seconds <= seconds_left or question.is_first:
             chosen.append(question)
             seconds_left -= seconds
+    if confirms and chosen and chosen[0].rule == CONFIRMED:
+        return tuple(chosen)
     further_parts = (
         sum(seen.run.parts - 1 for seen in ledger.observations()) if ledger.conditions.is_open else 0
     )

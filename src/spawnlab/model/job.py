@@ -67,6 +67,7 @@ class Job:
     test_timeout: float | None = None
     runs_every_test: bool = False  # no test that fails or hangs keeps the others from running
     chooses_tests: bool = False  # those that could show nothing new are left out
+    needs_confirming: bool = False  # its verdict stands only as far as runs without the probe agree
     control: Control | None = None
     subjects: tuple[str, ...] = ()  # of the control
     is_brief: bool = False  # it is watched for a hang from its start, and more often

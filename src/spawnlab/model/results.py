@@ -15,6 +15,9 @@ CHECK = ("check", "main")  # the scenario and the variant of `check`'s cells
 # The rules among a cell's reasons that a report looks for.
 COMPARED = "effects"
 PINNED = "pinned"
+CONFIRMED = "confirmed"
+# A project's listings that are for its bug report.
+REDUCED, PATCH = "reduced", "patch"
 
 
 class Outcome(StrEnum):
@@ -167,6 +170,8 @@ class ScenarioInfo:
     references: tuple[str, ...] = ()
     listings: tuple[Listing, ...] = ()
     library: str | None = None  # the package that it is about, as a key of its cells' `packages`
+    package: str | None = None  # the requirement of the release whose own tests it runs
+    narrowed_to: tuple[str, ...] = ()  # the options that choose among those tests
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from spawnlab.model.job import Packages
 from spawnlab.model.results import Outcome
+from spawnlab.model.suites import Narrowing
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Rule:
 @dataclass(frozen=True)
 class Variant:
     name: str
-    command: tuple[str, ...]
+    command: tuple[str, ...]  # for a release, empty means the tests that are found
     program: str | None = None  # relative to the scenario's root
     source: str | None = None  # inline code, written to `program` in each cell
     packages: Packages = field(default_factory=Packages)
@@ -55,3 +56,5 @@ class Scenario:
     needs: tuple[str, ...] = ()  # commands of this machine, such as a database server
     timeout: float | None = 20.0
     library: str | None = None  # the normalised name of the package that it is about
+    package: str | None = None  # a release, whose own tests are its one variant
+    narrowing: Narrowing = field(default_factory=Narrowing)  # of those tests

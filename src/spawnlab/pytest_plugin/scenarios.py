@@ -106,7 +106,8 @@ class ScenarioFile(pytest.File):
                 name = f"{scenario.id}[{group.variant.name}-{method}{where}]"
                 item = CellItem.from_parent(self, name=name, origin=self, group=group, method=method)
                 item.extra_keyword_matches.update(scenario.tags)
-                if planning.LIBRARIES in scenario.tags and not self.config.getoption("spawnlab_libraries"):
+                installs = {planning.LIBRARIES, planning.PROJECTS} & set(scenario.tags)
+                if installs and not self.config.getoption("spawnlab_libraries"):
                     item.add_marker(pytest.mark.skip(reason="it installs packages; add --spawnlab-libraries"))
                 yield item
 

@@ -30,6 +30,7 @@ class Reproduction:
     packages: Packages
     on: tuple[str, ...]  # the environments that it was measured in
     notes: tuple[str, ...] = ()
+    is_confirmed: bool = True  # it failed alike when it was run as a scenario
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Finisher:
             if cell.environment.name in self._environments() and cell.outcome.is_verdict
         ]
         made = self._reproduction(program, cells, next(self._package_choices(program)))
-        return replace(made, notes=(*made.notes, note))
+        return replace(made, notes=(*made.notes, note), is_confirmed=False)
 
     def _environments(self) -> dict[str, str]:
         """By name, each one's spelling for `run`."""

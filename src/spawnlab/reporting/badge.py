@@ -7,7 +7,7 @@ from html import escape
 from spawnlab.model import Outcome, Results
 from spawnlab.reporting import wording
 from spawnlab.reporting.escaping import one_line
-from spawnlab.reporting.libraries import Library, Status
+from spawnlab.reporting.libraries import Standing, Status
 
 _LABEL = "start methods"
 _CHARACTER_WIDTH = 6.3
@@ -30,8 +30,8 @@ def badge(results: Results) -> str:
     return _svg(wording.standing(cells), colour)
 
 
-def library_badge(library: Library) -> str:
-    return _svg(library.standing.text, _COLOURS[library.standing.status])
+def package_badge(standing: Standing) -> str:
+    return _svg(standing.text, _COLOURS[standing.status])
 
 
 def _svg(message: str, colour: str) -> str:

@@ -20,7 +20,9 @@ from spawnlab.model import (
     Role,
 )
 from spawnlab.project.layout import supports_tests
+from spawnlab.reporting import projects
 from spawnlab.reporting.diagnoses import hazards
+from spawnlab.reporting.grid import arrange
 from spawnlab.reporting.suite_table import Kind, suite_table
 from spawnlab.reporting.wording import count, listed
 
@@ -51,6 +53,8 @@ def headline(results: Results) -> str:
             return "Interrupted before there was a verdict."
         if ran and any(cell.outcome in (Outcome.ERROR, Outcome.NOT_RUN) for cell in cells):
             return "No verdict: nothing failed, but not everything could be run and observed."
+    if any(info.package for info in results.scenarios) and cells:
+        return _matrix_headline(results)
     if not ran and results.interrupted:
         return "Interrupted before there was a verdict."
     if not ran and any((cell.reason or "").startswith(NOT_SET_UP) for cell in cells):
@@ -60,7 +64,7 @@ def headline(results: Results) -> str:
             "No verdict: spawnlab itself failed." if any(cell.duration for cell in cells) else "Nothing ran."
         )
     if not is_check(cells):
-        return _catalogue_headline(ran)
+        return _matrix_headline(results)
     return _interrupted_headline(ran) if results.interrupted else _check_headline(ran)
 
 
@@ -182,6 +186,15 @@ def _nothing_broke(cells: Sequence[Cell], passed: Sequence[str]) -> str:
     verdict = f"Works {where}" if statuses == {0} or suite.rows else f"Behaves the same {where}"
     harmless = "had no effect here" if is_compared else "failed no test"
     return f"{verdict}, with {count(found, 'hazard')} that {harmless}." if found else f"{verdict}."
+
+
+def _matrix_headline(results: Results) -> str:
+    real = projects.projects(arrange(results).rows)
+    theirs = {info.id for info in results.scenarios if info.package}
+    ours = [cell for cell in results.cells if cell.outcome.is_verdict and cell.scenario not in theirs]
+    return " ".join(
+        [*([projects.summary(real)] if real else []), *([_catalogue_headline(ours)] if ours else [])]
+    )
 
 
 def _catalogue_headline(cells: Sequence[Cell]) -> str:

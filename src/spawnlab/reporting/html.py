@@ -25,7 +25,7 @@ def render(
 ) -> str:
     """Compiling the templates takes longer than most pages do, so they can be kept in the folder `compiled`.
 
-    `has_badges` says that the libraries' badges and libraries.json are written beside the page.
+    `has_badges` says that the files for libraries and projects, such as badges, are written beside the page.
     """
     import jinja2
 
@@ -51,7 +51,7 @@ def render(
         results=results,
         changes=changes,
         has_badges=has_badges,
-        headline=re.split(r"(?<=\.) (?=Another)", headline(results)),
+        headline=re.split(r"(?<=\.) (?=Another|Of )", headline(results)),
     )
 
 

@@ -54,11 +54,14 @@ def libraries(rows: Sequence[Row]) -> list[Library]:
     by_name: dict[str, list[list[Row]]] = {}
     for _, own in groupby(rows, lambda row: row.scenario.id):
         variants = list(own)
-        # A results file is input, so its names may be anything.
-        name = re.sub(r"[^a-z0-9]+", "-", (variants[0].scenario.library or "").lower())[:100].strip("-")
-        if name:
+        if name := safe_name(variants[0].scenario.library or ""):
             by_name.setdefault(name, []).append(variants)
     return [Library(name, own, _worst(own)) for name, own in sorted(by_name.items())]
+
+
+def safe_name(name: str) -> str:
+    """Returns it fit for a file's name and an address. A results file is input, so its names may be anything."""
+    return re.sub(r"[^a-z0-9]+", "-", name.lower())[:100].strip("-")
 
 
 def subject(row: Row) -> str:
@@ -84,9 +87,9 @@ def _worst(scenarios: Sequence[Sequence[Row]]) -> Standing:
     standings = [_standing(variants) for variants in scenarios]
     status = min((one.status for one in standings), key=list(Status).index)
     alike = [one for one, standing in zip(scenarios, standings, strict=True) if standing.status is status]
-    broken = _methods(cell for variants in alike for cell in _cells(variants) if cell.outcome.is_broken)
+    broken = [cell for variants in alike for cell in _cells(variants) if cell.outcome.is_broken]
     if status in (Status.BREAKS, Status.NEEDS_CARE):
-        return Standing(status, f"{status.replace('-', ' ')} {_under(broken)}")
+        return Standing(status, f"{status.replace('-', ' ')} {under(broken)}")
     # The one that claims least: the latest mending, or the fewest methods.
     return max(
         (one for one in standings if one.status is status),
@@ -119,21 +122,23 @@ def _standing(variants: Sequence[Row]) -> Standing:
 
 
 def _unbroken(first: Row, cells: Sequence[Cell]) -> Standing:
-    passed = _passed(first)
+    passed = [cell for cell in first.cells.values() if cell.outcome is Outcome.PASS]
     if not passed:
         has_run = any(cell.outcome.is_verdict for cell in first.cells.values())
         return Standing(Status.UNKNOWN, "no start method was tested" if has_run else "not measured")
-    text = f"passes {_under(passed)}"
+    text = f"passes {under(passed)}"
     if any(cell.outcome in (Outcome.ERROR, Outcome.NOT_RUN) for cell in cells):
         return Standing(Status.UNKNOWN, f"{text}; not all was run")
     if any(cell.is_surprise for cell in cells):  # the run may have missed what its scenario is about
         return Standing(Status.UNKNOWN, "passes, against its scenario's expectation")
-    if passed == ["fork"]:
+    if _methods(passed) == ["fork"]:
         return Standing(Status.UNKNOWN, "tested only under fork")
     return Standing(Status.PASSES, text)
 
 
-def _under(methods: Sequence[str]) -> str:
+def under(cells: Iterable[Cell]) -> str:
+    """Returns their start methods, as in `under spawn and forkserver`."""
+    methods = _methods(cells)
     return f"under {'every method' if len(methods) == len(START_METHODS) else ' and '.join(methods)}"
 
 
@@ -150,10 +155,6 @@ def _is_newer(row: Row, others: Sequence[Row]) -> bool:
 
 def _cells(rows: Iterable[Row]) -> list[Cell]:
     return [cell for row in rows for cell in row.cells.values()]
-
-
-def _passed(row: Row) -> list[str]:
-    return _methods(cell for cell in row.cells.values() if cell.outcome is Outcome.PASS)
 
 
 def _methods(cells: Iterable[Cell]) -> list[str]:

@@ -40,7 +40,7 @@ def summary(results: Results, changes: Sequence[Change] | None = None) -> str:
     return "\n".join(lines) + "\n"
 
 
-def bug_report(results: Results, command: str) -> str:
+def bug_report(results: Results, command: str, further: Sequence[str] = ()) -> str:
     """The verdict, the findings with their source, the tests and the sites, for one project's tracker."""
     cells = results.cells
     shown = [cell for cell in cells if cell.outcome is not Outcome.UNSUPPORTED] or cells
@@ -69,7 +69,7 @@ def bug_report(results: Results, command: str) -> str:
         parts.append("\n".join(_listing(["Start site", "Reached"], sorted(rows, key=lambda row: row[1]))))
     if rerun := next((cell.rerun for cell in cells if cell.outcome.is_broken), None):
         parts += ["### To reproduce", markdown_block(rerun, "console")]
-    return "\n\n".join([*parts, markdown(wording.measured(results))]) + "\n"
+    return "\n\n".join([*parts, *further, markdown(wording.measured(results))]) + "\n"
 
 
 def _circumstances(cells: Sequence[Cell]) -> Iterator[str]:

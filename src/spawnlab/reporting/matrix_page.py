@@ -1,16 +1,16 @@
-"""What the matrix page's three views show: the defaults, the libraries and the full grid."""
+"""What the matrix page's views show: the projects, the defaults, the libraries and the full grid."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
 from spawnlab.diagnosis.signatures import signatures
-from spawnlab.model import Cell, Outcome, Results
-from spawnlab.reporting import defaults, libraries, wording
-from spawnlab.reporting.badge import library_badge
+from spawnlab.model import Cell, Outcome, Results, ScenarioInfo
+from spawnlab.reporting import defaults, libraries, projects, scope, wording
+from spawnlab.reporting.badge import package_badge
 from spawnlab.reporting.grid import Band, Row, arrange, environments
 from spawnlab.reporting.page_data import Changed, link, matrix_data
 from spawnlab.results.compare import Change, ChangeKind
@@ -38,6 +38,15 @@ class _Slots:
     def by_default(self, row: Row, platforms: Sequence[defaults.Platform]) -> list[_Slot | None]:
         answers = (defaults.answer(row, platform) for platform in platforms)
         return [self._slot(one.cells, one.remark) if one else None for one in answers]
+
+    def of_release(self, one: projects.Release, platforms: Sequence[defaults.Platform]) -> list[_Slot | None]:
+        """A failure that is no start method's fault must not read as one."""
+        return [
+            replace(slot, remark="; ".join(filter(None, ["no start method is blamed", slot.remark])))
+            if slot and slot.cell.cause not in (None, projects.NO_FORK) and slot.cell not in one.breaking
+            else slot
+            for slot in self.by_default(one.row, platforms)
+        ]
 
     def sound_fix(self, variants: Sequence[Row], platforms: Sequence[defaults.Platform]) -> _Slot | None:
         """A fix that passes wherever the scenario ran needs no row of its own."""
@@ -73,8 +82,11 @@ def context(results: Results, changes: Sequence[Change]) -> dict[str, Any]:
     ran = [cell for cell in results.cells if cell.outcome.is_verdict]
     platforms = defaults.platforms(grid.rows)
     library_rows = [row for row in grid.rows if row.scenario.library]
-    # Libraries have a view of their own, so in the others they come last.
-    families = sorted(_families(grid.rows), key=lambda family: bool(family[1][0][0].scenario.library))
+    real = projects.projects(grid.rows)
+    # Libraries and projects have views of their own, so in the others they come last.
+    families = sorted(_families(grid.rows), key=lambda family: _rank(family[1][0][0].scenario))
+    # With one platform the defaults are a single column, which says nothing about the other methods.
+    overview = "defaults" if sum(bool(one.pythons) for one in platforms) > 1 else "grid"
     return {
         "grid": grid,
         "families": families,
@@ -83,11 +95,14 @@ def context(results: Results, changes: Sequence[Change]) -> dict[str, Any]:
         ],
         "platforms": platforms,
         "tally": defaults.tally,
-        # With one platform the defaults are a single column, which says nothing about the other methods.
-        "first_view": "defaults" if sum(bool(one.pythons) for one in platforms) > 1 else "grid",
+        "first_view": "projects" if real else overview,
+        "projects": real,
+        "project_platforms": defaults.platforms([row for row in grid.rows if row.scenario.package]),
+        "project_tally": projects.tally,
+        "covered": scope.covered,
         "libraries": libraries.libraries(library_rows),
         "library_platforms": defaults.platforms(library_rows),
-        "library_badge": library_badge,
+        "package_badge": package_badge,
         "subject": libraries.subject,
         "use": libraries.use,
         "versions": libraries.versions,
@@ -101,6 +116,10 @@ def context(results: Results, changes: Sequence[Change]) -> dict[str, Any]:
         "signatures": signatures(),
         "data": matrix_data(results, changed),
     }
+
+
+def _rank(scenario: ScenarioInfo) -> tuple[bool, bool]:
+    return bool(scenario.package), bool(scenario.library)
 
 
 def _families(rows: Sequence[Row]) -> list[tuple[str, list[list[Row]]]]:

@@ -11,6 +11,7 @@ from spawnlab.codec import map_text
 from spawnlab.diagnosis.signatures import signature_data, signatures, squeezed_expression
 from spawnlab.model import Cell, Finding, Outcome, Results, Role
 from spawnlab.reporting import diagnoses, wording
+from spawnlab.reporting.projects import name_of
 from spawnlab.reporting.suite_table import tally
 from spawnlab.results.compare import Change
 from spawnlab.text import printable
@@ -76,8 +77,9 @@ def matrix_data(results: Results, changed: Changed) -> str:
                 "title": info.title,
                 "summary": info.summary,
                 "library": info.library,
+                "project": name_of(info),
                 "references": info.references,
-                "listings": list(map(vars, info.listings)),
+                "listings": [] if info.package else list(map(vars, info.listings)),
             }
             for info in results.scenarios
         ],

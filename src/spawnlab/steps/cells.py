@@ -32,8 +32,8 @@ def with_decision(cell: Cell, decision: Decision, tests: Collection[str]) -> Cel
         exit_code=answer.exit_code,
         duration=answer.duration,
         methods_used=tuple(sorted(evidence.starts)),
-        stdout=_clipped(answer.stdout),
-        stderr=_clipped(answer.stderr),
+        stdout=clipped(answer.stdout),
+        stderr=clipped(answer.stderr),
         findings=tuple(
             advised(finding, cell.packages, waiting, _has_a_pool(finding, evidence))
             for finding in decision.findings
@@ -88,10 +88,11 @@ def _has_a_pool(finding: Finding, evidence: Evidence) -> bool:
     return any(start.purpose in ("pool", "executor") for start in there or starts)
 
 
-def _clipped(text: str) -> str:
-    if len(text) <= 2 * _KEPT_OUTPUT:
+def clipped(text: str, kept: int = _KEPT_OUTPUT) -> str:
+    """Returns it with no more than `kept` characters at each end."""
+    if len(text) <= 2 * kept:
         return text
     # Cut between lines where there are any, so that no secret is cut in half and escapes its mask.
-    head, tail = text[:_KEPT_OUTPUT], text[-_KEPT_OUTPUT:]
+    head, tail = text[:kept], text[-kept:]
     head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
     return f"{head}\n[... the middle is left out ...]\n{tail}"

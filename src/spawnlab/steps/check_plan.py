@@ -11,10 +11,11 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from spawnlab import __version__
 from spawnlab.config import allow_list
+from spawnlab.config.narrowing import narrowing
 from spawnlab.diagnosis.signatures import signatures
 from spawnlab.errors import ExitStatus, UsageError
 from spawnlab.guest.protocol import RUN_FOLDER
@@ -44,7 +45,7 @@ from spawnlab.runners.interpreters import find_program, interpreter_of
 from spawnlab.steps import fetching, inputs, notebook, opening
 from spawnlab.steps.cells import harness_status, rerun_options
 from spawnlab.steps.inputs import PathLike
-from spawnlab.steps.narrowing import from_the_root, narrowing, without_own_filter
+from spawnlab.steps.narrowing import from_the_root, without_own_filter
 from spawnlab.steps.progress import Observer
 from spawnlab.steps.recovery import as_set_up_errors
 from spawnlab.steps.suite_setup import Setup, set_up_suite
@@ -98,9 +99,14 @@ class Plan:
 
     def for_variants(self) -> Plan:
         """Returns the plan of a job that goes on to run other programs than the user's own."""
-        return replace(
-            self, jobs={setup: replace(job, author=Author.VARIANT) for setup, job in self.jobs.items()}
-        )
+        return self._with_jobs(author=Author.VARIANT)
+
+    def for_publishing(self) -> Plan:
+        """Returns the plan whose verdict must be confirmed by runs without the probe."""
+        return self._with_jobs(needs_confirming=True)
+
+    def _with_jobs(self, **changes: Any) -> Plan:
+        return replace(self, jobs={setup: replace(job, **changes) for setup, job in self.jobs.items()})
 
     def subjects(self, piped: Path | None, edits: Mapping[str, bytes] | None = None) -> list[Subject]:
         """`edits` replace the user's files. Those with a fork come first, for the others to be held against."""
@@ -123,6 +129,7 @@ class Plan:
         ]
 
     def run(self, piped: Path | None, observer: Observer) -> Results:
+        observer.planned(len(self.jobs) * len(self.methods))
         return self.results(*try_all(self.subjects(piped), observer, command_python=self.python))
 
     def results(self, cells: tuple[Cell, ...], interrupted: bool) -> Results:
@@ -157,7 +164,7 @@ def plan_check(
     allow, access = options.get("allow"), access_of(here, options)
     allowed = allow_list.read_allow_list(here / allow, signatures()) if allow else allow_list.AllowList()
     timeout = inputs.timeout(options.get("timeout"))
-    narrowed = narrowing(options.get("expression"), options.get("tests", ()))
+    narrowed = narrowing(options.get("expression"), inputs.words("tests", options.get("tests", ())))
     setups = _setups(command, here, options, access, narrowed, observer)
     root = setups[0].packages.base
     narrowed = from_the_root(narrowed, here, root)

@@ -66,6 +66,7 @@ class Checker:
 
         subjects = [replace(one, keep=partial(keep, one.spec.name)) for one in self._subjects(files)]
         subjects = subjects[:1] if only_the_first else subjects
+        self._observer.planned(len(subjects) * len(self.plan.methods))
         results = self.plan.results(*try_all(subjects, self._observer, command_python=self.plan.python))
         if results.interrupted:
             raise Interrupted(results)

@@ -1,30 +1,12 @@
-"""Reads `-k` and `--test`."""
+"""Fits `-k` and `--test` to the project and its command."""
 
 from __future__ import annotations
 
-import ast
 import os
-import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from spawnlab.errors import UsageError
 from spawnlab.model import Narrowing
-from spawnlab.steps import inputs
-
-
-def narrowing(expression: str | None, tests: Sequence[str]) -> Narrowing:
-    """Raises UsageError for an expression that is not words joined by `and`, `or`, `not` and brackets."""
-    text = " ".join((expression or "").split())
-    logic = re.sub(r"[^\s()]+", lambda word: word[0] if word[0] in ("and", "or", "not") else "True", text)
-    try:
-        nodes = list(ast.walk(ast.parse(logic or "True", mode="eval")))
-    except (SyntaxError, RecursionError, MemoryError):
-        nodes = []
-    if not nodes or any(isinstance(node, ast.Call | ast.Tuple) for node in nodes):
-        raise UsageError(f"-k {text!r} is not an expression such as 'pool and not slow'")
-    return Narrowing(text, tuple(test.removeprefix("./") for test in inputs.words("tests", tests)))
 
 
 def from_the_root(narrowed: Narrowing, here: Path, root: Path) -> Narrowing:

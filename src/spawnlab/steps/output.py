@@ -15,7 +15,7 @@ from spawnlab.reporting import html
 from spawnlab.results.compare import Change
 from spawnlab.results.store import write_results
 from spawnlab.runners import cache
-from spawnlab.steps.own_files import is_replaceable
+from spawnlab.steps.own_files import is_replaceable, unplain_folder
 
 DEFAULT_FOR_REPORTS = Path("reports/latest")  # of `run` and `report`
 DEFAULT = Path(".spawnlab/latest")  # setuptools would take a visible folder for a package of a flat layout
@@ -62,7 +62,7 @@ def write(
     try:
         _refuse_foreign_files(folder, (*_ALWAYS, *(further or ())))  # the program may have written there
         write_results(folder / "results.json", results, is_derived)
-        page = html.render(results, changes, _compiled_templates(), "libraries.json" in (further or ()))
+        page = html.render(results, changes, _compiled_templates(), "badge.svg" in (further or ()))
         write_atomically(folder / "index.html", page)
         for name, text_of in (further or {}).items():
             write_atomically(folder / name, text_of(results))
@@ -72,8 +72,8 @@ def write(
 
 def _refuse_foreign_files(folder: Path, names: Iterable[str]) -> None:
     for file in (folder / name for name in names):
-        if file.parent != folder and (file.parent.is_symlink() or file.parent.is_file()):
-            raise UsageError(f"{file.parent} is not a plain folder; move it, or give --out another folder")
+        if obstacle := unplain_folder(file, folder):
+            raise UsageError(f"{obstacle} is not a plain folder; move it, or give --out another folder")
         if not is_replaceable(file):
             raise UsageError(f"{file} was not written by spawnlab; move it, or give --out another folder")
 

@@ -36,10 +36,17 @@ def is_replaceable(file: Path) -> bool:
     return bool(re.search(_MARKS["badge.svg" if file.suffix == ".svg" else file.name], text, re.DOTALL))
 
 
-def badges_in(folder: Path) -> list[Path]:
-    """The libraries' badges that an earlier report left."""
-    badges = folder / "badges"
-    return [] if badges.is_symlink() else [file for file in sorted(badges.glob("*.svg")) if is_ours(file)]
+def claims_in(folder: Path) -> list[Path]:
+    """The badges and bug reports on packages that an earlier report left."""
+    patterns = ("badges/*.svg", "projects/*/badge.svg", "projects/*/*/issue.md")
+    found = sorted(file for pattern in patterns for file in folder.glob(pattern))
+    return [file for file in found if not unplain_folder(file, folder) and is_ours(file)]
+
+
+def unplain_folder(file: Path, top: Path) -> Path | None:
+    """Returns a link or a file that stands where a folder between the two should."""
+    between = (top / folder for folder in file.relative_to(top).parents[:-1])
+    return next((folder for folder in between if folder.is_symlink() or folder.is_file()), None)
 
 
 def is_derived(results: Path) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from spawnlab.config.schema import unknown
 from spawnlab.errors import UsageError
@@ -14,7 +15,7 @@ from spawnlab.model import (
     Variant,
 )
 
-LIBRARIES = "libraries"
+LIBRARIES, PROJECTS = "libraries", "projects"  # the tags of those that run only when asked for
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def select(
     tags: Sequence[str] = (),
     libraries: bool = False,
 ) -> list[tuple[Scenario, Variant]]:
-    """A name is `ID` or `ID/VARIANT`. Names and tags add up; with neither, all but the libraries are chosen."""
+    """A name is `ID` or `ID/VARIANT`. Names and tags add up; with neither, all that install nothing are chosen."""
     pairs = [(scenario, variant) for scenario in scenarios for variant in scenario.variants]
     ids, full_names = [scenario.id for scenario in scenarios], [f"{s.id}/{v.name}" for s, v in pairs]
     for name in names:
@@ -48,14 +49,16 @@ def select(
         if LIBRARIES in scenario.tags and libraries:
             return True
         if not names and not tags:
-            return LIBRARIES not in scenario.tags
+            return not {LIBRARIES, PROJECTS} & set(scenario.tags)
         return bool(
             {scenario.id, f"{scenario.id}/{variant.name}"} & set(names) or wanted_tags & set(scenario.tags)
         )
 
     chosen = [pair for pair in pairs if is_chosen(*pair)]
     if not chosen:
-        raise UsageError(f"every scenario has the tag {LIBRARIES!r}; ask for them with --tag {LIBRARIES}")
+        needed = [tag for tag in (LIBRARIES, PROJECTS) if tag in known_tags]
+        named, options = " or ".join(map(repr, needed)), " ".join(f"--tag {tag}" for tag in needed)
+        raise UsageError(f"every scenario has the tag {named}; ask for them with {options}")
     return chosen
 
 
@@ -66,8 +69,12 @@ def plan(
     shard: tuple[int, int] = (1, 1),
 ) -> list[Group]:
     chosen = tuple(method for method in START_METHODS if method in methods or not methods)
-    groups = [Group(scenario, variant, spec, chosen) for spec in specs for scenario, variant in variants]
     index, count = shard
     if not 1 <= index <= count:
         raise UsageError(f"there is no shard {index} of {count}; they count from 1")
-    return groups[index - 1 :: count]
+    # A release's environments stay together too, so that Windows can be held against a fork.
+    return [
+        Group(scenario, variant, spec, chosen)
+        for number, (spec, (position, (scenario, variant))) in enumerate(product(specs, enumerate(variants)))
+        if (position if scenario.package else number) % count == index - 1
+    ]

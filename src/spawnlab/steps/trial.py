@@ -71,7 +71,6 @@ def try_all(
 
     mask, is_check = masker(), any(subject.is_a_check for subject in subjects)
     with_fork: list[Experiment] = []
-    observer.planned(sum(len(subject.methods) for subject in subjects))
     pool = Pool[list[Cell]](threads, lambda message: observer.note(mask(message)), command_python, is_check)
     trials, interrupted = pool.run(
         (Trial(one, pool, observer, mask, with_fork) for one in subjects), concluded
@@ -114,6 +113,7 @@ class Trial(Watcher):
             is_a_check=subject.is_a_check,
             chooses_tests=subject.job.chooses_tests,
             status_may_be_an_answer=subject.is_a_check,
+            needs_confirming=subject.job.needs_confirming,
             has_deadline=subject.job.timeout is not None,
             is_open=subject.spec.access.is_open,
             tests_asked_for=subject.job.narrowing.tests,

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import fields
 
-from spawnlab.model import Outcome, Reason
+from spawnlab.model import CONFIRMED, Outcome, Reason
 from spawnlab.verdict import (
+    confirmation,
     differences,
     explanation,
     hazards,
@@ -39,6 +40,7 @@ RULES: dict[str, Callable[[Cases, Inquiry], Cases]] = {
     "hazards": hazards.with_hazards,
     "asked for": scope.doubting_missing_tests,
     "serial": scope.noting_serial_work,
+    CONFIRMED: confirmation.only_what_is_confirmed,
 }
 
 

@@ -17,6 +17,7 @@ class Conditions:
     is_a_check: bool = False  # the user's own command, which is looked into further than a scenario
     chooses_tests: bool = False  # later methods leave out the tests that no method can reach
     status_may_be_an_answer: bool = False  # as a linter's is; in a scenario any status but 0 is a failure
+    needs_confirming: bool = False  # the verdict is a public claim about someone else's project
     has_deadline: bool = False  # the user gave one
     is_open: bool = False  # the sandbox lets some effects out
     is_windows: bool = False

@@ -109,7 +109,7 @@ function drawDetail(dialog, cell, siblings) {
   return close;
 }
 
-// Below a library that is shown alone: each scenario's fix and programs, and the Markdown for its badge.
+// Below a library that is shown alone: each scenario's fix and programs.
 function drawLibraryNotes(notes, ids) {
   notes.querySelector(".uses").replaceChildren(...[...ids].map((id) => {
     const scenario = data().scenarios.get(id);
@@ -119,10 +119,13 @@ function drawLibraryNotes(notes, ids) {
       fix && html("p", {}, html("b", {}, "Fix: "), data().shared[fix[1]]),
       programs(scenario.listings), references(scenario.references));
   }));
+}
+
+function drawBadgeMarkdown(notes, fragment) {
   const snippet = notes.querySelector("[data-badge]");
   if (!snippet) return;
   const page = location.protocol.startsWith("http") ? location.href.split("#")[0] : null;
   const address = (path) => (page ? new URL(path, page).href : path).replace(/[()]/g, (mark) => (mark === "(" ? "%28" : "%29"));
-  const link = `${page ? "" : "index.html"}#library=${notes.dataset.library}`;
+  const link = `${page ? "" : "index.html"}${fragment}`;
   snippet.textContent = `[![start methods](${address(snippet.dataset.badge)})](${address(link)})`;
 }

@@ -13,14 +13,14 @@ function summary(row) {
     const columns = [...row.cells].slice(1).map((slot) => members(slot.querySelector("a")));
     const findings = columns.map((cells) => cells.flatMap((cell) => cell.findings ?? []));
     const facts = new Set(findings.flat().flatMap((finding) => [finding.signature, ...finding.facts.map(([, text]) => text)]));
-    const { title, summary: about, library } = data().scenarios.get(row.dataset.scenario) ?? {};
+    const { title, summary: about, library, project } = data().scenarios.get(row.dataset.scenario) ?? {};
     summaries.set(row, {
       results: columns.map(([cell]) =>
         cell && VERDICTS.includes(cell.outcome) && `${cell.outcome} ${cell.findings?.[0].signature}`),
       signatures: findings.map((own) => new Set(own.map((finding) => finding.signature))),
       errors: [...facts].filter((text) => /^\w+: ./.test(text)).map(squeeze),
-      text: squeeze([row.cells[0].textContent, title, about, library, ...facts].join("|")),
-      library,
+      text: squeeze([row.cells[0].textContent, title, about, library, project, ...facts].join("|")),
+      packages: new Set([library, project, ...columns.flat().flatMap((cell) => cell.packages?.match(/[^\s,]+(?= )/g) ?? [])]),
     });
   }
   return summaries.get(row);
@@ -30,7 +30,7 @@ function searcher(query) {
   const whole = squeeze(query.slice(0, 2000));
   const recognised = data().patterns.find(([pattern]) => new RegExp(pattern).test(whole))?.[1];
   const words = query.split(/\s+/).map(squeeze);
-  return (row) => row.library === packageName(query)
+  return (row) => row.packages.has(packageName(query))
     || row.signatures.some((own) => own.has(recognised))
     || words.every((word) => row.text.includes(word))
     || row.errors.some((error) => whole.includes(error));
@@ -45,7 +45,7 @@ function showRows(view, tests) {
     row.classList.toggle("alone", previous?.dataset.scenario !== row.dataset.scenario);
     previous = row;
   }
-  for (const body of view.querySelectorAll("tbody:not(#tally)")) {
+  for (const body of view.querySelectorAll("tbody:not(.tally)")) {
     body.hidden = !body.querySelector("tr[data-scenario]:not([hidden])");
   }
   const count = rows.filter((row) => !row.hidden).length;
@@ -57,22 +57,35 @@ function filterDefaults(view, { q }) {
   return showRows(view, q ? [searcher(q)] : []);
 }
 
-// A package's name wins over a mention of it in another's text.
-function filterLibraries(view, { q, library }) {
-  const bodies = [...view.querySelectorAll("tbody")];
+// A package's name wins over a mention of it in another's text. Returns how many are shown, and of how many.
+function filterPackages(view, kind, q, alone, drawNotes) {
+  const bodies = [...view.querySelectorAll(`tbody[data-${kind}]`)];
   let shown = bodies.filter(({ dataset }) =>
-    (library ? dataset.library === packageName(library) : dataset.library.includes(packageName(q ?? ""))));
+    (alone ? dataset[kind] === packageName(alone) : dataset[kind].includes(packageName(q ?? ""))));
   if (q && !shown.length) {
     const matches = searcher(q);
     shown = bodies.filter((body) => rowsOf(body).some((row) => matches(summary(row))));
   }
   for (const body of bodies) body.hidden = !shown.includes(body);
-  document.getElementById("all-libraries").hidden = !library;
-  for (const notes of view.querySelectorAll(".library-notes")) {
-    notes.hidden = shown.length !== 1 || notes.dataset.library !== shown[0].dataset.library;
-    if (!notes.hidden) drawLibraryNotes(notes, new Set(rowsOf(shown[0]).map((row) => row.dataset.scenario)));
+  view.querySelector(".back").hidden = !alone;
+  for (const notes of view.querySelectorAll(".package-notes")) {
+    notes.hidden = shown.length !== 1 || notes.dataset[kind] !== shown[0].dataset[kind];
+    if (notes.hidden) continue;
+    drawNotes?.(notes, new Set(rowsOf(shown[0]).map((row) => row.dataset.scenario)));
+    drawBadgeMarkdown(notes, `#${kind}=${notes.dataset[kind]}`);
   }
-  return shown.length ? `${shown.length} of ${bodies.length} libraries` : "No library here matches";
+  return [shown.length, bodies.length];
+}
+
+function filterLibraries(view, { q, library }) {
+  const [shown, all] = filterPackages(view, "library", q, library, drawLibraryNotes);
+  return shown ? `${shown} of ${all} libraries` : "No library here matches";
+}
+
+function filterProjects(view, { q, project }) {
+  view.querySelector(".tally").hidden = Boolean(q || project);
+  const [shown, all] = filterPackages(view, "project", q, project);
+  return shown ? `${shown} of ${all} projects` : "No project here matches";
 }
 
 const gridTable = document.querySelector("table.grid");

@@ -4,9 +4,11 @@ const form = document.getElementById("filters");
 const dialog = document.getElementById("detail");
 const tabs = document.getElementById("views");
 const GRID_FILTERS = ["platform", "method", "signature", "differ"];
+// A view with a `single` can show one package alone, which the address names by that key.
 const VIEWS = {
+  projects: { filter: filterProjects, hint: "Type a project's name", single: "project" },
   defaults: { filter: filterDefaults, hint: "Paste an error line, or type a name" },
-  libraries: { filter: filterLibraries, hint: "Type a package's name" },
+  libraries: { filter: filterLibraries, hint: "Type a package's name", single: "library" },
   grid: { filter: filterGrid, hint: "Paste an error line, or type a name" },
 };
 const section = (name) => document.getElementById(`view-${name}`);
@@ -20,22 +22,23 @@ function moveTabStop(link) {
   if (link) link.tabIndex = 0;
 }
 
-function fragmentOf({ view, library, ...filters }) {
+function fragmentOf({ view, library, project, ...filters }) {
   const given = Object.entries(filters).filter(([, value]) => value);
   const named = view === tabs.dataset.first && !given.length ? [] : [["view", view]];
-  return new URLSearchParams(library ? { library } : [...named, ...given]).toString();
+  return new URLSearchParams(library ? { library } : project ? { project } : [...named, ...given]).toString();
 }
 
 function stateOf(fragment) {
   const given = Object.fromEntries(new URLSearchParams(fragment));
-  const implied = given.library ? "libraries" : GRID_FILTERS.some((name) => given[name]) && "grid";
+  const implied = Object.keys(VIEWS).find((name) => given[VIEWS[name].single])
+    ?? (GRID_FILTERS.some((name) => given[name]) && "grid");
   const view = [given.view, implied, tabs.dataset.first].find((name) => section(name));
-  const kept = ["q", ...({ grid: GRID_FILTERS, libraries: ["library"] }[view] ?? [])];
+  const kept = ["q", ...(view === "grid" ? GRID_FILTERS : [VIEWS[view].single].filter(Boolean))];
   return { view, ...Object.fromEntries(kept.map((name) => [name, given[name]])) };
 }
 
 function show() {
-  const { view, q, library } = state;
+  const { view, q, library, project } = state;
   for (const tab of tabs.children) {
     section(tab.dataset.view).hidden = tab.dataset.view !== view;
     tab.ariaCurrent = tab.dataset.view === view ? "page" : null;
@@ -44,9 +47,18 @@ function show() {
   document.body.dataset.view = view;
   form.elements.q.placeholder = VIEWS[view].hint;
   const count = VIEWS[view].filter(section(view), { ...state, q: q?.trim() });
-  const filtered = q || library || GRID_FILTERS.some((name) => state[name]);
+  const filtered = q || library || project || GRID_FILTERS.some((name) => state[name]);
   document.getElementById("shown").textContent = filtered ? count : "";
+  document.getElementById("elsewhere").replaceChildren(...namesakes(q?.trim() || library || project, view));
   moveTabStop(section(view).querySelector("tbody:not([hidden]) > tr:not([hidden]) > td:not([hidden]) a"));
+}
+
+// Links to the package of that name in the other views that have it.
+function namesakes(name, view) {
+  return Object.entries(VIEWS).filter(([other, { single }]) => name && single && other !== view
+    && section(other)?.querySelector(`tbody[data-${single}="${CSS.escape(packageName(name))}"]`))
+    .map(([other, { single }]) =>
+      html("a", { href: `#${new URLSearchParams({ [single]: packageName(name) })}` }, `${packageName(name)} in ${other[0].toUpperCase()}${other.slice(1)}`));
 }
 
 function showStateInAddress() {
@@ -81,7 +93,7 @@ function followAddress() {
     else field.value = state[name] ?? "";
   }
   show();
-  if (state.library || fragment.startsWith("signature=")) tabs.scrollIntoView();
+  if (state.library || state.project || fragment.startsWith("signature=")) tabs.scrollIntoView();
 }
 
 function neighbour(link, key) {
