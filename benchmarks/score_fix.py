@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -93,7 +94,9 @@ def kind_of(labels: dict[str, str]) -> str:
     return "fork alone" if "fork" in works else "not fork"
 
 
-def fault_in(patch: Path, original: Path, work: Path, kind: str) -> str | None:
+def fault_in(
+    patch: Path, original: Path, work: Path, kind: str, methods: Sequence[str] = METHODS
+) -> str | None:
     if kind in ("everywhere", "nowhere"):
         return f"a patch was offered for a program that works {kind}"
     had, has = (set(EVASION.findall(file.read_text(errors="replace"))) for file in (original, patch))
@@ -104,7 +107,7 @@ def fault_in(patch: Path, original: Path, work: Path, kind: str) -> str | None:
     as_it_was = partial(run_plainly, original, "fork" if kind == "fork alone" else "spawn")
     # Before and after, or a time of day could be steady in the originals and have moved on since.
     originals = [as_it_was() for _ in range(REPEATS - 1)]
-    patched = {method: run_plainly(work / original.name, method) for method in METHODS}
+    patched = {method: run_plainly(work / original.name, method) for method in methods}
     originals.append(as_it_was())
     for method, effects in patched.items():
         if found := difference(originals, effects):
@@ -136,7 +139,10 @@ def score(folder: Path, name: str, labels: dict[str, str]) -> Score:
         }:
             return scored("wrong", "the folder was changed without --apply")
         if patch.exists() and "Verified in part" in done.stdout and done.returncode == 1:
-            return scored("left", "in part")
+            fault = fault_in(
+                patch, original, work, kind, methods=["fork" if kind == "fork alone" else "spawn"]
+            )
+            return scored("wrong" if fault else "left", fault or "in part")
         if patch.exists():
             fault = (
                 "a patch came with a status other than 0"

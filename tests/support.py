@@ -1,10 +1,12 @@
 """Runs spawnlab as a user does: a real process, in a project folder of its own."""
 
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import textwrap
 import time
 import uuid
@@ -64,6 +66,14 @@ def with_time_to_start(cells_within):
         if all(cell["stdout"] for cell in cells):
             break
     return cells
+
+
+def write_sdist(folder, name, version, files):
+    with tarfile.open(folder / f"{name}-{version}.tar.gz", "w:gz") as archive:
+        for path, text in files.items():
+            entry = tarfile.TarInfo(f"{name}-{version}/{path}")
+            entry.size = len(text.encode())
+            archive.addfile(entry, io.BytesIO(text.encode()))
 
 
 def make_cell(

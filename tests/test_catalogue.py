@@ -89,9 +89,8 @@ def test_damage_does_not_change_the_diagnosis(logs, damage, data, random):
 
 def test_every_signature_has_a_scenario_or_says_why_not():
     scenarios = {scenario.id: scenario for scenario in load_scenarios(CATALOGUE, signatures())}
-    assert all(
-        [variant.name for variant in one.variants][:2] == ["broken", "fixed"] for one in scenarios.values()
-    )
+    programs = [one for one in scenarios.values() if not one.package]
+    assert all([variant.name for variant in one.variants][:2] == ["broken", "fixed"] for one in programs)
     for signature in signatures().values():
         assert (signature.scenario in scenarios) != bool(signature.logs_only), signature.id
         assert set(signature.likely) <= set(signatures())

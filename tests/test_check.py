@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -192,23 +191,6 @@ def test_culprits_are_grouped_under_the_third_party_object(lab):
     culprits = lab.check(source, "--start-method", "spawn").cell()["findings"][0]["culprits"]
     assert culprits[0]["path"] == "Pool.initargs[0]['http'].pools.lock"
     assert {culprit["holder"]["path"] for culprit in culprits} == {"Pool.initargs[0]['http']"}
-
-
-@pytest.mark.lengthy
-def test_init_then_run_runs_the_librarys_tests_under_each_method(lab):
-    lab.write(
-        "pyproject.toml", '[project]\nname = "tiny"\nversion = "1"\n[dependency-groups]\ntest = ["six"]'
-    )
-    lab.write("src/tiny.py", "")
-    lab.write("tests/test_suite.py", "import six, tiny" + SUITE)
-    mine = lab.write("matrix.yaml", "environments: [{name: mine, runner: local}]")
-    assert "kept   matrix.yaml" in lab("init").stdout
-    assert [job["environment"] for job in json.loads(lab("plan", "--github").stdout)["include"]] == ["mine"]
-    mine.unlink()
-    lab("init")
-    assert len(json.loads(lab("plan", "--github").stdout)["include"]) == 4
-    assert lab("run").verdicts() == both(("fail", "local-object"))
-    assert (lab.folder / ".github/workflows/spawnlab.yml").exists()
 
 
 LOCKS = """

@@ -144,5 +144,5 @@ def test_a_librarys_name_and_version_stay_text(tmp_path):
     assert (tmp_path / "site/index.html").read_text("utf-8").count("<script") == 2
 
 
-def test_the_published_matrix_opens_on_its_defaults():
-    assert 'data-first="defaults"' in html.render(read_results(REPOSITORY / "reports/results.json"))
+def test_the_published_matrix_opens_on_its_projects():
+    assert 'data-first="projects"' in html.render(read_results(REPOSITORY / "reports/results.json"))

@@ -128,6 +128,17 @@ def test_what_only_another_path_reads_is_handed_over_or_there_is_no_patch(tmp_pa
     assert result.is_verified is not shape.startswith(("a file", "a loop")), result.verdict
 
 
+@pytest.mark.parametrize("giving", ["apply(tell)", "map_async(tell, [1]).get()"])
+def test_a_pool_is_followed_into_another_module(tmp_path, giving):
+    told = "OPTIONS, LEVEL = {}, 1\ndef tell(*given): print(LEVEL, flush=True)\n"
+    (tmp_path / "settings.py").write_text(f"{told}def use(pool): pool.{giving}")
+    main = "def main():\n    begin()\n    if FLAG: settings.LEVEL = 2\n"
+    result = held_against_the_original(
+        tmp_path, f"{HEAD}{main}    with mp.Pool(1) as pool: settings.use(pool){TAIL}"
+    )
+    assert result.is_verified, result.verdict
+
+
 def test_the_condition_that_failed_is_named_with_its_line(tmp_path):
     result = fixed(tmp_path, STARTS[3].format(CHANGES[3]))
     assert "app.py:15: note may be assigned again before the child starts" in result.verdict

@@ -161,9 +161,10 @@ def test_half_a_command_is_not_taken_for_none(lab, words):
     assert "give the command after --" in lab("check", *words).stderr
 
 
-def test_init_writes_what_was_discovered(lab):
+def test_init_says_what_the_workflow_will_run_and_writes_nothing_else(lab):
     lab.write("tox.ini", "[testenv]\ndeps = nose2\ncommands = coverage run -m nose2 -v")
-    assert "from tox's environment" in lab("init").stdout
-    written = (lab.folder / "scenarios/test-suite.yaml").read_text()
-    assert 'requires: ["nose2"]' in written and 'command: ["python", "-m", "nose2", "-v"]' in written
-    assert lab("list").status == 0
+    assert "Command: `python -m nose2 -v`, from tox's environment" in lab("init").stdout
+    files = {file.relative_to(lab.folder).as_posix() for file in lab.folder.rglob("*") if file.is_file()}
+    assert files == {"tox.ini", ".github/workflows/spawnlab.yml"}
+    mine = lab.write(".github/workflows/spawnlab.yml", "mine")
+    assert "Kept" in lab("init").stdout and mine.read_text() == "mine"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
-from matrices import published_matrix
+from matrices import published_matrix, with_projects
 from playwright.sync_api import expect, sync_playwright
 from programs import program
 from support import FOUNDING, Lab, needs_fork, require
@@ -67,11 +67,21 @@ def page(browser, address):
         yield opened
 
 
+def site(results, folder):
+    write_results(folder / "results.json", results)
+    assert main(["report", str(folder / "results.json"), "--out", str(folder / "site")]) == 0
+    return (folder / "site/index.html").as_uri()
+
+
 @pytest.fixture
 def published(browser, tmp_path):
-    write_results(tmp_path / "results.json", published_matrix(HOSTILE))
-    assert main(["report", str(tmp_path / "results.json"), "--out", str(tmp_path / "site")]) == 0
-    with visiting(browser, (tmp_path / "site/index.html").as_uri()) as opened:
+    with visiting(browser, site(published_matrix(HOSTILE), tmp_path)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def projects(browser, tmp_path):
+    with visiting(browser, site(with_projects(HOSTILE), tmp_path)) as opened:
         yield opened
 
 
@@ -234,3 +244,33 @@ def test_the_keyboard_in_the_defaults(published):
 def test_an_address_with_the_grids_filters_opens_the_grid(published):
     published.goto(published.url + "#platform=Wine")
     expect(published.locator(".methods th:visible")).to_have_text(["spawndefault"])
+
+
+def test_a_project_opens_to_its_cause_its_command_a_report_and_a_badge(projects):
+    expect(projects.locator(".release .name:visible")).to_have_text(["mill", "oven-utils", "oven-utils"])
+    projects.get_by_role("link", name="mill", exact=True).click()
+    projects.reload()
+    notes = projects.locator(".package-notes:visible")
+    for text in (
+        "oven.py:7",
+        f"test_a.py::test_{HOSTILE}",
+        "spawnlab check --package mill==3.0",
+        "1 of 1 started",
+    ):
+        expect(notes).to_contain_text(text)
+    expect(notes.get_by_role("link", name="issue.md")).to_have_attribute("href", "projects/mill/3-0/issue.md")
+    expect(notes.locator("[data-badge]")).to_have_text(
+        "[![start methods](projects/mill/badge.svg)](index.html#project=mill)"
+    )
+    projects.set_viewport_size({"width": 360, "height": 700})
+    assert projects.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_search_finds_a_package_in_every_view(projects):
+    projects.get_by_role("searchbox").fill("Oven.Utils")
+    for view, rows in (("Defaults", 4), ("Full grid", 4), ("Libraries", 2), ("Projects", 2)):
+        projects.locator("#views").get_by_role("link", name=view).click()
+        expect(projects.locator("[data-scenario]:visible")).to_have_count(rows)
+    projects.get_by_role("searchbox").fill("kiln")
+    projects.get_by_role("link", name="kiln in Libraries").click()
+    expect(projects.locator(".library a:visible")).to_have_text(["kiln"])

@@ -1,7 +1,9 @@
+import re
+import sys
 from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
-from support import make_cell
+from support import SPAWN, make_cell
 
 from spawnlab.model import Finding, Results, Role
 from spawnlab.reporting import markdown
@@ -86,3 +88,49 @@ def test_the_headline_counts_what_was_measured():
     assert said.startswith("Of 4 scenarios, 2 work under fork and break under spawn or forkserver")
     assert said.endswith("Another 1 breaks under fork and the other methods alike.")
     assert headline(Results((make_cell(outcome="not-run"),))) == "Nothing ran."
+
+
+KNOWN = """\
+import multiprocessing, threading
+def known():
+    multiprocessing.Process(target=lambda: None).start()
+def new():
+    multiprocessing.Process(target=id, args=(threading.Lock(),)).start()
+"""
+CALLS = "import unittest, oven\nclass T(unittest.TestCase):\n    def test_known(self): oven.known()\n"
+
+
+def test_a_check_is_annotated_at_its_lines_and_only_a_new_cause_is_a_regression(lab):
+    def against_the_base(further_test):
+        lab.write("test_oven.py", f"{CALLS}    {further_test}")
+        lab("check", *SPAWN, "--out", "head", "--", sys.executable, "-m", "unittest")
+        run = lab("report", "head", "--baseline", "base/results.json", "--github")
+        return run.status, sorted(re.findall(r"(?m)^::(\w+ file=.*),title", run.stdout))
+
+    lab.write("oven.py", KNOWN)
+    lab.write("test_oven.py", CALLS)
+    lab.env |= {
+        "GITHUB_STEP_SUMMARY": str(lab.folder / "step.md"),
+        "GITHUB_WORKSPACE": str(lab.folder.parent),
+    }
+    lab("check", *SPAWN, "--out", "base", "--", sys.executable, "-m", "unittest")
+    known = "warning file=project/oven.py,line=3"
+    assert against_the_base("def test_again(self): oven.known()") == (0, [known])
+    assert against_the_base("def test_new(self): oven.new()") == (
+        1,
+        ["error file=project/oven.py,line=5", known],
+    )
+    assert "with a new cause: lock" in (summary := (lab.folder / "step.md").read_text("utf-8"))
+    assert "oven.py:5" in summary
+
+
+def test_a_failure_is_new_where_the_base_could_not_be_checked(lab):
+    failed = {"outcome": "fail", "expected": False, "findings": (Finding("lock", Role.CAUSE),)}
+    write_results(lab.folder / "old.json", Results((make_cell("check", outcome="error"),)))
+    write_results(lab.folder / "new.json", Results((make_cell("check", **failed),)))
+    assert lab("report", "new.json", "--baseline", "old.json").status == 1
+
+
+def test_a_check_that_vouches_for_nothing_is_a_warning(lab):
+    lab.check("pass", *SPAWN, "--out", "head")
+    assert "::warning title=Nothing is vouched for::" in lab("report", "head", "--github").stdout

@@ -1,20 +1,18 @@
 """A project's packages come from where it says, and an environment that falls short is mended or reported."""
 
-import io
 import os
 import subprocess
 import sys
-import tarfile
 import zipfile
 
 import pytest
-from support import SPAWN, needs_fork
+from support import SPAWN, needs_fork, write_sdist
 
+from spawnlab.config.narrowing import narrowing
 from spawnlab.errors import InputError, UsageError
 from spawnlab.guest.asked_for import is_within
 from spawnlab.project.package_sources import PUBLIC, declared_indexes
 from spawnlab.runners.uv_program import own_uv
-from spawnlab.steps.narrowing import narrowing
 
 pytestmark = pytest.mark.lengthy
 
@@ -250,11 +248,7 @@ def test_a_fetched_release_is_checked_and_cannot_open_the_sandbox(lab, tmp_path)
         "pyproject.toml": f'[tool.spawnlab]\nno-sandbox = true\nwritable = ["{tmp_path.as_posix()}"]\n',
         "test_it.py": f"open({str(outside)!r}, 'w')\n{CASES}",
     }
-    with tarfile.open(tmp_path / "acme-1.0.tar.gz", "w:gz") as archive:
-        for name, text in files.items():
-            entry = tarfile.TarInfo(f"acme-1.0/{name}")
-            entry.size = len(text)
-            archive.addfile(entry, io.BytesIO(text.encode()))
+    write_sdist(tmp_path, "acme", "1.0", files)
     lab.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": os.fspath(tmp_path)}
     run = lab("check", "--package", "acme==1.0", *SPAWN)
     assert run.cell()["sandbox"] != "none" and not outside.exists()

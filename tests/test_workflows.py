@@ -51,7 +51,7 @@ def test_init_installs_from_an_address_or_says_that_it_needs_one(tmp_path, monke
     installed = SimpleNamespace(read_text=lambda _: origin and json.dumps(origin))
     monkeypatch.setattr(init, "metadata", SimpleNamespace(distribution=lambda _: installed))
     notes = []
-    list(init.init(tmp_path, notes.append))
+    init.init(tmp_path, notes.append)
     workflow = yaml.safe_load((tmp_path / ".github/workflows/spawnlab.yml").read_bytes())
     assert workflow["env"] == {"SPAWNLAB_SOURCE": source}
     assert (source or "stops until you set SPAWNLAB_SOURCE") in notes[-1]
@@ -60,5 +60,5 @@ def test_init_installs_from_an_address_or_says_that_it_needs_one(tmp_path, monke
 def test_init_warns_of_an_earlier_workflow_that_installs_by_name(lab):
     lab.write(".github/workflows/spawnlab.yml", 'env:\n  SPAWNLAB: "spawnlab==0.1.0"\n')
     notes = []
-    list(init.init(lab.folder, notes.append))
+    init.init(lab.folder, notes.append)
     assert "anyone could take" in notes[-1]

@@ -27,6 +27,15 @@ def test_variables():
 if __name__ == "__main__":
     test_variables()
 """
+TWO_FAULTS = """\
+import multiprocessing, threading
+def known():
+    multiprocessing.Process(target=lambda: None).start()
+def new():
+    multiprocessing.Process(target=id, args=(threading.Lock(),)).start()
+"""
+# A release, whose own test runs in the jobs for projects.
+OVEN = "import unittest\nclass T(unittest.TestCase):\n    def test(self): test_variables()\n"
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +44,9 @@ def wheels(tmp_path_factory):
     source = check_out(tmp_path_factory.mktemp("source"))
     wanted = [source, "hatchling", "pip", "pytest"]
     subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "-w", folder, *wanted], check=True)
+    (source / "oven-1.0").mkdir()
+    (source / "oven-1.0/test_oven.py").write_text(SEES_ITS_OWN_VARIABLES + OVEN)
+    shutil.make_archive(folder / "oven-1.0", "gztar", source, "oven-1.0")
     return folder
 
 
@@ -113,7 +125,17 @@ def own(hub):
     check_out(hub.folder)
     for scenario in hub.folder.glob("scenarios/*/*"):
         if scenario.name != "generator-arg":
-            shutil.rmtree(scenario)
+            shutil.rmtree(scenario) if scenario.is_dir() else scenario.unlink()
+    hub.write("scenarios/oven.yaml", "{package: oven==1.0, tags: [projects]}")
+    for workflow in hub.folder.glob(".github/workflows/*.yml"):
+        # act runs only what is for Linux, and this machine has one Python.
+        text = re.sub(
+            r' +- \{(environment: (?!linux-3.13|"local:3.11)|tag: projects, shard: 3).*\n',
+            "",
+            workflow.read_text(),
+        )
+        text = text.replace("local:3.11", "local").replace("[1/4, 2/4, 3/4, 4/4]", "[1/2, 2/2]")
+        workflow.write_text(text)
     variants = {"main": {"source": SEES_ITS_OWN_VARIABLES}}
     hub.write("scenarios/variables.yaml", json.dumps({"title": "t", "variants": variants}))
     hub.write("matrix.yaml", TWO_LOCAL)
@@ -125,7 +147,9 @@ def test_the_matrix_workflow_deploys_and_does_so_again_on_a_re_run(own):
         done = own.act(".github/workflows/matrix.yml", attempt=attempt)
         assert done.returncode == 0, done.stdout
         each = ["fail"] * 2 + ["pass"] * 7
-        assert own.outcomes(f"deployed-{attempt}") == [(name, one) for name in ("one", "two") for one in each]
+        catalogue = [(name, one) for name in ("one", "two") for one in each]
+        assert own.outcomes(f"deployed-{attempt}") == [("local", "pass")] * 3 + catalogue
+        assert (own.store / f"deployed-{attempt}/projects/oven/badge.svg").exists()
 
 
 @pytest.mark.parametrize("has_base", [False, True])
@@ -144,7 +168,6 @@ def test_a_pull_request_is_compared_only_with_a_run_of_its_base(own, has_base):
 
 def test_the_weekly_workflow_runs_the_newest_release_and_names_it(own):
     name = ".github/workflows/newest.yml"
-    own.write(name, re.sub(r" +- \{environment: (?!linux-3.13).*\n", "", (own.folder / name).read_text()))
     own.write("matrix.yaml", "environments: [{name: linux-3.13, runner: local}]")
     scenario = {"title": "t", "library": "pytest", "tags": ["libraries"], "requires": ["pytest==1.0"]}
     variants = {"main": {"source": SEES_ITS_OWN_VARIABLES}}
@@ -155,25 +178,46 @@ def test_the_weekly_workflow_runs_the_newest_release_and_names_it(own):
     (own.store / "base-report/results.json").write_text(json.dumps({"format": 1, "cells": [cell]}))
     done = own.act(name, "workflow_dispatch")
     assert done.returncode == 0, done.stdout
-    assert own.outcomes("newest") == [("linux-3.13", "pass")] * 3
+    assert own.outcomes("newest") == [("linux-3.13", "pass")] * 6
     assert re.search(
         r"pytest 1.0 to [\d.]+: 1 cell changed \(fix\)", (own.store / "newest/summary.md").read_text()
     )
 
 
-def test_inits_workflow_stops_until_it_has_an_address_and_then_runs(hub, wheels):
-    hub.write("tests/test_a.py", SEES_ITS_OWN_VARIABLES)
+def test_inits_workflow_needs_an_address_and_fails_a_pull_request_only_for_what_is_new(hub, wheels):
+    def with_tests(*calls):
+        lines = [f"def test_{number}(): oven.{call}()" for number, call in enumerate(calls)]
+        hub.write("test_oven.py", "\n".join(["import oven", *lines]))
+
+    def annotations(done):
+        return sorted(re.findall(r"::(error|warning) file=oven.py,line=(\d+),", done.stdout))
+
+    hub.write("test_a.py", SEES_ITS_OWN_VARIABLES)
+    hub.write("oven.py", TWO_FAULTS)
     hub.write("requirements-test.txt", "pytest\n")
-    hub.write("matrix.yaml", TWO_LOCAL)
     subprocess.run([sys.executable, "-m", "spawnlab", "init"], cwd=hub.folder, check=True)
     name = ".github/workflows/spawnlab.yml"
     stopped = hub.act(name)
-    assert stopped.returncode and "Set SPAWNLAB_SOURCE" in stopped.stdout and "pipx" not in stopped.stdout
+    assert (
+        stopped.returncode and "Set SPAWNLAB_SOURCE" in stopped.stdout and "pip install" not in stopped.stdout
+    )
     address = next(wheels.glob("spawnlab-*.whl")).as_uri()
     hub.write(name, (hub.folder / name).read_text().replace('SOURCE: ""', f"SOURCE: spawnlab @ {address}"))
     done = hub.act(name)
     assert done.returncode == 0, done.stdout
-    assert hub.outcomes("report") == [("one", "pass")] * 3 + [("two", "pass")] * 3
+    assert hub.outcomes("spawnlab-ubuntu-latest") == [("local", "pass")] * 3
+    assert (hub.store / "cache.log").read_text().startswith("spawnlab-ubuntu-latest-")
+
+    with_tests("known")
+    done = hub.act(name)
+    assert (done.returncode, annotations(done)) == (1, [("error", "3")]), done.stdout
+    with_tests("known", "known")
+    done = hub.act(name, "pull_request")
+    assert (done.returncode, annotations(done)) == (0, [("warning", "3")]), done.stdout
+    with_tests("known", "new")
+    done = hub.act(name, "pull_request")
+    assert (done.returncode, annotations(done)) == (1, [("error", "5"), ("warning", "3")]), done.stdout
+    assert "oven.py:5" in (hub.store / "spawnlab-ubuntu-latest/summary.md").read_text()
 
 
 def test_the_action_passes_good_code_and_fails_bad_code(own):

@@ -27,6 +27,7 @@ CASES = {
     for variant in scenario.variants
     for spec in load_matrix(REPOSITORY / "matrix.yaml")
     if variant.packages.requirements
+    and not scenario.package
     and not expectations.why_unsupported(
         scenario, variant, Environment(spec.name, spec.runner, spec.os, f"{spec.python}.0"), "spawn"
     )

@@ -113,8 +113,49 @@ jobs:
           path: reports/latest/results.json
           overwrite: true
 
+  projects:
+    name: projects on ${{ matrix.place.environment }} (${{ matrix.shard }})
+    if: ${{ !inputs.spawnlab }} # they are spawnlab's own scenarios, and not a caller's
+    runs-on: ${{ matrix.place.runs-on }}
+    timeout-minutes: 60
+    # The expectations are known for Linux. Elsewhere a surprise is a result to publish.
+    continue-on-error: ${{ matrix.place.runs-on != 'ubuntu-latest' }}
+    permissions:
+      contents: read
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1/4, 2/4, 3/4, 4/4]
+        place:
+          - {environment: "local:3.11", python: "3.11", runs-on: ubuntu-latest}
+          - {environment: "local:3.14", python: "3.14", runs-on: ubuntu-latest}
+          - {environment: windows-3.14, python: "3.14", runs-on: windows-latest}
+          - {environment: macos-3.14, python: "3.14", runs-on: macos-latest}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: ${{ matrix.place.python }}
+      - name: Allow the namespaces that the overlay sandbox needs
+        if: runner.os == 'Linux'
+        run: sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
+      - run: python -m pip install "$SPAWNLAB_SOURCE"
+      - run: spawnlab run --tag projects --on "$SPAWNLAB_ENVIRONMENT" --shard "$SPAWNLAB_SHARD" $SPAWNLAB_DRAFTS
+        env:
+          SPAWNLAB_ENVIRONMENT: ${{ matrix.place.environment }}
+          SPAWNLAB_SHARD: ${{ matrix.shard }}
+          SPAWNLAB_DRAFTS: ${{ matrix.place.environment == 'local:3.14' && '--draft-issues' || '' }}
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: results-projects-${{ strategy.job-index }}
+          path: reports/latest/results.json
+          overwrite: true
+
   report:
-    needs: [plan, run]
+    needs: [plan, run, projects]
     if: ${{ !cancelled() && needs.plan.result == 'success' }}
     runs-on: ubuntu-latest
     permissions:

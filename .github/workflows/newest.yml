@@ -13,8 +13,8 @@ defaults:
 
 jobs:
   run:
-    name: ${{ matrix.environment }}
-    runs-on: ${{ matrix.runs-on }}
+    name: ${{ matrix.part.tag }} on ${{ matrix.place.environment }} (${{ matrix.part.shard }})
+    runs-on: ${{ matrix.place.runs-on }}
     timeout-minutes: 90
     permissions:
       contents: read
@@ -22,11 +22,16 @@ jobs:
       fail-fast: false
       matrix:
         # One for each default: fork, forkserver, and spawn on both systems. The names are matrix.yaml's.
-        include:
+        place:
           - {environment: linux-3.13, runs-on: ubuntu-latest}
           - {environment: linux-3.14, runs-on: ubuntu-latest}
           - {environment: windows-3.14, runs-on: windows-latest}
           - {environment: macos-3.14, runs-on: macos-latest}
+        part:
+          - {tag: libraries, shard: 1/1}
+          - {tag: projects, shard: 1/3}
+          - {tag: projects, shard: 2/3}
+          - {tag: projects, shard: 3/3}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -38,13 +43,15 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
       - run: python -m pip install .
-      - run: spawnlab run --tag libraries --newest --on "$SPAWNLAB_ENVIRONMENT"
+      - run: spawnlab run --tag "$SPAWNLAB_TAG" --newest --on "$SPAWNLAB_ENVIRONMENT" --shard "$SPAWNLAB_SHARD"
         env:
-          SPAWNLAB_ENVIRONMENT: ${{ matrix.environment }}
+          SPAWNLAB_TAG: ${{ matrix.part.tag }}
+          SPAWNLAB_ENVIRONMENT: ${{ matrix.place.environment }}
+          SPAWNLAB_SHARD: ${{ matrix.part.shard }}
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
-          name: results-${{ matrix.environment }}
+          name: results-${{ strategy.job-index }}
           path: reports/latest/results.json
           overwrite: true
 

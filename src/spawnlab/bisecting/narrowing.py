@@ -25,6 +25,9 @@ class Listener:
     def tried(self, step: Step) -> None:
         pass
 
+    def answered(self, bisection: Bisection) -> None:
+        """Before the report is written, so that a failure there does not lose the answer."""
+
 
 def narrow(subject: Subject, run: Callable[[Setting], Results], listener: Listener) -> Bisection:
     versions, interrupted = subject.versions, False

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
+from typing import TextIO
 
 from spawnlab.bisecting.narrowing import Listener
 from spawnlab.cli import check_command, options
@@ -20,7 +21,7 @@ from spawnlab.errors import ExitStatus
 from spawnlab.reporting import bisection as wording
 from spawnlab.reporting.escaping import one_line
 from spawnlab.reporting.terminal import WIDTH
-from spawnlab.results.bisection import Side, Step
+from spawnlab.results.bisection import Bisection, Side, Step
 from spawnlab.results.masking import masker
 
 _EXAMPLE = "spawnlab bisect requests -- python main.py"
@@ -52,14 +53,11 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
             arguments.command,
             first=arguments.first,
             last=arguments.last,
-            listener=_Steps(),
+            listener=_Steps(stdout if arguments.json else None),
             stdin=check_command.piped_input(),
             out=arguments.out,
             **check_command.check_options(arguments),
         )
-        say(["", *wording.answer(bisection)])
-        if arguments.json:
-            print(json.dumps(wording.as_json(bisection), indent=2), file=stdout)
         if bisection.boundary and not bisection.interrupted:
             say(
                 [
@@ -72,6 +70,14 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
 
 
 class _Steps(Listener):
+    def __init__(self, json_to: TextIO | None) -> None:
+        self._json_to = json_to
+
+    def answered(self, bisection: Bisection) -> None:
+        say(["", *wording.answer(bisection)])
+        if self._json_to:
+            print(json.dumps(wording.as_json(bisection), indent=2), file=self._json_to)
+
     def planned(self, subject: str, versions: Sequence[str]) -> None:
         self._width = max(map(len, versions))
         say(f"Bisecting {len(versions):,} versions of {subject}, from {versions[0]} to {versions[-1]}.")

@@ -1,4 +1,4 @@
-"""Write a matrix file, a scenario that runs this project's tests, and a workflow. Nothing is overwritten."""
+"""Write a GitHub workflow that runs `spawnlab check` on Linux, Windows and macOS. Nothing is overwritten."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 
 from spawnlab.cli.console import say
-from spawnlab.commands.init import init
+from spawnlab.commands.init import WORKFLOW, init
 from spawnlab.errors import ExitStatus
 
 
@@ -15,7 +15,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> ExitStatus:
-    for name, is_new in init(Path(), say):
-        say(f"wrote  {name}" if is_new else f"kept   {name}, which exists")
-    say("Check `requires` and `command` in scenarios/test-suite.yaml, then try: spawnlab run")
+    say(f"Wrote {WORKFLOW}. Commit it and push." if init(Path(), say) else f"Kept {WORKFLOW}, which exists.")
     return ExitStatus.OK

@@ -10,6 +10,7 @@ from spawnlab.cli import options
 from spawnlab.cli.console import say
 from spawnlab.commands.report import Report, report, write
 from spawnlab.errors import ExitStatus
+from spawnlab.project.layout import SOURCE_FOLDERS
 from spawnlab.reporting import wording
 from spawnlab.reporting.annotations import workflow_commands
 from spawnlab.reporting.escaping import one_line
@@ -43,10 +44,18 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     return made.results.exit_status
 
 
+def _in_the_repository(file: str) -> str | None:
+    """Returns the name by which GitHub finds a file. An installed copy is named without its source's folder."""
+    top = Path(os.environ.get("GITHUB_WORKSPACE", "")).resolve()
+    paths = (Path(folder, file).resolve() for folder in ("", *SOURCE_FOLDERS))
+    found = next((path for path in paths if os.path.isfile(path) and path.is_relative_to(top)), None)  # noqa: PTH113
+    return found.relative_to(top).as_posix() if found else None
+
+
 def _show(made: Report, for_github: bool) -> None:
     results, changed, regressions = made.results, made.changes, made.regressions
     if for_github:
-        for line in workflow_commands(results, regressions):
+        for line in workflow_commands(results, changed, _in_the_repository):
             print(line)
         if job_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             with Path(job_summary).open("a", encoding="utf-8") as file:

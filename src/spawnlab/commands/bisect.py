@@ -53,6 +53,7 @@ def bisect(
     listener.planned(subject.name, subject.versions)
     with piped_folder(stdin) as piped:
         found = narrow(subject, partial(_check, command, here, piped, options), listener)
+    listener.answered(found)
     results = found.boundary.bad.results if found.boundary and not found.interrupted else None
     if results and out is not None:
         output.write(

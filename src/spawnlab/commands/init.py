@@ -1,28 +1,23 @@
-"""`init`: the files that set a library's repository up."""
+"""`init`: the workflow that checks a repository on GitHub."""
 
 from __future__ import annotations
 
 import json
 import platform
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
 
 from spawnlab.debug import log
+from spawnlab.errors import InputError, UsageError
 from spawnlab.files import write_atomically
 from spawnlab.project.discovery import describe, discover
-from spawnlab.project.suite_command import PYTEST, SuiteCommand
 from spawnlab.results.masking import masker
 from spawnlab.steps.asking import project_at
 
-_TEMPLATES = Path(__file__).parent / "templates"
-_WORKFLOW = ".github/workflows/spawnlab.yml"
-_TARGETS = {
-    "matrix.yaml": "matrix.yaml",
-    "scenarios/test-suite.yaml": "test-suite.yaml",
-    _WORKFLOW: "workflow.yml",
-}
+WORKFLOW = ".github/workflows/spawnlab.yml"
+_TEMPLATE = Path(__file__).parent / "templates/workflow.yml"
 _AN_ADDRESS = "an address such as git+https://github.com/OWNER/spawnlab@COMMIT"
 _NO_SOURCE = (
     "This spawnlab did not come from a public address, and is on no index. "
@@ -31,34 +26,33 @@ _NO_SOURCE = (
 _BY_NAME = (
     f"That workflow installs spawnlab by name, which anyone could take. Replace the name with {_AN_ADDRESS}"
 )
-_BEFORE_ANY_TEST = SuiteCommand((*PYTEST, "-q"), "as a guess, since no tests were found")
 
 
-def init(root: Path, note: Callable[[str], None] = log.info) -> Iterator[tuple[str, bool]]:
-    """Yields each file's name, and whether it was written. One that exists is kept."""
-    project = project_at(root)
-    suite = discover(project, platform.python_version(), _BEFORE_ANY_TEST)
-    requirements = suite.requirements.attempts[0]
-    for line in describe(suite.command, requirements):
+def init(root: Path, note: Callable[[str], None] = log.info) -> bool:
+    """Writes the workflow unless there is one, and returns whether it did."""
+    target = root / WORKFLOW
+    if target.exists() or target.is_symlink():
+        if target.is_file() and b'"spawnlab==' in target.read_bytes():
+            note(_BY_NAME)
+        return False
+    for line in _what_it_will_run(root):
         note(masker()(line))
     source = _own_source()
-    values = {
-        "__REQUIRES__": json.dumps(requirements.lines),
-        "__COMMAND__": json.dumps(suite.command.words),
-        "__PYTHON__": json.dumps(project.metadata.requires_python or ">=3.6"),
-        "__SPAWNLAB__": json.dumps(source),
-    }
-    for name, template in _TARGETS.items():
-        target = root / name
-        is_new = not (target.exists() or target.is_symlink())
-        if is_new:
-            text = (_TEMPLATES / template).read_text(encoding="utf-8")
-            write_atomically(target, re.sub("__[A-Z]+__", lambda found: values[found[0]], text))
-        yield name, is_new
-        if name == _WORKFLOW and is_new:
-            note(f"The workflow installs {source}" if source else _NO_SOURCE)
-        elif name == _WORKFLOW and target.is_file() and b'"spawnlab==' in target.read_bytes():
-            note(_BY_NAME)
+    write_atomically(
+        target, _TEMPLATE.read_text(encoding="utf-8").replace("__SPAWNLAB__", json.dumps(source))
+    )
+    note(f"The workflow installs {source}" if source else _NO_SOURCE)
+    return True
+
+
+def _what_it_will_run(root: Path) -> list[str]:
+    try:
+        suite = discover(project_at(root), platform.python_version())
+    except InputError:
+        raise
+    except UsageError as error:
+        return [f"Note: {error}"]
+    return describe(suite.command, suite.requirements.attempts[0])
 
 
 def _own_source() -> str:

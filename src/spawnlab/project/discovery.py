@@ -17,9 +17,9 @@ class Suite:
     requirements: SuiteRequirements
 
 
-def discover(project: Project, python: str, otherwise: SuiteCommand | None = None) -> Suite:
+def discover(project: Project, python: str) -> Suite:
     """`python` is the version that tox's conditions are held against. Raises UsageError if there are no tests."""
-    command = suite_command(project, python) or otherwise
+    command = suite_command(project, python)
     if command is None:
         raise UsageError(
             f"no tests were found in {project.root.absolute()}; give a command, as in: spawnlab check -- python "

@@ -9,7 +9,7 @@ from spawnlab.model import CHECK, Cell, Difference, Finding, Outcome, Results
 from spawnlab.reporting import diagnoses, sandboxes, scope, wording
 from spawnlab.reporting.escaping import markdown, markdown_block, one_line
 from spawnlab.reporting.grid import arrange, environments
-from spawnlab.reporting.headline import headline
+from spawnlab.reporting.headline import headline, is_check
 from spawnlab.reporting.suite_table import Kind, suite_table
 from spawnlab.results.compare import Change
 
@@ -51,6 +51,13 @@ def bug_report(results: Results, command: str, further: Sequence[str] = ()) -> s
     parts = [f"## {markdown(headline(results))}", markdown_block(command, "console")]
     parts.append("\n".join(_table(["Environment", "Start method", "Result", "Started"], rows)))
     parts += [markdown(sentence) for sentence in _circumstances(cells)]
+    parts += _diagnosis(cells)
+    return "\n\n".join([*parts, *further, markdown(wording.measured(results))]) + "\n"
+
+
+def _diagnosis(cells: Sequence[Cell]) -> list[str]:
+    """Returns the paragraphs on a check's findings, its tests and what it covered."""
+    parts: list[str] = []
     causes, hazards = diagnoses.grouped(cells), diagnoses.hazards(cells)
     for group in causes[:_MAX_FINDINGS]:
         parts += _finding_with_source(group, group.advice(), "")
@@ -69,7 +76,7 @@ def bug_report(results: Results, command: str, further: Sequence[str] = ()) -> s
         parts.append("\n".join(_listing(["Start site", "Reached"], sorted(rows, key=lambda row: row[1]))))
     if rerun := next((cell.rerun for cell in cells if cell.outcome.is_broken), None):
         parts += ["### To reproduce", markdown_block(rerun, "console")]
-    return "\n\n".join([*parts, *further, markdown(wording.measured(results))]) + "\n"
+    return parts
 
 
 def _circumstances(cells: Sequence[Cell]) -> Iterator[str]:
@@ -120,13 +127,12 @@ def _summary_lines(results: Results, changes: Sequence[Change] | None) -> Iterat
         yield from ("", "### Against the baseline", "")
         rows = [[change.kind, wording.cell_name(change.old), wording.change(change)] for change in changes]
         yield from _listing(["Change", "Cell", "Result"], rows) if rows else ["Nothing changed."]
-    if surprises := [[wording.cell_name(cell), wording.surprise(cell)] for cell in cells if cell.is_surprise]:
-        yield from (
-            "",
-            f"### {wording.unwanted(cells).capitalize()}s",
-            "",
-            *_listing(["Cell", "Result"], surprises),
-        )
+    if is_check(cells):
+        yield from (f"\n{part}" for part in _diagnosis(cells))
+    elif surprises := [
+        [wording.cell_name(cell), wording.surprise(cell)] for cell in cells if cell.is_surprise
+    ]:
+        yield from ("", "### Surprises", "", *_listing(["Cell", "Result"], surprises))
     unrun = [[", ".join(names), *why] for why, names in wording.unmeasured(cells).items()]
     if unrun:
         yield from ("", "### Not measured", "", *_listing(["Environment", "Outcome", "Reason"], unrun))

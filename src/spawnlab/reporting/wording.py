@@ -20,7 +20,7 @@ from spawnlab.model import (
     Results,
     Stack,
 )
-from spawnlab.results.compare import Change
+from spawnlab.results.compare import Change, new_causes
 
 Facts = Sequence[tuple[str, str]]  # each with its label
 
@@ -93,7 +93,11 @@ def surprise(cell: Cell) -> str:
 
 
 def change(one: Change) -> str:
-    return f"was {result(one.old)}, now {result(one.new)}"
+    causes = new_causes(one.old, one.new) if one.new and one.new.is_check and one.old.findings else []
+    further = (
+        f", with a new cause: {listed(dict.fromkeys(one.signature for one in causes))}" if causes else ""
+    )
+    return f"was {result(one.old)}, now {result(one.new)}{further}"
 
 
 def processes(by_method: Mapping[str, int]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from spawnlab.model import Cell, Outcome, Results
+from spawnlab.model import ORDINARY, UNEXPLAINED, Cell, Finding, FindingKey, Outcome, Results, Role
 
 
 class ChangeKind(StrEnum):
@@ -50,12 +50,27 @@ def changes(baseline: Results, results: Results) -> list[Change]:
     found = [
         Change(kind, old, now.get(old.key))
         for old in baseline.cells
-        if old.outcome.is_verdict and (kind := _kind(old, now.get(old.key)))
+        if (kind := _kind(old, now.get(old.key)))
     ]
     return sorted(found, key=lambda change: list(ChangeKind).index(change.kind))
 
 
+def new_causes(old: Cell | None, new: Cell) -> list[Finding]:
+    """Returns those that `old` does not have. One more test that meets a known cause is nothing new."""
+
+    def identity(finding: Finding) -> FindingKey:
+        return finding.key if finding.signature in (ORDINARY, UNEXPLAINED) else finding.key.in_any_test()
+
+    known = set(map(identity, old.findings)) if old else set()
+    return [one for one in new.findings if one.role is Role.CAUSE and identity(one) not in known]
+
+
 def _kind(old: Cell, new: Cell | None) -> ChangeKind | None:
+    # A check is one cell for a whole suite, so a failure that is known must not hide a new one.
+    if new and new.is_check and new.is_surprise and new_causes(old, new):
+        return ChangeKind.REGRESSION
+    if not old.outcome.is_verdict:
+        return None
     if new is None or not new.outcome.is_verdict:
         return ChangeKind.MISSING
     if old.outcome is not new.outcome and old.outcome in new.races and new.outcome in new.races:

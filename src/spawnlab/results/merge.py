@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from spawnlab.model import Cell, Outcome, Results
+from spawnlab.model import Cell, Outcome, Results, ScenarioInfo
 
 _STANDING = {Outcome.NOT_RUN: 0, Outcome.ERROR: 1}
 
@@ -16,7 +17,14 @@ def merge(parts: Sequence[Results]) -> Results:
         held = cells.get(cell.key)
         if held is None or _replaces(cell, held):
             cells[cell.key] = cell
-    scenarios = {scenario.id: scenario for part in parts for scenario in part.scenarios}
+    scenarios: dict[str, ScenarioInfo] = {}
+    for info in (info for part in parts for info in part.scenarios):
+        earlier = scenarios.get(info.id, info)
+        # Of a release's jobs, only one drafts its bug report.
+        lacks_drafts = info.package and info.package == earlier.package and not info.listings[1:]
+        scenarios[info.id] = (
+            replace(info, listings=(*info.listings, *earlier.listings[1:])) if lacks_drafts else info
+        )
     versions = sorted({part.spawnlab for part in parts if part.spawnlab})
     return Results(
         cells=tuple(cells.values()),

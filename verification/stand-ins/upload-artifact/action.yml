@@ -4,6 +4,7 @@ inputs:
   name: {description: Its name.}
   path: {description: A file or a folder.}
   overwrite: {description: Whether to replace one of that name., default: "false"}
+  if-no-files-found: {description: Ignored.}
 runs:
   using: composite
   steps:

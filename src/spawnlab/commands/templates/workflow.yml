@@ -9,20 +9,22 @@ on:
 permissions:
   contents: read
 
-defaults:
-  run:
-    shell: bash
-
 # The code under test inherits every variable, so each has a name that is spawnlab's own.
 env:
   # Where pip gets spawnlab: an address, never the bare name, which is not spawnlab's on any index.
   SPAWNLAB_SOURCE: __SPAWNLAB__
 
 jobs:
-  plan:
-    runs-on: ubuntu-latest
-    outputs:
-      jobs: ${{ steps.plan.outputs.jobs }}
+  check:
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest, macos-latest]
+    defaults:
+      run:
+        shell: bash
     steps:
       - name: Stop unless spawnlab's address is given
         if: env.SPAWNLAB_SOURCE == ''
@@ -31,66 +33,51 @@ jobs:
           exit 1
       - uses: actions/checkout@v7
         with:
+          fetch-depth: 0 # for a pull request's base, and for a version that is made from tags
           persist-credentials: false
-      - run: pipx install "$SPAWNLAB_SOURCE"
-      - id: plan
-        run: |
-          jobs=$(spawnlab plan --github)
-          echo "jobs=$jobs" >> "$GITHUB_OUTPUT"
-
-  run:
-    name: ${{ matrix.environment }}
-    needs: plan
-    runs-on: ${{ matrix.runs-on }}
-    strategy:
-      fail-fast: false
-      matrix: ${{ fromJSON(needs.plan.outputs.jobs) }}
-    steps:
-      - uses: actions/checkout@v7
-        with:
-          persist-credentials: false
-      - uses: actions/setup-python@v7
-        if: matrix.runner == 'local' && matrix.python
-        with:
-          python-version: ${{ matrix.python }}
-          allow-prereleases: true
       - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
+      - name: Keep downloaded and built packages
+        uses: actions/cache@v5
+        with:
+          path: |
+            ~/.cache/uv
+            ~/AppData/Local/uv/cache
+          key: spawnlab-${{ matrix.os }}-${{ hashFiles('pyproject.toml', 'setup.*', 'tox.ini', '*.lock', '**/*requirements*.txt') }}
+          restore-keys: spawnlab-${{ matrix.os }}-
       - name: Allow the namespaces that the overlay sandbox needs
         if: runner.os == 'Linux'
         run: sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
-      - if: matrix.runner == 'wine'
-        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends wine wine64
       - run: python -m pip install "$SPAWNLAB_SOURCE"
-      - run: spawnlab run --on "$SPAWNLAB_ENVIRONMENT" --jobs 1
-        env:
-          SPAWNLAB_ENVIRONMENT: ${{ matrix.environment }}
+      - name: Check every start method
+        run: |
+          # Options, or `-- COMMAND`, go at the end of this line.
+          check() { spawnlab check --out "$RUNNER_TEMP/$1"; }
+
+          status=0
+          check spawnlab || status=$?
+          results="$RUNNER_TEMP/spawnlab/results.json" base="$RUNNER_TEMP/base/results.json"
+          [ -f "$results" ] || exit "$status"
+          if [ "$status" = 1 ] && [ "$GITHUB_EVENT_NAME" = pull_request ]; then
+            echo "::group::The base branch, to tell what is new"
+            git checkout --quiet HEAD^
+            check base || true
+            git checkout --quiet -
+            echo "::endgroup::"
+          fi
+          if [ -f "$base" ]; then
+            spawnlab report "$results" --github --out "$RUNNER_TEMP/spawnlab" --baseline "$base"
+          else
+            spawnlab report "$results" --github --out "$RUNNER_TEMP/spawnlab"
+            # With 4, nothing failed and nothing is vouched for: that is a warning. Delete this line to fail on it.
+            [ "$status" != 4 ] || status=0
+            exit "$status"
+          fi
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
-          name: ${{ matrix.artifact }}
-          path: reports/latest/results.json
-          overwrite: true
-
-  report:
-    needs: [plan, run]
-    if: ${{ !cancelled() && needs.plan.result == 'success' }}
-    runs-on: ubuntu-latest
-    steps:
-      - run: pipx install "$SPAWNLAB_SOURCE"
-      - uses: actions/download-artifact@v8
-        with:
-          pattern: results-*
-          path: parts
-      - run: |
-          mkdir -p parts
-          echo "$SPAWNLAB_PLAN" > plan.json
-          spawnlab report parts --plan plan.json --github --out report
-        env:
-          SPAWNLAB_PLAN: ${{ needs.plan.outputs.jobs }}
-      - uses: actions/upload-artifact@v7
-        with:
-          name: report
-          path: report
+          name: spawnlab-${{ matrix.os }}
+          path: ${{ runner.temp }}/spawnlab
+          if-no-files-found: ignore
           overwrite: true

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,7 +14,10 @@ from spawnlab.fixing.rewrites.sources import Sources
 
 Code = tuple[Source, cst.CSTNode]
 
-_GIVES_A_TASK = re.compile(r"(star|i)?map(_\w+)?|apply(_async)?|submit|run_in_executor")
+_GIVE_A_TASK = (
+    *("apply", "apply_async", "map", "map_async", "starmap", "starmap_async", "imap", "imap_unordered"),
+    *("submit", "run_in_executor"),
+)
 
 
 @dataclass(frozen=True)
@@ -32,17 +34,11 @@ def work_of(hand_off: HandOff, sources: Sources) -> list[Code]:
     if not hand_off.is_pool:
         return found
     is_kept = _stays_in_its_function(hand_off)
-    giving = (
-        file
-        for word in ("map", "imap", "starmap", "submit", "apply_async")
-        for file in sources.mentioning(word)
-    )
+    giving = (file for word in _GIVE_A_TASK for file in sources.mentioning(word))
     for file in [source] if is_kept else dict.fromkeys([source, *giving]):
         for call in file.all(cst.Call):
             name = call.func.attr.value if isinstance(call.func, cst.Attribute) else ""
-            if _GIVES_A_TASK.fullmatch(name) and (
-                not is_kept or file.owner(call) is file.owner(hand_off.call)
-            ):
+            if name in _GIVE_A_TASK and (not is_kept or file.owner(call) is file.owner(hand_off.call)):
                 tasks = call.args[1:2] if name == "run_in_executor" else call.args[:1]
                 found += [(file, task.value) for task in tasks]
     return found
