@@ -10,10 +10,6 @@ with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": 1360, "height": 900})
     page.goto(Path(sys.argv[1]).resolve().as_uri())
-    if (libraries := page.locator("#views [data-view=libraries]")).count():
-        libraries.click()
-        page.locator("#view-libraries").wait_for()
-        page.mouse.move(0, 0)
     windows = page.locator(".view:visible thead th", has_text="Windows")
     expect(windows, "the picture must show Windows, or Wine in its place").to_be_in_viewport(ratio=1)
     page.screenshot(path=sys.argv[2])

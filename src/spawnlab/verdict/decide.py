@@ -1,4 +1,4 @@
-"""From a ledger to each start method's outcome. docs/check.md says the same in words."""
+"""From a ledger to each start method's outcome. docs/verdicts.md says the same in words."""
 
 from __future__ import annotations
 
