@@ -1,0 +1,5 @@
+package: cotyledon==2.2.0
+summary: Its service manager runs each worker of a service in a child process, and controls it with signals.
+tags: [projects]
+tests: [cotyledon/tests/test_functional.py]
+keyword: test_sigint

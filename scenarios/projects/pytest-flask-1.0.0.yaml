@@ -1,0 +1,11 @@
+package: pytest-flask==1.0.0
+summary: The live_server fixture runs a Flask application in a child process. The child's target is a function defined inside a method, which cannot be pickled.
+tags: [projects]
+references: [https://github.com/pytest-dev/pytest-flask/issues/54]
+tests: [tests/test_live_server.py]
+keyword: test_server_is_alive or test_server_listening
+requires: ["flask<3", "werkzeug<3"]
+expect:
+  - when: {start_method: [spawn, forkserver]}
+    outcome: fail
+    cause: local-object
