@@ -246,3 +246,23 @@ def test_an_installed_project_is_still_own_code(lab):
     """
     (finding,) = lab.check(source, "--with", ".", "--start-method", "spawn").cell()["findings"]
     assert (finding["signature"], finding["globals"]) == ("state-not-inherited", ["tiny.RATES"])
+
+
+def test_a_task_whose_arguments_are_a_list_is_a_task(lab):
+    source = "import multiprocessing as mp\nif __name__ == '__main__':\n    with mp.Pool(1) as pool: pool.apply(abs, [1])"
+    assert lab.check(source, *SPAWN).cell()["outcome"] == "pass"
+
+
+@needs_fork
+def test_a_manager_that_is_pinned_is_said_to_be(lab):
+    source = "import multiprocessing as mp\nwith mp.get_context('fork').Manager() as manager: manager.list()"
+    assert lab.check(source, *SPAWN).cell()["reason"] == "fork is pinned at program.py:2"
+
+
+def test_a_site_is_reached_however_many_calls_lie_behind_it(lab):
+    methods = "".join(f"    def step{n}(self): self.step{n + 1}()\n" for n in range(6))
+    source = (
+        f"import multiprocessing as mp\nclass Job(mp.Process):\n    def __init__(self): self.step0()\n{methods}"
+        "    def step6(self): super().__init__()\nif __name__ == '__main__':\n    Job().start()"
+    )
+    assert [site["reached"] for site in lab.check(source, *SPAWN).cell()["sites"]] == [True]

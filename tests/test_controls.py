@@ -280,3 +280,32 @@ def test_a_test_of_the_default_is_no_failure_but_code_that_needs_fork_is(lab):
     run = lab("check", *FORK_AND_SPAWN, "--", sys.executable, "-m", "pytest")
     assert [test["outcome"] for test in run.cell()["tests"]] == ["not-run", "fail", "fail"]
     assert run.cell()["cause"] == "start-method-unavailable"
+
+
+COUNTS_ITS_PROCESSES = """
+import multiprocessing as mp, psutil, time
+def branch():
+    mp.Process(target=time.sleep, args=(20,)).start()
+if __name__ == "__main__":
+    # Slow forks give too few. Under spawn, the resource tracker makes it one too many.
+    forks = mp.get_start_method() == "fork"
+    mp.Process(target=branch).start()
+    time.sleep(0.7 if forks else 5)
+    found = psutil.Process().children(recursive=True)
+    for one in found:
+        one.terminate()
+    assert len(found) == 2, f"{len(found)} != 2"
+time.sleep(1 if __name__ == "__mp_main__" else 0)
+"""
+
+
+@pytest.mark.lengthy
+def test_a_slow_control_proves_nothing_if_it_fails_with_another_count(lab):
+    assert lab.check(COUNTS_ITS_PROCESSES, *FORK_AND_SPAWN).cell()["cause"] == "helper-process"
+
+
+def test_what_only_forkserver_breaks_is_put_down_to_its_server(lab):
+    source = program(
+        "import os", "assert os.getppid() == given[0]", "mp.Process(target=work, args=(os.getpid(),)).start()"
+    )
+    assert "real parent" in lab.check(source).cell("forkserver")["findings"][0]["advice"][0]["text"]

@@ -393,3 +393,20 @@ def test_the_root_is_looked_for_only_inside_a_repository(project, tmp_path):
     assert project_root(tmp_path / "tests") == tmp_path / "tests"
     (tmp_path / ".git").mkdir()
     assert project_root(tmp_path / "tests") == tmp_path.resolve()
+
+
+def test_tests_that_only_unittest_would_name_so_are_found(project):
+    assert (
+        command_of(project({"test/testpool.py": UNITTEST, "test/testdata.py": ""}))
+        == "python -m unittest discover -s test"
+    )
+
+
+def test_a_file_for_development_goes_on_top_of_the_plain_one(project):
+    files = {
+        "pyproject.toml": NAMED,
+        "requirements-dev.txt": "six",
+        "requirements.txt": "pathos",
+        **PLAIN_TEST,
+    }
+    assert attempts_of(project(files))[0] == ". -r requirements-dev.txt -r requirements.txt pytest"

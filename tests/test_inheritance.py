@@ -291,7 +291,7 @@ def test_the_terminal_shows_the_source_the_two_values_and_the_difference(lab):
 def test_a_hazard_with_nothing_to_compare_is_not_called_working(lab):
     run = lab.check(program("DRY = False", "DRY", "DRY = True\nrun(work)"), *SPAWN)
     assert (run.status, run.cell()["findings"]) == (4, [])
-    assert "Hazard: a child reads" in run.stdout and "Works" not in run.stdout
+    assert "Hazard: a child may read" in run.stdout and "Works" not in run.stdout
 
 
 @needs_linux

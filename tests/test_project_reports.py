@@ -37,8 +37,10 @@ def report(results, folder):
         ({"outcome": Outcome.UNSURE}, "unsure on Linux and Wine"),
         ({"outcome": Outcome.ERROR}, "could not be set up"),
         ({"outcome": Outcome.UNSUPPORTED}, "could not be tested"),
-        ({**UNTESTED, "methods_used": ()}, "no test started a process"),
+        ({**UNTESTED, "methods_used": ()}, "no test used a start method"),
         (PINS, "pins fork"),
+        ({**PINS, "pins": (Pin("fork", Location("tests/test_a.py", 1)),)}, "its tests pin fork"),
+        ({**PINS, "methods_used": ()}, "no test used a start method"),
     ],
 )
 def test_how_a_release_stands(fields, text):

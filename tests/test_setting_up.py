@@ -170,11 +170,55 @@ def test_a_missing_module_is_an_error_of_the_set_up_under_unittest_too(app):
         ("tests/test_a.py::test_bc", "tests/test_a.py::test_b", False),
         ("test_a.Case.test_b", "tests/test_a.py::Case", True),
         ("tests.test_a.Case.test_b", "tests/", True),
+        ("__main__.Case.test_b", "tests/test_a.py", True),
+        ("__main__.Case.test_b", "tests/test_a.py::Other", False),
         ("tests.test_ab.Case.test_b", "tests/test_a.py", False),
     ],
 )
 def test_which_tests_an_id_means(test, part, expected):
     assert is_within(test, part) is expected
+
+
+def test_a_path_is_from_the_project_wherever_pytests_root_is(lab):
+    lab.write("tests/pytest.ini", "")
+    lab.write("tests/unit/test_a.py", POOL_TEST)
+    lab.write("tests/unit/test_b.py", "def test_b(): assert False")
+    lab.write("tests/bench/conftest.py", "import not_installed")
+    run = lab(
+        "check", *SPAWN, "--test", "tests/unit/test_a.py", "--", sys.executable, "-m", "pytest", "tests"
+    )
+    assert (run.status, [test["id"].partition("::")[0] for test in run.cell()["tests"]]) == (
+        0,
+        ["unit/test_a.py"],
+    )
+
+
+def test_a_runner_that_fails_is_not_blamed_on_the_id(lab):
+    lab.write("runtests.py", "raise AttributeError")
+    assert (
+        "chose no test"
+        not in lab("check", *SPAWN, "--test", "a.py", "--", sys.executable, "runtests.py").stdout
+    )
+
+
+def test_tests_inside_a_built_package_import_what_was_built(lab):
+    build = (
+        "from setuptools.command.build_py import build_py\nclass Build(build_py):\n    def run(self):\n"
+        "        super().run(); open(self.build_lib + '/app/fast.py', 'w').close()\n"
+    )
+    setup = "setup(name='app', version='1', packages=['app', 'app.tests'], cmdclass={'build_py': Build})"
+    lab.write("setup.py", f"from setuptools import setup\n{build}{setup}")
+    for name, text in {"__init__.py": "from . import fast", "fast.c": "", "tests/__init__.py": ""}.items():
+        lab.write(f"app/{name}", text)
+    lab.write("app/tests/test_a.py", f"import pytest\n{POOL_TEST}")
+    lab.env.pop("VIRTUAL_ENV", None)
+    assert lab("check", *SPAWN).status == 0
+
+
+def test_a_pin_that_cannot_be_built_is_tried_once(app, tmp_path):
+    write_sdist(tmp_path, "six", "0.1", {"setup.py": "print('gcc ' * 500); raise SystemExit(1)"})
+    app.write("requirements-test.txt", f"--find-links {tmp_path.as_uri()}\nsix==0.1\nidna")
+    assert app("check", *SPAWN).stdout.count("Failed to build `six==0.1`") == 1
 
 
 def test_an_id_that_chooses_no_test_is_a_doubt(lab):

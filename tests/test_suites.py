@@ -371,3 +371,8 @@ def test_with_no_test_and_no_process_nothing_is_said_of_portability(check):
         True,
         False,
     )
+
+
+def test_a_test_that_never_passes_under_one_method_is_not_excused_by_a_race_under_fork(check):
+    run = check("def test_it(): run(abs, 1); assert times_run('it') == 1", *TWO, "--all-tests")
+    assert (run.status, "never passed under" in run.said) == (4, True)

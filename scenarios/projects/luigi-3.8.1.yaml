@@ -8,4 +8,4 @@ command: [python, -m, pytest, "test/worker_test.py::MultipleWorkersTest"]
 expect:
   - when: {start_method: [forkserver]}
     outcome: fail
-    cause: helper-process
+    cause: unexplained-difference

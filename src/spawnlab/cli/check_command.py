@@ -141,7 +141,7 @@ def run(arguments: argparse.Namespace) -> ExitStatus:
     if any(cell.is_surprise for cell in cells):
         say("Beside it are issue.md, for a bug report, and findings.txt, for --allow.")
     elif results.exit_status is ExitStatus.UNTESTED and any(
-        pin.method == "fork" for cell in cells for pin in cell.pins
+        pin.method == "fork" for cell in cells if cell.processes for pin in cell.pins
     ):
         say(
             "To accept the pin, give findings.txt as --allow. To see what happens without it, add --override-pins."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-SOURCE_FOLDERS = ("src", "lib", "python", "source")
+SOURCE_FOLDERS = ("src", "lib", "Lib", "python", "source")
 _TEST_FOLDER = re.compile(r"(.*[_-]|unit)?tests|test|tests?[_-].*")
 _TEST_FILE = re.compile(r"test_.*\.py|.*_tests?\.py|tests?\.py")
 _TOOL_FILES = {"conftest.py", "setup.py", "noxfile.py", "toxfile.py", "runtests.py", "run_tests.py"}

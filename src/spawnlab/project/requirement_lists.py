@@ -47,7 +47,12 @@ def for_tests(project: Project, command: SuiteCommand) -> list[RequirementList]:
 def for_development(project: Project) -> list[RequirementList]:
     """Beside a project's own metadata, a requirements.txt is one of these."""
     plain = _plain_file(project) if project.is_installable or project.metadata.dependencies else None
-    return _named(project, _DEVELOPMENT_NAMES) or ([plain] if plain else [])
+    named = _named(project, _DEVELOPMENT_NAMES)
+    # A requirements-dev.txt is mostly meant to go on top of it.
+    is_beside = plain and all(
+        one.origin.endswith(".txt") and plain.reference not in one.lines for one in named
+    )
+    return [*named, plain] if plain and is_beside else named
 
 
 def every_line(project: Project) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spawnlab.debug import log
+from spawnlab.guest.origins import COPIES_OF_MULTIPROCESSING
 from spawnlab.project import layout
 from spawnlab.project.files import project_files
 from spawnlab.project.names import Names, Scope, module_name
@@ -41,6 +42,8 @@ class StartSite:
 def start_sites(root: Path, edits: Mapping[str, bytes] | None = None) -> list[StartSite]:
     """One for each line, in order. Tests, docs, examples and build scripts have none."""
     files = [name for name in layout.python_files(project_files(root)) if not layout.supports_tests(name)]
+    # The probe takes a copy of multiprocessing for machinery, also where that is the project.
+    files = [name for name in files if name.partition("/")[0] not in COPIES_OF_MULTIPROCESSING]
     names = Names(files, _guess_parameter)
     unread = {name: (edits or {}).get(name) or source_bytes(f"{root}/{name}") for name in files}
     wanted = [name for name, source in unread.items() if _has_keyword(source)]

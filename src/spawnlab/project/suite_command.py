@@ -133,6 +133,7 @@ def _from_files(project: Project) -> SuiteCommand | None:
     for name in _SCRIPTS:
         if name in project.python_files:
             return SuiteCommand(("python", name), "which is the project's own runner")
+    tests = tests or _named_only_as_unittest_would(project)
     if not tests:
         return _from_a_package_of_tests(project)
     if conftest := next((name for name in project.python_files if name.endswith("conftest.py")), None):
@@ -147,6 +148,16 @@ def _from_files(project: Project) -> SuiteCommand | None:
     return SuiteCommand(
         ("python", "-m", "unittest", "discover", *discovery), "since the tests use only unittest"
     )
+
+
+def _named_only_as_unittest_would(project: Project) -> list[str]:
+    """Returns such files as test/testpool.py. Beside tests with the usual names, they are mostly helpers."""
+    named = (name for name in project.python_files if posixpath.basename(name).startswith("test"))
+    return [
+        name
+        for name in named
+        if layout.supports_tests(name) and b"TestCase" in source_bytes(project.root / name)
+    ]
 
 
 def _from_a_package_of_tests(project: Project) -> SuiteCommand | None:
@@ -164,7 +175,7 @@ def _from_a_package_of_tests(project: Project) -> SuiteCommand | None:
 def _pytest_paths(tests: list[str]) -> list[str]:
     """Left to itself, pytest collects examples and docs too, and passes over a plain tests.py."""
     tops = sorted({name.partition("/")[0] for name in tests})
-    plain = any(posixpath.basename(name) in ("test.py", "tests.py") for name in tests)
+    plain = any(re.match(r"test(?!_)", posixpath.basename(name)) for name in tests)
     return [*tops, *(["-o", "python_files=test*.py *_test.py"] if plain else [])]
 
 
@@ -203,4 +214,18 @@ def _adjusted_for_pytest(command: SuiteCommand, project: Project) -> SuiteComman
         words = (*words, "-o", f"addopts={shlex.join(without_extras(always))}")
     if project.is_installable and project.is_generated_in_part:
         words = words[2:]  # `python -m` would import the unbuilt checkout in place of what was installed
+        if _has_tests_inside(project) and "--import-mode" not in " ".join([*words, *always]):
+            # So would pytest itself, for a test that is inside the package.
+            variables = (*command.variables, ("PY_IGNORE_IMPORTMISMATCH", "1"))
+            return replace(command, words=(*words, "--import-mode=append"), variables=variables)
     return replace(command, words=words)
+
+
+def _has_tests_inside(project: Project) -> bool:
+    files = set(project.python_files)
+    return any(
+        f"{posixpath.dirname(name)}/__init__.py" in files
+        and (top := f"{name.partition('/')[0]}/__init__.py") in files
+        and not layout.supports_tests(top)
+        for name in filter(layout.is_test_file, files)
+    )

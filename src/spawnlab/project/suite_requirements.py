@@ -106,7 +106,7 @@ class _Needs:
         return self.uses(line) or not is_for_other_work(name_of(line) or "")
 
     def wanted_of(self, listed: RequirementList) -> list[str]:
-        """A list that is wanted whole goes by its name, so that what `init` writes stays true as it changes."""
+        """A list that is wanted whole goes by its name, which keeps the command that reruns it short."""
         lines = list(spelt_out(self._project, listed.lines))
         is_whole = all(map(self.wants, lines)) and not any(is_own(self._project, one) for one in listed.lines)
         if listed.reference and lines and is_whole and self._reference_holds(listed, lines):

@@ -88,8 +88,8 @@ def _check_headline(cells: Sequence[Cell]) -> str:
                 (pin for pin in untested.pins if _is_the_projects_fork(pin) and untested.processes), None
             ):
                 return (
-                    f"It pins fork at {pin.location}. So it works on Linux with any Python, fails on Windows, "
-                    "and is unsafe on macOS."
+                    f"It pins fork at {pin.location}. So it works on Linux with any Python. Where it asks "
+                    "for fork there too, it fails on Windows, and is unsafe on macOS."
                 )
             return f"Nothing failed, but nothing was tested: {untested.reason}."
         return _nothing_broke(cells, passed)
@@ -179,8 +179,8 @@ def _nothing_broke(cells: Sequence[Cell], passed: Sequence[str]) -> str:
     if (every := found + len(hazards(cells, minor=True))) and not (is_compared or suite.columns):
         return f"Nothing failed {where}, but with nothing to compare it with, {count(every, 'hazard')} may do harm."
     flaky = suite.of(Kind.FLAKY)
-    if any(row.starts_processes for row in flaky):
-        return f"No test fails steadily {where}, but a test that starts processes is flaky."
+    if racy := next((row for row in flaky if row.starts_processes), None):
+        return f"No test fails steadily {where}, but a test that starts processes is flaky: {racy.id}."
     if flaky:
         return f"Works {where}, with {count(len(flaky), 'flaky test')}."
     verdict = f"Works {where}" if statuses == {0} or suite.rows else f"Behaves the same {where}"

@@ -9,6 +9,7 @@ from enum import Enum
 from functools import cached_property
 
 from spawnlab.model import ORDINARY, UNEXPLAINED, Cell, Finding, Outcome, Pin, Role, ScenarioInfo, release
+from spawnlab.project.layout import supports_tests
 from spawnlab.project.requirements import package_in
 from spawnlab.reporting import wording
 from spawnlab.reporting.defaults import Platform
@@ -122,8 +123,10 @@ class Release:
             has_failed = any(cell.outcome is Outcome.ERROR for cell in self.cells)
             return Verdict.NOT_SET_UP if has_failed else Verdict.NOT_TESTED, ""
         is_fresh = any(cell.tested_a_fresh_child for cell in ran if not cell.outcome.is_broken)
-        if not is_fresh and any(pin.method == "fork" for pin in self.pins):
-            return Verdict.PINS_FORK, ""
+        has_forked = any("fork" in cell.methods_used for cell in ran)
+        if has_forked and not is_fresh and (forks := [pin for pin in self.pins if pin.method == "fork"]):
+            is_own = any(not supports_tests(pin.location.file) for pin in forks)
+            return (Verdict.PINS_FORK, "") if is_own else (Verdict.NOT_TESTED, "its tests pin fork")
         if failed := [cell for cell in ran if cell.outcome.is_broken]:
             return (
                 Verdict.FAILS_OTHERWISE,
@@ -132,8 +135,10 @@ class Release:
         if unsure := [cell for cell in ran if cell.outcome is Outcome.UNSURE]:
             return Verdict.UNSURE, f"unsure on {_platforms(unsure)}"
         if not is_fresh:
-            has_forked = any("fork" in cell.methods_used for cell in ran)
-            return Verdict.NOT_TESTED, "tested only under fork" if has_forked else "no test started a process"
+            return (
+                Verdict.NOT_TESTED,
+                "tested only under fork" if has_forked else "no test used a start method",
+            )
         is_pinned = any(cell.outcome is Outcome.UNTESTED for cell in ran)
         used = wording.listed(sorted({method for cell in ran for method in cell.methods_used}))
         text = f"passes with {used}, which it chooses itself" if is_pinned else f"passes {under(passed)}"

@@ -180,8 +180,10 @@ def hazard(finding: Finding) -> str:
     thing = next(iter(finding.inherited), None)
     place = f" at {finding.place}" if finding.place else ""
     if thing and finding.signature in ("state-not-inherited", "stale-forkserver"):
-        name, where = next(iter(finding.globals), thing.name), f" at {thing.set_at}" if thing.set_at else ""
-        return f"Hazard: a child reads {name}{place}, without what its parent set{where}."
+        # The probe knows what a child's code can reach, and not which of its lines ran.
+        way = f" by way of {finding.place}" if finding.place else ""
+        where = f" at {thing.set_at}" if thing.set_at else ""
+        return f"Hazard: a child may read {thing.name}{way}, without what its parent set{where}."
     return f"Hazard: {finding.message}{place and ','}{place}."
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from spawnlab.debug import log
+
+FAILED_BUILD = re.compile(r"Failed to (?:download and )?build `([^`]+)`")  # in uv's words
 
 
 class Tools:
@@ -50,6 +53,7 @@ class Tools:
 
 
 def last_words(output: str, width: int = 400) -> str:
-    """A tool's complaint on one line, from its end."""
+    """A tool's complaint on one line, from its end. A compiler's output must not push out what was being built."""
     text = " ".join(word for word in output.split() if any(map(str.isascii, word)))
-    return text if len(text) <= width else "..." + text[-width:]
+    failed = FAILED_BUILD.search(text[:-width])
+    return text if len(text) <= width else f"{failed[0] + ' ' if failed else ''}...{text[-width:]}"

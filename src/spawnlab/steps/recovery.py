@@ -45,10 +45,11 @@ class _Collection:
     errors: int
     missing: frozenset[str]  # top-level modules
 
-    def is_better_than(self, other: _Collection) -> bool:
-        return (self.tests, -self.errors) > (other.tests, -other.errors) or (
-            (self.tests, self.errors) == (other.tests, other.errors) and not other.missing <= self.missing
-        )
+    def is_better_than(self, other: _Collection, may_tie: bool) -> bool:
+        """Where it `may_tie`, it is enough that a module is no longer missing."""
+        if (self.tests, self.errors) == (other.tests, other.errors):
+            return may_tie and not other.missing <= self.missing
+        return (self.tests, -self.errors) > (other.tests, -other.errors)
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,8 @@ class Recovery:
                 break
             tried.add(remedy)
             now = self._collect(_with(packages, [*added, *remedy]))
-            if now and now.is_better_than(best):
+            # Older releases may only break the runner, and so hide what is missing.
+            if now and now.is_better_than(best, may_tie=not remedy[0].startswith("-")):
                 added, best = [*added, *remedy], now
         return added
 

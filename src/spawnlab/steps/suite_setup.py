@@ -27,7 +27,7 @@ from spawnlab.results.masking import masker
 from spawnlab.runners import interpreters
 from spawnlab.runners.interpreters import find_program
 from spawnlab.runners.packages import locked_versions
-from spawnlab.runners.tools import Tools
+from spawnlab.runners.tools import FAILED_BUILD, Tools
 from spawnlab.steps import inputs
 from spawnlab.steps.asking import project_at
 from spawnlab.steps.narrowing import from_the_root
@@ -195,6 +195,10 @@ class _Chooser:
 
     def _built(self, spec: EnvironmentSpec, version: str | None) -> Setup:
         suite = discover(self.project, version or platform.python_version())
+        if version and is_version(version) and not self._allows_some(".".join(version.split(".")[:2])):
+            self.tell(
+                f"Note: the project asks for Python {self.project.metadata.requires_python}, and not {version}"
+            )
         attempts = suite.requirements.attempts
         is_ours_to_choose = self.project.settings.requirements is None
         # A version that --with names must not meet the lock's.
@@ -205,13 +209,16 @@ class _Chooser:
                 *attempts,
             )
         with closing(Session(spec, Tools(lambda message: self.tell(f"{spec.name}: {message}")))) as session:
+            unbuildable: set[str] = set()  # pins, which would take as long to fail again
             for chosen in attempts:
+                if any("".join(line.partition(";")[0].split()) in unbuildable for line in chosen.lines):
+                    continue
                 for line in describe(suite.command, chosen):
                     self.tell(line)
                 packages = self._with_added(chosen)
                 if not _can_be_opened(session):
                     break
-                if self._installs(session, packages):
+                if self._installs(session, packages, unbuildable):
                     recovery = Recovery(session, self.project, suite.command, self.narrowing, self.tell)
                     packages = recovery.of(packages) if is_ours_to_choose else packages
                     break
@@ -225,12 +232,13 @@ class _Chooser:
         kept = [line for line in chosen.lines if name_of(line) not in replaced]
         return replace(self.added, requirements=tuple(dict.fromkeys([*kept, *self.added.requirements])))
 
-    def _installs(self, session: Session, packages: Packages) -> bool:
-        """The runs then find the packages in the cache."""
+    def _installs(self, session: Session, packages: Packages, unbuildable: set[str]) -> bool:
+        """The runs then find the packages in the cache. What could not be built is added to `unbuildable`."""
         try:
             session.site(packages)
         except HarnessError as error:
             self.tell(f"{session.spec.name}: {error}")
+            unbuildable.update(FAILED_BUILD.findall(str(error)))
             return False
         return True
 

@@ -14,7 +14,18 @@ from spawnlab.diagnosis.live.fork_faults import ForkFault, fork_faults, in_nativ
 from spawnlab.diagnosis.live.lost_state import LostState
 from spawnlab.diagnosis.live.ranking import causes_first
 from spawnlab.guest import protocol
-from spawnlab.model import ORDINARY, UNEXPLAINED, Control, Doubt, Finding, Role, RunSpec, Selection, Timing
+from spawnlab.model import (
+    ORDINARY,
+    UNEXPLAINED,
+    Advice,
+    Control,
+    Doubt,
+    Finding,
+    Role,
+    RunSpec,
+    Selection,
+    Timing,
+)
 from spawnlab.verdict import proofs
 from spawnlab.verdict.case import Case, Cases, counterparts
 from spawnlab.verdict.controls import Controls, Result
@@ -30,9 +41,14 @@ _SPECIFIC = ("exception-not-picklable", _UNPICKLING)
 _VAGUE = (ORDINARY, "worker-died", "broken-pipe", *_HANGS, *_SPECIFIC)
 # What differs between the runs of one failure: paths, words with digits, and multiprocessing's own names.
 _VARIES = re.compile(r"\S*[/\\]tmp\S*|\w*\d\w*|mp_|(?i:forkserver|fork|spawn)")
+_COUNT = re.compile(r"(?<![\w.])\d{1,3}(?![\w.])")
 _TELLING_CHARACTERS = 40  # of a message. A long one goes on to list what differs anyway, such as processes.
 _NOTHING_TO_COMPARE = "no run gets past this failure, so no control can test it"
 _ONLY_SOMETIMES = "fork fails in only some runs, so no control can show that it is mended"
+_ONLY_THE_FORK_SERVER = Advice(
+    "spawn passes, so look at what only forkserver does: the server is each child's real parent, which shows in "
+    "os.getppid(), a list of a process's children and a parent's death signal."
+)
 _CANNOT_BE_REPEATED = Doubt(
     "it failed, and so does fork when it runs again, so the command cannot be repeated",
     "close the sandbox, or have the command start from the same state each time",
@@ -41,10 +57,24 @@ _CANNOT_BE_REPEATED = Doubt(
 
 def with_causes(cases: Cases, inquiry: Inquiry) -> Cases:
     """A status that the program chose is left until its effects have been compared."""
-    return {
+    named = {
         method: case if only_chose_its_status(case) else explained(case, counterparts(method, cases), inquiry)
         for method, case in cases.items()
     }
+    if "forkserver" in named and "spawn" in named:
+        named["forkserver"] = _advised_on_the_fork_server(named["forkserver"], named["spawn"])
+    return named
+
+
+def _advised_on_the_fork_server(case: Case, spawn: Case) -> Case:
+    """What spawn gets past is no fault of a fresh child as such."""
+    findings = (
+        replace(one, advice=(_ONLY_THE_FORK_SERVER,))
+        if one.signature == UNEXPLAINED and _gets_past(spawn, one)
+        else one
+        for one in case.findings
+    )
+    return replace(case, findings=tuple(findings))
 
 
 def explained(case: Case, others: Sequence[Case], inquiry: Inquiry | None) -> Case:
@@ -179,7 +209,7 @@ class _Explainer:
         elif timing is Result.LIKE_FRESH and not (
             controls.confirms and controls.with_timing(Timing.AS_SLOW, 2) is not timing
         ):
-            return self._by_timing(finding, controls)
+            return self._by_a_helper(finding, controls) or self._by_timing(finding, controls)
         proved = proofs.what_was_lost(finding, state, controls)
         if finding.signature in _SPECIFIC:
             return [proved if proved and proved.globals else finding]
@@ -223,6 +253,19 @@ class _Explainer:
         again = self._inquiry.ask(spec, "whether it fails every time")
         return again is not None and _is_reproduced(again, finding)
 
+    def _by_a_helper(self, finding: Finding, controls: Controls) -> list[Finding]:
+        """A count of processes is too low where they are slow, and too high with a helper, at the same line."""
+
+        def judge(seen: Observation) -> Result:
+            return Result.LIKE_FRESH if _is_reproduced(seen, finding, exactly=True) else Result.LIKE_FORK
+
+        exact = Controls(self._inquiry, self._tests_for(finding), judge)
+        exact.confirms = controls.confirms
+        if exact.with_timing(Timing.AS_SLOW) is Result.LIKE_FRESH:
+            return []
+        proved = proofs.by_a_helper(finding, self._lost, exact)
+        return [proved] if proved else []
+
     def _by_timing(self, finding: Finding, controls: Controls) -> list[Finding]:
         """Returns the failure as a slow start, or nothing if it is an earlier run's real effects that cause it."""
         is_open = self._inquiry and self._inquiry.conditions.is_open
@@ -265,14 +308,18 @@ def _is_telling(fault: ForkFault, finding: Finding) -> bool:
     return is_seen and not fault.is_only_held
 
 
-def _is_reproduced(seen: Observation, finding: Finding) -> bool:
-    """A fresh child's start has frames that a control's lacks, so the same error at the same line is enough."""
+def _is_reproduced(seen: Observation, finding: Finding, exactly: bool = False) -> bool:
+    """A fresh child's start has frames that a control's lacks, so the same error at the same line is enough.
+
+    `exactly` takes the same counts in its message too.
+    """
     if not (finding.error_type and finding.location):
         return fails_alike(seen, finding)
 
     def gist(one: Finding) -> object:
         said = _VARIES.sub("", one.message.partition(" + where ")[0])
-        return one.error_type, one.location, one.test, said[:_TELLING_CHARACTERS]
+        counts = _COUNT.findall(one.message.partition("\n")[0])[:2] if exactly else []
+        return one.error_type, one.location, one.test, said[:_TELLING_CHARACTERS], counts
 
     return any(gist(one) == gist(finding) for one in seen.findings)
 

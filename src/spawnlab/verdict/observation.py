@@ -82,15 +82,15 @@ def only_chose_its_status(seen: Observation) -> bool:
 def why_untested(run: Run) -> str | None:
     """Returns why no work was done by a process of the run's method, if none was."""
     evidence = run.evidence
-    purposes = {child.start.purpose for child in evidence.children if child.start.method == run.method}
     workers = {child.start.method for child in evidence.children if child.did_work}
     if not workers and any("pickling" in one.error.marks for one in evidence.errors):
         # A task was given, and the program dealt with its failed hand-off.
         workers = {child.start.method for child in evidence.children if child.start.purpose != "manager"}
-    is_only_a_manager = purposes == {"manager"} and set(evidence.starts) == {run.method}
+    if {child.start.purpose for child in evidence.children} == {"manager"}:
+        workers = set(evidence.starts)
     if run.spec.control is Control.UNOBSERVED:
         return None if run.method in evidence.starts else "no process of this method was seen to start"
-    if run.method in workers or is_only_a_manager:
+    if run.method in workers:
         return None
     if evidence.root is None:
         return "the probe never loaded: the command runs no Python 3.6+, uses -I, -E or -S, or sets PYTHONPATH itself"
@@ -101,7 +101,9 @@ def why_untested(run: Run) -> str | None:
         )
     if not workers:
         return "a pool was started, but it got no task"
-    if pin := next((pin for pin in evidence.all(protocol.Pinned) if pin.method in workers), None):
+    # A dependency may ask for a context that it never uses.
+    pins = sorted(evidence.all(protocol.Pinned), key=lambda pin: pin.place.origin != "own")
+    if pin := next((pin for pin in pins if pin.method in workers), None):
         return f"{pin.method} is pinned at {location(pin.place)}"
     if direct := next((child for child in evidence.children if child.start.purpose == "fork"), None):
         return f"{location(direct.start.place)} calls os.fork()"

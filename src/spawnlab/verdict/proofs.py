@@ -57,6 +57,12 @@ def what_was_lost(finding: Finding, state: LostState, controls: Controls) -> Fin
     return _proved(finding, state, proof) if proof else None
 
 
+def by_a_helper(finding: Finding, state: LostState, controls: Controls) -> Finding | None:
+    """Returns the finding with the resource tracker or the fork server as its cause, if a control proves that."""
+    proof = controls.search(Control.RESET, [protocol.RESOURCE_TRACKER, protocol.FORK_SERVER])
+    return _proved(finding, state, proof) if proof else None
+
+
 def among(finding: Finding, lost: Lost, state: LostState, controls: Controls) -> Finding | None:
     """Returns the finding with those of these suspects that a Reset has proved, or else has not cleared."""
     proof = controls.search(Control.RESET, _subjects(lost))

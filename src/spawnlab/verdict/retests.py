@@ -85,6 +85,14 @@ def _retested(case: Case, other: Case, groups: list[list[str]], inquiry: Inquiry
     if unsettled := sorted(having(_Result.OPEN)):
         question = f"{unsettled[0]} failed once, and there was no time to see whether it does so steadily"
         case = case.doubting(Doubt(question, "check that test, or its file, by itself"))
+    own = [seen for seen in inquiry.ledger.observations() if seen.run.method == case.run.method]
+    if never := sorted(
+        one for one in having(_Result.FLAKY) & chosen if not any(run.has_passed(one) for run in own)
+    ):
+        question = (
+            f"{never[0]} never passed under {case.run.method}, and only sometimes under {other.run.method}"
+        )
+        case = case.doubting(Doubt(question, "mend its race, or check it on an idle machine"))
     text = f"of {len(results):,} that fail under this method only, {len(excused):,} did not do so steadily"
     return case.because("retest", text)
 

@@ -53,9 +53,21 @@ def doubting_missing_tests(cases: Cases, inquiry: Inquiry) -> Cases:
     doubts = [
         Doubt(f"--test {part} chose no test", "give it as the runner names it, or as a path")
         for part in inquiry.conditions.tests_asked_for
-        if not any(is_within(test, part) for test in seen)
+        if not any(is_within(test, name) for test in seen for name in _from_each_folder(part))
     ]
-    return {method: case.doubting(*doubts) for method, case in cases.items()}
+    # A runner that failed before any test passed has chosen none for a reason of its own.
+    has_run = any(case.has_passed(test) for case in cases.values() for test in case.run.evidence.tests)
+    return {
+        method: case.doubting(*doubts) if has_run or not case.findings else case
+        for method, case in cases.items()
+    }
+
+
+def _from_each_folder(part: str) -> list[str]:
+    """pytest's names begin at its root folder, which may be below the project's."""
+    path, separator, inside = part.partition("::")
+    folders = path.rstrip("/").split("/")
+    return ["/".join(folders[start:]) + separator + inside for start in range(len(folders))]
 
 
 def noting_serial_work(cases: Cases, inquiry: Inquiry) -> Cases:

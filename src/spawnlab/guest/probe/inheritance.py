@@ -161,7 +161,7 @@ def received(message: "Any") -> None:
 
 def task_function(message: "Any") -> "Optional[Any]":
     """What identifies the code of a task of a Pool or an executor."""
-    if type(message) is tuple and len(message) == 5 and type(message[3]) is tuple:
+    if type(message) is tuple and len(message) == 5 and callable(message[2]):
         function = message[2]
         if type(function) is _Function and function.__name__ in ("mapstar", "starmapstar"):
             function = message[3][0][0]

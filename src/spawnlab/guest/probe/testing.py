@@ -23,6 +23,7 @@ handed_on: "Set[str]" = set()  # the own globals that this test's children can r
 _test = bytes.fromhex(os.environ.get(protocol.TEST, "")).decode("utf-8", "replace") or None
 _selection: "Optional[Tuple[str, Set[str]]]" = None
 _announced = False
+_root = ""
 
 
 def current() -> "Optional[str]":
@@ -80,6 +81,25 @@ def is_file_needed(file: str) -> bool:
     if _ASKED_FOR and not any(is_within(file, part.partition("::")[0]) for part in _ASKED_FOR):
         return False
     return any(test.partition("::")[0] == file for test in tests) if kind == "only" else file not in tests
+
+
+def name_tests_from(root: str) -> None:
+    """Has each path of a `--test` begin at the runner's root folder, where that is below the current one."""
+    global _root
+    _root, here = root, os.path.join(os.getcwd(), "")
+    below = root[len(here) :].replace(os.sep, "/") + "/" if root.startswith(here) else ""
+    _ASKED_FOR[:] = [(part[len(below) :] or part) if part.startswith(below) else part for part in _ASKED_FOR]
+
+
+def is_folder_needed(folder: str) -> bool:
+    """A `--test` that is no path from the root may mean a test anywhere."""
+    paths = [part.partition("::")[0].rstrip("/") for part in _ASKED_FOR]
+    return not paths or any(
+        not os.path.exists(os.path.join(_root, path))
+        or (path + "/").startswith(folder + "/")
+        or (folder + "/").startswith(path + "/")
+        for path in paths
+    )
 
 
 def only_collects() -> bool:

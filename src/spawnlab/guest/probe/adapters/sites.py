@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any, Optional, Set
 
-_INNERMOST = 4  # a subclass's __init__ and a wrapper come before the line that makes it
 _recorded: "Set[Any]" = set()
 
 
@@ -33,7 +32,7 @@ def watch(kind: "Any") -> None:
 def record(frame: "Optional[FrameType]") -> None:
     testing.touched = True
     own = [one for one in frames.stack(frame) if frames.origin(one.f_code.co_filename) == "own"]
-    for one in own[-_INNERMOST:]:
+    for one in own:  # a subclass's methods may come between the line that makes a Pool and its processes
         if (one.f_code, one.f_lineno) not in _recorded:
             _recorded.add((one.f_code, one.f_lineno))
             journal.record(protocol.Reached(place=frames.place_of(one)))

@@ -19,15 +19,22 @@ def configure_pytest(config: "Any") -> None:
         config.option.continue_on_collection_errors = True
     if testing.IS_NARROWED:
         config.option.keyword = testing.EXPRESSION
+        testing.name_tests_from(str(getattr(config, "rootpath", None) or config.rootdir))
     coverage = config.pluginmanager.getplugin("_cov")
     if coverage and testing.are_some_left_out():
         coverage.options.cov_fail_under = 0
 
 
 def empty_report(collector: "Any") -> "Any":
-    """For a file that need not be imported. pytest insists on finding a test that its arguments name."""
+    """For a file, or a folder's conftest.py, that need not be imported.
+
+    pytest insists on finding a test that its arguments name.
+    """
     name = collector.nodeid
-    if (
+    if type(collector).__name__ in ("Dir", "Package") and not name.endswith(".py"):
+        if name in ("", ".") or testing.is_folder_needed(name):
+            return None
+    elif (
         not name.endswith(".py")
         or name.endswith("__init__.py")
         or "::" in name
