@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from support import CATALOGUE, REPOSITORY, STARTS_A_CHILD, needs_fork
+from support import CATALOGUE, REPOSITORY, SPAWN, STARTS_A_CHILD, needs_fork
 
 from spawnlab.runners import interpreters
 from spawnlab.runners.tools import Tools

@@ -188,12 +188,7 @@ class _Explainer:
         return standing[0].explaining(finding) if standing else native
 
     def _under_fresh(self, finding: Finding) -> list[Finding]:
-        def judge(seen: Observation) -> Result:
-            if _is_reproduced(seen, finding):
-                return Result.LIKE_FRESH
-            return Result.LIKE_FORK if _has_passed(seen, finding) else Result.NEITHER
-
-        controls, state = Controls(self._inquiry, self._tests_for(finding), judge), self._lost
+        controls, state = self._reproducing(finding), self._lost
         if any(one.kind != "descriptor" for one in state.named_by(finding)):  # the error is its own proof
             return [state.explaining(finding, state.named_by(finding))]
         is_hurried = self._inquiry and self._inquiry.conditions.most_samples and state.suspects(finding)
@@ -227,6 +222,16 @@ class _Explainer:
         untested = _without_controls("a control cannot change a process that the program forks by itself")
         return [self._by_fork(finding, faults, untested) or _unexplained(finding)]
 
+    def _reproducing(self, finding: Finding, exactly: bool = False) -> Controls:
+        """Returns controls that try to bring about a fresh method's failure under fork."""
+
+        def judge(seen: Observation) -> Result:
+            if _is_reproduced(seen, finding, exactly):
+                return Result.LIKE_FRESH
+            return Result.LIKE_FORK if _has_passed(seen, finding) else Result.NEITHER
+
+        return Controls(self._inquiry, self._tests_for(finding), judge)
+
     def _refuses_the_method(self, finding: Finding) -> Finding | None:
         """Returns the finding as a demand for fork, if the function that raised it has asked for the method."""
         askers = {
@@ -255,11 +260,7 @@ class _Explainer:
 
     def _by_a_helper(self, finding: Finding, controls: Controls) -> list[Finding]:
         """A count of processes is too low where they are slow, and too high with a helper, at the same line."""
-
-        def judge(seen: Observation) -> Result:
-            return Result.LIKE_FRESH if _is_reproduced(seen, finding, exactly=True) else Result.LIKE_FORK
-
-        exact = Controls(self._inquiry, self._tests_for(finding), judge)
+        exact = self._reproducing(finding, exactly=True)
         exact.confirms = controls.confirms
         if exact.with_timing(Timing.AS_SLOW) is Result.LIKE_FRESH:
             return []
