@@ -15,8 +15,7 @@ nox.options.reuse_venv = "yes"
 PROJECT = nox.project.load_toml("pyproject.toml")
 TEST_IMAGE = "spawnlab-test:bookworm"
 WINDOWS_PYTHONS = [f"3.{minor}" for minor in range(8, 15)]  # conda-forge has no 3.15 for Windows
-LIBRARIES_PUBLISHED_ON = ("local:3.11", "local:3.14", "wine:3.12")  # by default: fork, forkserver and spawn
-PUBLISHED_ON = (*LIBRARIES_PUBLISHED_ON, f"docker:{TEST_IMAGE}")  # each adds about 0.5 MB
+PUBLISHED_ON = ("local:3.11", "local:3.14", "wine:3.12", f"docker:{TEST_IMAGE}")  # each adds about 2 MB
 USE_DEPENDENCIES = ("bisect", "config", "discovery", "explain", "repairs", "results", "run", "setting_up")
 NOT_FOR_THE_SITE = ("summary.md", "junit.xml")
 
@@ -171,8 +170,10 @@ def publish(session: nox.Session) -> None:
     shutil.rmtree(scratch, ignore_errors=True)
     runs = {
         "catalogue": on(*PUBLISHED_ON),
-        "libraries": ["--tag", "libraries", *on(*LIBRARIES_PUBLISHED_ON)],
-        "keras": ["keras-enqueuer", "keras-generator-pool", *on("local:3.6")],  # no later Python has them
+        "libraries": ["--tag", "libraries", *on(*PUBLISHED_ON)],
+        # No later Python has them.
+        "keras": ["keras-enqueuer", "keras-generator-pool", *on("local:3.6", "wine:3.6")],
+        "projects": ["--tag", "projects", "--draft-issues", *on(*PUBLISHED_ON)],
     }
     for name, arguments in runs.items():
         session.run("spawnlab", "run", *arguments, "--out", scratch / "parts" / name, *session.posargs)

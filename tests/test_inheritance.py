@@ -226,6 +226,19 @@ def test_a_native_crash_has_its_python_stack(lab):
     assert "ctypes.string_at(0)" in json.dumps(finding)
 
 
+def test_an_attribute_whose_loss_would_raise_is_not_blamed_for_another_failure(lab):
+    job = "class Job:\n    {}\n    def __init__(self): self.store = 1\n    def __reduce__(self): return object.__new__, (Job,)"
+    work = "if len(given) > 1: print(given[0].store)\nraise ValueError('late')"
+    bodies = {"plain": "pass", "slot": "__slots__ = ('store',)", "default": "store = 0"}
+    programs = {name: program(job.format(body), work, "run(work, Job())") for name, body in bodies.items()}
+    cells = run_table(lab, programs, *SPAWN)
+    assert [cells[name, "spawn"]["cause"] for name in bodies] == [
+        "ordinary-error",
+        "ordinary-error",
+        "attribute-lost-in-pickle",
+    ]
+
+
 @needs_fork
 def test_what_crosses_in_part_is_named(lab):
     reduces = "class Depth:\n    unit = 'm'\n    def __init__(self, unit='m'): self.unit = unit"

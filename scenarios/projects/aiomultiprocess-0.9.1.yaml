@@ -4,7 +4,7 @@ tags: [projects]
 python: "<3.14"
 tests: [aiomultiprocess/tests/core.py]
 keyword: test_worker_join or test_initializer or test_raise
-requires: [uvloop]
+requires: ['uvloop; sys_platform != "win32"']
 expect:
   - when: {start_method: [fork, forkserver]}
     outcome: untested

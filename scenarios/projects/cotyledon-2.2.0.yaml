@@ -3,3 +3,6 @@ summary: Its service manager runs each worker of a service in a child process, a
 tags: [projects]
 tests: [cotyledon/tests/test_functional.py]
 keyword: test_sigint
+expect:
+  - when: {os: windows}  # the test is skipped
+    outcome: untested

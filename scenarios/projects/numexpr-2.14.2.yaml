@@ -3,3 +3,7 @@ summary: It keeps a pool of native threads, and a test checks that a child proce
 tags: [projects]
 requires: [".", pytest]
 command: [pytest, --pyargs, numexpr.tests.test_numexpr, -k, test_subprocess]
+expect:
+  - when: {runner: wine}
+    outcome: unsupported
+    reason: its source package needs a compiler for Windows

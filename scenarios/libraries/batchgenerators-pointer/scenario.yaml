@@ -6,9 +6,16 @@ library: batchgenerators
 references:
   - https://github.com/MIC-DKFZ/batchgenerators/issues/92
 tags: [libraries]
-python: ">=3.8,<3.12"
+python: ">=3.8,<3.15"
 no_deps: true
-requires: [batchgenerators==0.23, future==1.0.0, numpy==1.24.4, scipy==1.10.1, threadpoolctl==3.5.0]
+requires:
+  - batchgenerators==0.23
+  - future==1.0.0
+  - threadpoolctl==3.5.0
+  - numpy==1.24.4; python_version < "3.12"
+  - scipy==1.10.1; python_version < "3.12"
+  - numpy==2.3.5; python_version >= "3.12"
+  - scipy==1.16.3; python_version >= "3.12"
 timeout: 90
 variants:
   broken:

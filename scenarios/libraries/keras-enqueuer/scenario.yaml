@@ -5,7 +5,6 @@ references:
   - https://github.com/keras-team/keras/issues/6582
 tags: [libraries]
 python: "3.6"
-os: linux  # Theano needs a compiler's runtime on Windows
 no_deps: true
 requires: [numpy==1.19.5, pyyaml==5.4.1, scipy==1.5.4, six==1.17.0, theano==1.0.5]
 timeout: 90

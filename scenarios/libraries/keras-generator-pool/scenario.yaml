@@ -7,7 +7,6 @@ references:
   - https://github.com/fizyr/keras-retinanet/issues/967
 tags: [libraries, hang]
 python: "3.6"
-os: linux  # Theano needs a compiler's runtime on Windows
 no_deps: true
 requires: [numpy==1.19.5, pyyaml==5.4.1, scipy==1.5.4, six==1.17.0, theano==1.0.5,
   keras==2.2.4, keras-applications==1.0.8, keras-preprocessing==1.1.2]

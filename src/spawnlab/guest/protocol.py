@@ -123,6 +123,7 @@ class Part(Record):
     shape: "Optional[str]" = None  # its type, if its own parts are listed too
     identity: str = ""  # compared like the text, but not shown
     needs: "Sequence[str]" = ()  # the names that code must mention to read it
+    has_default: bool = False  # of an attribute: the class gives a value where the object has none
 
 
 class Variable(Record):
@@ -321,6 +322,7 @@ class Differed(Event):
     set_later: bool = False  # by a line that importing does not run in the child
     has_run: bool = False  # that line is known to have run, and not only to be in the source
     object_id: int = 0  # of the variable's value in the parent
+    raises_if_read: bool = False  # an attribute that the child lacks, and its class too
 
 
 class HoldsTheTime(Event):

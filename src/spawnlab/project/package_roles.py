@@ -33,10 +33,13 @@ _PLUGINS = {
 _IMPORTED_AS = {
     "attrs": "attr",
     "beautifulsoup4": "bs4",
+    "dnspython": "dns",
+    "gitpython": "git",
     "opencv-python": "cv2",
     "opencv-python-headless": "cv2",
     "pillow": "pil",
     "protobuf": "google",
+    "pycryptodome": "crypto",
     "scikit-image": "skimage",
     "scikit-learn": "sklearn",
 }

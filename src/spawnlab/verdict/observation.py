@@ -96,7 +96,7 @@ def why_untested(run: Run) -> str | None:
         return "the probe never loaded: the command runs no Python 3.6+, uses -I, -E or -S, or sets PYTHONPATH itself"
     if not evidence.starts:
         asked = next(iter(evidence.all(protocol.AskedForMethod)), None)
-        return "no process was started" + (
+        return "no process was started by a start method" + (
             f"; {location(asked.place)} calls get_start_method()" if asked else ""
         )
     if not workers:

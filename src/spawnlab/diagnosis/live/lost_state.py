@@ -51,7 +51,9 @@ class LostState:
         """Returns what speaks for itself: the error names it, or own code has it and the child reads it."""
         own = self.of(finding.test)
         failing = [one for one in own if one.on_failing_path and (one.set_later or one.in_own_code)]
-        return _distinct([*self.named_by(finding), *failing, *self.certain(finding.test)])
+        # Had the child read an attribute that is not there, the error would name it.
+        silent = [one for one in (*failing, *self.certain(finding.test)) if not one.raises_if_read]
+        return _distinct([*self.named_by(finding), *silent])
 
     def named_by(self, finding: Finding) -> Lost:
         own, message = self.of(finding.test), finding.message

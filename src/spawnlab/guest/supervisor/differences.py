@@ -176,6 +176,7 @@ def _is_lost_in_pickle(
     """Also words the event. Only at a start are both sides sure to look at the same object."""
     method = variable.parts[0].text
     event.rewritten = own is not None  # unpickling may well mean to give it a new value
+    event.raises_if_read = own is None and not (parents and parents.has_default)
     event.child_value = "%s, after %s" % (own.text, method) if own else "left out by " + method
     return own is None or (parents is not None and look.moment == "start")
 

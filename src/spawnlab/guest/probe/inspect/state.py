@@ -154,7 +154,13 @@ def _pickled_attributes(found: reach.Reach) -> "Iterator[protocol.Variable]":
         method = _pickling_method(kind) if rendering.origin_of(kind) != "machinery" else None
         if method:
             parts = [
-                protocol.Part(label="." + name, within="", text=rendering.render(item), needs=[name])
+                protocol.Part(
+                    label="." + name,
+                    within="",
+                    text=rendering.render(item),
+                    needs=[name],
+                    has_default=_has_default(kind, name),
+                )
                 for name, item in sorted(rendering.attributes(value).items(), key=lambda pair: pair[0])[:100]
                 if item is not None
             ]
@@ -165,6 +171,13 @@ def _pickled_attributes(found: reach.Reach) -> "Iterator[protocol.Variable]":
                 parts=[whole, *parts],
                 read_at=_somewhere_in(found),
             )
+
+
+def _has_default(kind: "Any", name: str) -> bool:
+    return any(
+        "__getattr__" in vars(base) or (name in vars(base) and name not in vars(base).get("__slots__", ()))
+        for base in kind.__mro__
+    )
 
 
 def _pickling_method(kind: "Any") -> "Optional[str]":
