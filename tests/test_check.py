@@ -249,7 +249,7 @@ def test_an_installed_project_is_still_own_code(lab):
 
 
 def test_a_task_whose_arguments_are_a_list_is_a_task(lab):
-    source = "import multiprocessing as mp\nif __name__ == '__main__':\n    with mp.Pool(1) as pool: pool.apply(abs, [1])"
+    source = "import multiprocessing as mp\nif __name__ == '__main__':\n    mp.Pool(1).apply(abs, [1])"
     assert lab.check(source, *SPAWN).cell()["outcome"] == "pass"
 
 

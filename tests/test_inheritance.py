@@ -227,7 +227,8 @@ def test_a_native_crash_has_its_python_stack(lab):
 
 
 def test_an_attribute_whose_loss_would_raise_is_not_blamed_for_another_failure(lab):
-    job = "class Job:\n    {}\n    def __init__(self): self.store = 1\n    def __reduce__(self): return object.__new__, (Job,)"
+    job = "class Job:\n    {}\n    def __init__(self): self.store = 1\n"
+    job += "    def __reduce__(self): return object.__new__, (Job,)"
     work = "if len(given) > 1: print(given[0].store)\nraise ValueError('late')"
     bodies = {"plain": "pass", "slot": "__slots__ = ('store',)", "default": "store = 0"}
     programs = {name: program(job.format(body), work, "run(work, Job())") for name, body in bodies.items()}
