@@ -1,5 +1,7 @@
 """A line that ends in `# site` must be found, and no other."""
 
+import ast
+import gc
 import textwrap
 
 import pytest
@@ -173,3 +175,14 @@ def test_a_file_with_no_keyword_is_not_parsed(tmp_path, monkeypatch):
     monkeypatch.setattr(scanning, "parsed", lambda source, name: seen.append(name) or parsed(source, name))
     start_sites(tmp_path)
     assert seen == ["app.py"]
+
+
+def test_a_parse_during_a_garbage_collection_does_not_disturb_the_search(tmp_path):
+    """The callback stands for another thread, which can get its turn there."""
+    (tmp_path / "a.py").write_text(STARTS + "print([[1]])\n" * 5000)
+    gc.callbacks.append(lambda *_: ast.parse("1"))
+    try:
+        assert len(start_sites(tmp_path)) == 1
+    finally:
+        gc.callbacks.pop()
+    assert gc.isenabled()

@@ -53,6 +53,18 @@ def test_what_wine_cannot_do_is_an_error(lab, wine, source, requires):
     assert cell["outcome"] == "untested" or "Wine cannot run this" in run.stderr
 
 
+def test_a_child_that_psutil_ends_has_not_died(lab, wine):
+    source = (
+        "import multiprocessing as mp, psutil, time\n"
+        "def work(ready): ready.set(); time.sleep(30)\n"
+        "if __name__ == '__main__':\n"
+        "    ready = mp.Event(); child = mp.Process(target=work, args=(ready,)); child.start(); ready.wait()\n"
+        "    psutil.Process(child.pid).kill()"
+    )
+    lab.scenario(source, requires=["psutil"])
+    assert lab("run", "--on", wine).cell()["outcome"] == "pass"
+
+
 def test_a_scenarios_folder_stays_as_it_was(lab, wine):
     lab.write("scenarios/a/scenario.yaml", "title: t\nvariants: {a: {program: main.py}}")
     data = lab.write("scenarios/a/data/é.txt", "one")

@@ -4,5 +4,8 @@ tags: [projects]
 tests: [cotyledon/tests/test_functional.py]
 keyword: test_sigint
 expect:
+  - when: {runner: docker}
+    outcome: unsupported
+    reason: its test calls `python`, and Debian's image has only `python3`
   - when: {os: windows}  # the test is skipped
     outcome: untested

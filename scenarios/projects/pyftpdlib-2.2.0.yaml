@@ -5,6 +5,8 @@ references: [https://github.com/giampaolo/pyftpdlib/pull/656]
 tests: [tests/test_servers.py]
 keyword: TestFtpAuthenticationMProcMixin and (test_auth_ok or test_anon_auth)
 expect:
+  - when: {os: windows}  # the tests are skipped
+    outcome: untested
   - when: {start_method: spawn}
     outcome: fail
     cause: unpicklable-object

@@ -6,6 +6,8 @@ tests: [tests/test_live_server.py]
 keyword: test_server_is_alive or test_server_listening
 requires: ["flask<3", "werkzeug<3"]
 expect:
+  - when: {os: windows}  # the tests are skipped
+    outcome: untested
   - when: {start_method: [spawn, forkserver]}
     outcome: fail
     cause: local-object

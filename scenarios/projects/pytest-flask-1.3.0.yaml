@@ -5,6 +5,8 @@ references: [https://github.com/pytest-dev/pytest-flask/issues/54]
 tests: [tests/test_live_server.py]
 keyword: test_server_is_alive or test_server_listening
 expect:
+  - when: {os: windows}  # the tests are skipped
+    outcome: untested
   - when: {start_method: [spawn, forkserver]}
     outcome: fail
     cause: local-object

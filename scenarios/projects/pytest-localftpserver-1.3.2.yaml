@@ -5,6 +5,8 @@ references: [https://github.com/oz123/pytest-localftpserver/pull/351]
 tests: [tests/test_pytest_localftpserver.py]
 keyword: test_ftpserver_class or test_get_local_base_path_exceptions
 expect:
+  - when: {os: windows}  # there it starts a thread
+    outcome: untested
   - when: {start_method: [spawn, forkserver]}
     outcome: fail
     cause: unpicklable-object

@@ -5,4 +5,7 @@ references: [https://github.com/oz123/pytest-localftpserver/pull/351]
 tests: [tests/test_pytest_localftpserver.py]
 keyword: test_ftpserver_class or test_get_local_base_path_exceptions
 expect:
+  - when: {runner: wine}
+    outcome: unsupported
+    reason: it needs cryptography, whose binary does not load under Wine 8
   - outcome: untested

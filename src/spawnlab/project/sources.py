@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import ast
+import gc
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from spawnlab.debug import log
+
+_PARSING = threading.Lock()
 
 
 def source_bytes(file: Path | str) -> bytes:
@@ -22,8 +28,24 @@ def source_bytes(file: Path | str) -> bytes:
 def parsed(source: bytes, name: str) -> ast.Module:
     """An empty module if it does not parse."""
     try:
-        with warnings.catch_warnings(action="ignore"):  # invalid escapes are not ours to report
+        with (
+            _undisturbed(),
+            warnings.catch_warnings(action="ignore"),
+        ):  # invalid escapes are not ours to report
             return ast.parse(source, name)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         log.debug("%s is skipped, since it does not parse: %s", name, error)
         return ast.Module([], [])
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Python 3.11's parser raises SystemError if a garbage collection lets another thread parse meanwhile."""
+    with _PARSING:
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if was_enabled:
+                gc.enable()

@@ -59,6 +59,7 @@ def _observe(supervised: bool) -> None:
             hooks.after_import(library + ".util", pools.patch_util)
     if sys.platform == "win32":
         hooks.after_import("billiard.spawn", processes.patch_billiard_spawn)
+        hooks.after_import("psutil", processes.patch_psutil)
     hooks.after_import("billiard.pool", processes.patch_billiard_pool)
     hooks.after_import("billiard.einfo", pools.patch_billiard_errors)
     hooks.after_import("concurrent.futures.process", futures.patch_executor)

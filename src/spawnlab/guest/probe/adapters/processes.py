@@ -120,6 +120,20 @@ def patch_billiard_spawn(spawn: "Any") -> None:
     hooks.wrap(spawn, "spawn_main", noting)
 
 
+def patch_psutil(psutil: "Any") -> None:
+    """On Windows it ends a process without os.kill."""
+
+    def ending(original: "Any") -> "Any":
+        def end(self: "Any", *args: "Any", **kwargs: "Any") -> "Any":
+            journal.record(protocol.Signalled(child=self.pid))
+            return original(self, *args, **kwargs)
+
+        return end
+
+    for name in ("terminate", "kill", "send_signal") if hasattr(psutil, "Process") else ():
+        hooks.wrap(psutil.Process, name, ending, optional=True)
+
+
 def patch_synchronize(synchronize: "Any") -> None:
     """Before Python 3.11.5, a fork context's lock crashes a fresh child with no message at all."""
 
