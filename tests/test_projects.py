@@ -99,7 +99,7 @@ def test_the_newest_release_takes_the_place_of_the_latest_pin(shop):
     release(shop, "oven==1.0", expect=BREAKS)
     cell = shop("run", "--tag", "projects", "--newest").cell()
     assert (cell["scenario"], cell["packages"], cell["expected"]) == ("oven-1.0", {"oven": "1.1"}, False)
-    assert "--package=oven==1.1" in cell["rerun"]
+    assert cell["rerun"].startswith("spawnlab check --package oven==1.1 --on local")
 
 
 @needs_fork

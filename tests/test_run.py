@@ -107,6 +107,14 @@ def test_a_gitignore_counts_without_a_repository(lab):
     assert project_files(lab.folder) == [".gitignore", "kept.py"]
 
 
+@needs_git
+def test_a_source_package_keeps_the_ignored_files_that_it_came_with(lab):
+    for age, name in enumerate(("version.py", "PKG-INFO", ".env")):
+        os.utime(lab.write(name, ""), (1000 + age, 1000 + age))
+    lab.write(".gitignore", "version.py\n.env\n")
+    assert project_files(lab.folder) == [".gitignore", "PKG-INFO", "version.py"]
+
+
 def test_cells_run_in_parallel(lab):
     for own, other in ("ab", "ba"):
         waits = f"""

@@ -12,7 +12,9 @@ from spawnlab.config.narrowing import narrowing
 from spawnlab.errors import InputError, UsageError
 from spawnlab.guest.asked_for import is_within
 from spawnlab.project.package_sources import PUBLIC, declared_indexes
+from spawnlab.project.requirements import included_file
 from spawnlab.runners.uv_program import own_uv
+from spawnlab.steps.check_plan import packages_of
 
 pytestmark = pytest.mark.lengthy
 
@@ -309,3 +311,12 @@ def test_a_pin_to_fork_gets_a_plain_answer_and_can_be_allowed(lab):
     )
     known = lab.write("known.txt", (lab.out / "findings.txt").read_bytes())
     assert lab.check(source, "--allow", known).status == 0
+
+
+def test_a_list_of_requirements_may_be_in_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "my home"))
+    (tmp_path / "my home").mkdir()
+    (tmp_path / "my home/pins.txt").touch()
+    (line,) = packages_of(tmp_path, {"requirements": ["-c ~/pins.txt"]}).requirements
+    assert included_file(line) == (tmp_path / "my home/pins.txt").as_posix()

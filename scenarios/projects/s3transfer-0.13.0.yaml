@@ -5,6 +5,8 @@ references: [https://github.com/boto/s3transfer/pull/347]
 tests: [tests/unit/test_compat.py]
 keyword: TestBaseManager
 expect:
+  - when: {os: windows}  # the test is skipped
+    outcome: untested
   - when: {start_method: [spawn, forkserver]}
     outcome: fail
     cause: local-object

@@ -3,3 +3,4 @@ summary: Its ProcessSynchronizer lets the workers of a Pool write to one array o
 tags: [projects]
 tests: [zarr/tests/test_sync.py]
 keyword: ProcessSynchronizer and (test_parallel_append or test_parallel_create_group)
+requires: [msgpack]  # its workflow names a release that has no wheel

@@ -42,7 +42,10 @@ def _ignored_without_a_repository(root: Path) -> set[str]:
     with tempfile.TemporaryDirectory(prefix="spawnlab-") as empty:
         _git(root, "init", "--quiet", "--bare", empty)
         ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
-        return set(_git(root, f"--git-dir={empty}", "--work-tree=.", *ignored).split("\0"))
+        names = filter(None, _git(root, f"--git-dir={empty}", "--work-tree=.", *ignored).split("\0"))
+    # What the release was made with belongs to it, such as a generated version.py.
+    released = (root / "PKG-INFO").stat().st_mtime if (root / "PKG-INFO").is_file() else -1
+    return {name for name in names if (root / name).lstat().st_mtime > released}
 
 
 def _git(root: Path, *arguments: str) -> str:

@@ -190,13 +190,21 @@ def access_of(here: Path, options: CheckOptions) -> Access:
 
 
 def packages_of(here: Path, options: CheckOptions) -> Packages:
-    requirements = inputs.words("requirements", options.get("requirements", ()))
+    requirements = tuple(map(_from_home, inputs.words("requirements", options.get("requirements", ()))))
     secrets.learn_from(requirements)
     for requirement in requirements:
         file = included_file(requirement)
         if file and "://" not in file and not (here / file).is_file():
             raise UsageError(f"--with {requirement}: no such file")
     return Packages(requirements, options.get("no_deps", False), here.absolute())
+
+
+def _from_home(requirement: str) -> str:
+    """A report's command has `~` for the home folder, inside a word that no shell expands."""
+    file = included_file(requirement)
+    if file and file.startswith("~/"):
+        return requirement.replace(file, Path(file).expanduser().as_posix())
+    return requirement
 
 
 def _setups(

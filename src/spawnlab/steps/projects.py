@@ -39,10 +39,10 @@ def options_of(scenario: Scenario) -> CheckOptions:
     }
 
 
-def as_a_check(scenario: Scenario) -> str:
-    """Returns the command line that does the same with no scenario file."""
+def as_a_check(scenario: Scenario, options: Sequence[str] = ()) -> str:
+    """Returns the command line that does the same with no scenario file, on any machine."""
     variant, narrowing = scenario.variants[0], scenario.narrowing
-    words = ["spawnlab", "check", "--package", scenario.package or ""]
+    words = ["spawnlab", "check", "--package", scenario.package or "", *options]
     words += inputs.as_options(test=narrowing.tests, no_deps=variant.packages.no_deps)
     words += ["-k", narrowing.expression] if narrowing.expression else []
     words += [f"--with={line}" for line in variant.packages.requirements]
@@ -137,7 +137,15 @@ class Projects:
         results = plan.for_publishing().run(None, relay)
         if results.interrupted:
             raise KeyboardInterrupt
-        return [replace(cell, packages={name: version, **cell.packages}) for cell in results.cells]
+        pinned = replace(scenario, package=f"{name}=={version}")
+        return [
+            replace(
+                cell,
+                packages={name: version, **cell.packages},
+                rerun=as_a_check(pinned, ["--on", cell.environment.name]),
+            )
+            for cell in results.cells
+        ]
 
     def _look_at(self, spec: EnvironmentSpec) -> Environment:
         """Opens it before any set-up, which is wasted where the scenario rules the environment out."""

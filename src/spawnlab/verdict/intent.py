@@ -26,7 +26,10 @@ def without_intended_failures(cases: Cases, inquiry: Inquiry) -> Cases:
         intended = [
             cause
             for cause in causes
-            if (cause.signature in (ORDINARY, "worker-died") or (others and cause.test))
+            if (
+                cause.signature in (ORDINARY, "worker-died")
+                or (cause.test and (others or _is_raised_on_purpose(cause, case.run.evidence)))
+            )
             and all(fails_alike(other, cause) for other in others)
             and _is_dealt_with(cause, case, is_compared=bool(others))
         ]
@@ -116,6 +119,15 @@ def _is_dealt_with(cause: Finding, case: Case, is_compared: bool) -> bool:
         return False
     children = _children_behind(cause, evidence)
     return is_compared and bool(children) and all(_was_noticed(child, evidence) for child in children)
+
+
+def _is_raised_on_purpose(cause: Finding, evidence: Evidence) -> bool:
+    """A `raise` in a child whose status was read outweighs a cause that is only guessed."""
+    is_a_guess = bool(cause.likely) and cause.refines == ORDINARY
+    if not (is_a_guess and cause.location and (cause.location.source or "").startswith("raise ")):
+        return False
+    children = _children_behind(cause, evidence)
+    return bool(children) and all(child.status_read for child in children)
 
 
 def _children_behind(cause: Finding, evidence: Evidence) -> list[Child]:
