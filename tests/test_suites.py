@@ -382,3 +382,17 @@ def test_a_test_that_never_passes_under_one_method_is_not_excused_by_a_race_unde
 def test_with_one_method_a_raise_that_a_test_expects_outweighs_a_guess(check, work, status):
     test = "def test_it():\n    global READY\n    READY = True\n    assert run(work) is not None"
     assert check(f"def work():\n    {work}\n{test}", *SPAWN).status == status
+
+
+def test_a_test_that_reads_what_a_terminated_child_printed_fails_as_it_does_without_the_probe(check, lab):
+    lab.env.pop("PYTHONUNBUFFERED", None)
+    source = """
+        def talk(done): print("hello"); done.set(); threading.Event().wait(20)
+        def test_it(capfd):
+            done = mp.Event()
+            child = mp.Process(target=talk, args=(done,))
+            child.start(); done.wait(); child.terminate(); child.join()
+            assert "hello" in capfd.readouterr().out
+    """
+    run = check(source, *TWO)
+    assert [run.cell(method)["outcome"] for method in ("fork", "spawn")] == ["pass", "fail"]
