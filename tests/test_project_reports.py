@@ -40,6 +40,7 @@ def report(results, folder):
         ({**UNTESTED, "methods_used": ()}, "no test used a start method"),
         (PINS, "pins fork"),
         ({**PINS, "pins": (Pin("fork", Location("tests/test_a.py", 1)),)}, "its tests pin fork"),
+        ({**PINS, "pins": (Pin("fork", Location("dep.py", 1, package="dep")),)}, "a dependency pins fork"),
         ({**PINS, "methods_used": ()}, "no test used a start method"),
     ],
 )
@@ -71,6 +72,28 @@ def test_only_a_bug_with_no_reference_gets_a_report_which_goes_when_it_is_mended
     assert "oven.py:7" in rendered and "<img" not in rendered and "<a " not in rendered
     report(release("mill", "3.0"), tmp_path)
     assert files() == {"mill/badge.svg"}
+
+
+def test_a_draft_that_was_edited_is_neither_replaced_nor_removed(tmp_path):
+    report(with_projects(""), tmp_path)
+    draft = tmp_path / "site/projects/mill/3-0/issue.md"
+    assert report(with_projects(""), tmp_path) == 0
+    draft.write_bytes(edited := b"My notes\n" + draft.read_bytes())
+    assert (report(with_projects(""), tmp_path), report(release("mill", "3.0"), tmp_path)) == (2, 0)
+    assert draft.read_bytes() == edited
+
+
+@pytest.mark.parametrize(("package", "is_its_choice"), [(None, True), ("oven", True), ("scipy", False)])
+def test_only_its_own_pin_is_its_choice(package, is_its_choice):
+    pin = Pin("spawn", Location("pool.py", 1, package=package))
+    results = release("oven", "1.0", **UNTESTED, methods_used=("spawn",), pins=(pin,))
+    (project,) = projects.projects(arrange(results).rows)
+    assert ("which it chooses itself" in project.standing.text) == is_its_choice
+
+
+def test_tests_that_started_nothing_are_not_counted_as_a_verdict():
+    rows = arrange(release("oven", "1.0", **UNTESTED, methods_used=())).rows
+    assert projects.tally(projects.projects(rows), defaults.platforms(rows)[0]) == (0, 0)
 
 
 def test_a_users_file_is_not_written_over(tmp_path):

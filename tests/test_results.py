@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import REPOSITORY, make_cell, needs_linux
 
+from spawnlab import model
 from spawnlab.errors import InputError
-from spawnlab.model import Outcome, Results
+from spawnlab.model import CHECK, Culprit, Finding, Outcome, Results, Role
 from spawnlab.results.compare import changes
 from spawnlab.results.merge import merge
 from spawnlab.results.store import read_results, write_results
@@ -108,6 +109,27 @@ def test_the_newer_of_two_real_results_wins():
 def test_changes_against_a_baseline(old, new, kind):
     found = changes(Results((make_cell(**old),)), Results((make_cell(**new),)))
     assert [change.kind for change in found] == ([kind] if kind else [])
+
+
+def failing_check(test, culprit, passes=(), **fields):
+    cause = Finding("local-object", Role.CAUSE, test=test, culprits=(Culprit("Process._target", culprit),))
+    tests = tuple(model.TestResult(name, model.TestOutcome.PASS, 1) for name in passes)
+    fields |= {"variant": CHECK[1], "expected": False, "findings": (cause,), "tests": tests}
+    return Results((make_cell(CHECK[0], outcome="fail", **fields),))
+
+
+@pytest.mark.parametrize(
+    ("now", "is_new"),
+    [
+        (failing_check("test_added", "function old"), False),
+        (failing_check("test_passed", "function old"), True),
+        (failing_check("test_added", "function new"), True),
+        (failing_check("test_old", "function old", name="another environment"), True),
+    ],
+)
+def test_what_is_new_in_a_check_that_failed_before(now, is_new):
+    found = changes(failing_check("test_old", "function old", passes=["test_passed"]), now)
+    assert any(change.kind == "regression" for change in found) == is_new
 
 
 @pytest.mark.parametrize("number", ["9" * 400, "9" * 5000, "1e999", "-" + "9" * 400 + ".5"], ids=len)

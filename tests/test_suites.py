@@ -378,8 +378,8 @@ def test_a_test_that_never_passes_under_one_method_is_not_excused_by_a_race_unde
     assert (run.status, "never passed under" in run.said) == (4, True)
 
 
-@pytest.mark.parametrize(("work", "status"), [("raise ValueError(READY)", 0), ("1 / READY", 1)])
-def test_with_one_method_a_raise_that_a_test_expects_outweighs_a_guess(check, work, status):
+@pytest.mark.parametrize(("work", "status"), [("raise ValueError(READY)", 4), ("1 / READY", 1)])
+def test_with_one_method_a_raise_that_a_test_may_expect_is_unsure(check, work, status):
     test = "def test_it():\n    global READY\n    READY = True\n    assert run(work) is not None"
     assert check(f"def work():\n    {work}\n{test}", *SPAWN).status == status
 

@@ -6,5 +6,7 @@ tests: [aiomultiprocess/tests/core.py]
 keyword: test_worker_join or test_initializer or test_raise
 requires: ['uvloop; sys_platform != "win32"']
 expect:
+  - when: {os: windows}  # a child raises on purpose, which one method cannot show
+    outcome: unsure
   - when: {start_method: [fork, forkserver]}
     outcome: untested

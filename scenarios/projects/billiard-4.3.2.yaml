@@ -1,5 +1,5 @@
 package: billiard==4.3.2
-summary: Celery's fork of multiprocessing. One test expects a signal when the process that started a child dies, but under forkserver the child's real parent is the fork server, which lives on.
+summary: Celery's fork of multiprocessing. Its tests share values with a child, and expect a signal when a parent dies.
 tags: [projects]
 tests: ["t/unit/test_spawn.py::test_spawn::test_set_pdeathsig", t/unit/test_values.py]
 expect:
@@ -7,4 +7,5 @@ expect:
     outcome: unsupported
     reason: it calls a function that Wine 8 does not implement
   - when: {start_method: forkserver}
-    outcome: fail
+    outcome: unsupported
+    reason: billiard has a default of its own, which is fork on Linux in every Python

@@ -71,7 +71,7 @@ def _further_files(made: Report, out: Path) -> output.Writers:
     for project in made.projects:
         files[project.badge_file] = _text(package_badge(project.standing))
         files |= {
-            one.issue_file: _text(issue(one, made.results.spawnlab))
+            one.issue_file: _text(own_files.sealed(issue(one, made.results.spawnlab)))
             for one in project.releases
             if one.issue_file
         }

@@ -38,7 +38,7 @@ def workflow_commands(
 
 
 def _of_a_check(results: Results, changes: Sequence[Change] | None) -> Iterator[_Annotation]:
-    """What the baseline has too is a warning, and what the allow-list has is left out."""
+    """What the baseline has too is a warning, and a cell that the allow-list covers is left out."""
     failed = [cell for cell in results.cells if cell.is_surprise]
     new = {
         cause.key.in_any_test()

@@ -8,7 +8,18 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
-from spawnlab.model import ORDINARY, UNEXPLAINED, Cell, Finding, Outcome, Pin, Role, ScenarioInfo, release
+from spawnlab.model import (
+    ORDINARY,
+    UNEXPLAINED,
+    Cell,
+    Finding,
+    Outcome,
+    Pin,
+    Role,
+    ScenarioInfo,
+    TestOutcome,
+    release,
+)
 from spawnlab.project.layout import supports_tests
 from spawnlab.project.requirements import package_in
 from spawnlab.reporting import wording
@@ -85,7 +96,7 @@ class Release:
     @cached_property
     def gaps(self) -> list[tuple[str, str]]:
         """The environments that have no verdict, or an unsure one, each with the reason."""
-        judged = {cell.environment.name for cell in self.cells if cell.outcome.is_verdict and not cell.doubts}
+        judged = {cell.environment.name for cell in self.cells if _says_something(cell) and not cell.doubts}
         # Under spawn, which every platform has, the reason is never that the method is missing.
         cells = sorted(self.cells, key=lambda cell: cell.start_method == "spawn")
         reasons = {cell.environment.name: cell.reason or "no reason given" for cell in cells}
@@ -118,15 +129,19 @@ class Release:
             methods = {cell.start_method for cell in self.breaking}
             is_everywhere = all(cell.start_method not in methods for cell in passed)
             where = "" if is_everywhere else f" on {_environments(self.breaking)}"
-            return Verdict.BREAKS, f"breaks {under(self.breaking)}{where}"
+            places = [group.cause.place for group in self.causes]
+            what = "its tests break" if all(one and supports_tests(one.file) for one in places) else "breaks"
+            return Verdict.BREAKS, f"{what} {under(self.breaking)}{where}"
         if not ran:
             has_failed = any(cell.outcome is Outcome.ERROR for cell in self.cells)
             return Verdict.NOT_SET_UP if has_failed else Verdict.NOT_TESTED, ""
         is_fresh = any(cell.tested_a_fresh_child for cell in ran if not cell.outcome.is_broken)
         has_forked = any("fork" in cell.methods_used for cell in ran)
         if has_forked and not is_fresh and (forks := [pin for pin in self.pins if pin.method == "fork"]):
-            is_own = any(not supports_tests(pin.location.file) for pin in forks)
-            return (Verdict.PINS_FORK, "") if is_own else (Verdict.NOT_TESTED, "its tests pin fork")
+            if any(map(self._is_its_own, forks)):
+                return Verdict.PINS_FORK, ""
+            is_by_tests = any(supports_tests(pin.location.file) for pin in forks)
+            return Verdict.NOT_TESTED, "its tests pin fork" if is_by_tests else "a dependency pins fork"
         if failed := [cell for cell in ran if cell.outcome.is_broken]:
             return (
                 Verdict.FAILS_OTHERWISE,
@@ -139,11 +154,24 @@ class Release:
                 Verdict.NOT_TESTED,
                 "tested only under fork" if has_forked else "no test used a start method",
             )
-        is_pinned = any(cell.outcome is Outcome.UNTESTED for cell in ran)
-        used = wording.listed(sorted({method for cell in ran for method in cell.methods_used}))
-        text = f"passes with {used}, which it chooses itself" if is_pinned else f"passes {under(passed)}"
+        return Verdict.PASSES, self._how_it_passes(ran)
+
+    def _how_it_passes(self, ran: Sequence[Cell]) -> str:
+        """A badge is seen away from the page, so this says how many tests it rests on."""
+        passed = [cell for cell in ran if cell.outcome is Outcome.PASS]
+        pinned = {method for cell in ran if cell.outcome is Outcome.UNTESTED for method in cell.methods_used}
+        if chosen := sorted({pin.method for pin in self.pins if self._is_its_own(pin)} & pinned):
+            text = f"passes with {wording.listed(chosen)}, which it chooses itself"
+        else:
+            text = f"passes {under(passed)}" if passed else f"passes with {wording.listed(sorted(pinned))}"
+        if tests := max(cell.test_counts.get(TestOutcome.PASS, 0) for cell in ran):
+            text += f" ({wording.count(tests, 'test')})"
         unrun = [cell for cell in self.cells if cell.outcome in (Outcome.ERROR, Outcome.NOT_RUN)]
-        return Verdict.PASSES, text + (f"; no verdict on {_platforms(unrun)}" if unrun else "")
+        return text + (f"; no verdict on {_platforms(unrun)}" if unrun else "")
+
+    def _is_its_own(self, pin: Pin) -> bool:
+        place = pin.location
+        return safe_name(place.package or self.name) == self.name and not supports_tests(place.file)
 
 
 @dataclass(frozen=True)
@@ -203,8 +231,13 @@ def tally(known: Sequence[Project], platform: Platform) -> tuple[int, int]:
     newest = [project.newest for project in known]
     return (
         sum(any(map(platform.holds, one.breaking)) for one in newest),
-        sum(any(cell.outcome.is_verdict and platform.holds(cell) for cell in one.cells) for one in newest),
+        sum(any(_says_something(cell) and platform.holds(cell) for cell in one.cells) for one in newest),
     )
+
+
+def _says_something(cell: Cell) -> bool:
+    """Tests that were skipped, or that started no process, have run and say nothing."""
+    return cell.outcome.is_verdict and (cell.outcome is not Outcome.UNTESTED or bool(cell.methods_used))
 
 
 def _of_the_method(cell: Cell, cells: Sequence[Cell]) -> list[Finding]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from spawnlab.model import ORDINARY, UNEXPLAINED, Cell, Finding, FindingKey, Outcome, Results, Role
+from spawnlab.model import ORDINARY, UNEXPLAINED, Cell, Finding, Outcome, Results, Role, TestOutcome
 
 
 class ChangeKind(StrEnum):
@@ -47,22 +47,30 @@ def new_releases(baseline: Results, results: Results) -> list[NewRelease]:
 def changes(baseline: Results, results: Results) -> list[Change]:
     """Regressions first."""
     now = {cell.key: cell for cell in results.cells}
+    # A check in an environment that the baseline lacks has no failure that is known.
+    before = {
+        cell.key: Cell(cell.scenario, cell.variant, cell.start_method, cell.environment, Outcome.NOT_RUN)
+        for cell in results.cells
+        if cell.is_check
+    } | {cell.key: cell for cell in baseline.cells}
     found = [
-        Change(kind, old, now.get(old.key))
-        for old in baseline.cells
-        if (kind := _kind(old, now.get(old.key)))
+        Change(kind, old, now.get(key)) for key, old in before.items() if (kind := _kind(old, now.get(key)))
     ]
     return sorted(found, key=lambda change: list(ChangeKind).index(change.kind))
 
 
-def new_causes(old: Cell | None, new: Cell) -> list[Finding]:
-    """Returns those that `old` does not have. One more test that meets a known cause is nothing new."""
+def new_causes(old: Cell, new: Cell) -> list[Finding]:
+    """Returns those that `old` does not have. A new test that meets a known cause is nothing new."""
 
-    def identity(finding: Finding) -> FindingKey:
-        return finding.key if finding.signature in (ORDINARY, UNEXPLAINED) else finding.key.in_any_test()
+    def identity(finding: Finding) -> object:
+        key = finding.key if finding.signature in (ORDINARY, UNEXPLAINED) else finding.key.in_any_test()
+        # One function may start the processes of a whole project, each with a fault of its own.
+        return key, frozenset(culprit.type for culprit in finding.culprits)
 
-    known = set(map(identity, old.findings)) if old else set()
-    return [one for one in new.findings if one.role is Role.CAUSE and identity(one) not in known]
+    known = set(map(identity, old.findings))
+    passed = {test.id for test in old.tests if test.outcome == TestOutcome.PASS}
+    causes = (one for one in new.findings if one.role is Role.CAUSE)
+    return [one for one in causes if identity(one) not in known or one.test in passed]
 
 
 def _kind(old: Cell, new: Cell | None) -> ChangeKind | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from spawnlab.config.allow_list import PIN
 from spawnlab.diagnosis.signatures import signatures
 
 _HEAD = 1024 * 1024
+_DRAFTS = "projects/*/*/issue.md"
 _MARKS = {
     "results.json": r'\A\{\s*"format": \d+,\s*"spawnlab": ',
     "libraries.json": r'\A\{"format": \d+, "measured": [^{]*"platforms": \{"linux-',
@@ -29,6 +31,9 @@ def is_replaceable(file: Path) -> bool:
     text = _head(file)
     if not text:
         return True
+    if file.match(_DRAFTS) and not file.with_name("results.json").exists():  # that would be a check's folder
+        text = text.replace("\r\n", "\n")
+        return text == sealed(text.rpartition("\n<!--")[0])
     if file.name == "findings.txt":
         return _is_a_list_of_findings(text) and any(
             is_ours(file.with_name(name)) for name in ("issue.md", "results.json")
@@ -38,9 +43,20 @@ def is_replaceable(file: Path) -> bool:
 
 def claims_in(folder: Path) -> list[Path]:
     """The badges and bug reports on packages that an earlier report left."""
-    patterns = ("badges/*.svg", "projects/*/badge.svg", "projects/*/*/issue.md")
+    patterns = ("badges/*.svg", "projects/*/badge.svg", _DRAFTS)
     found = sorted(file for pattern in patterns for file in folder.glob(pattern))
-    return [file for file in found if not unplain_folder(file, folder) and is_ours(file)]
+    return [
+        file
+        for file in found
+        if not (unplain_folder(file, folder) or file.with_name("results.json").exists()) and is_ours(file)
+    ]
+
+
+def sealed(draft: str) -> str:
+    """Returns a bug report with a last line that shows whether anyone has edited it."""
+    draft = draft.replace("\r\n", "\n")
+    digest = hashlib.sha256(draft.encode("utf-8", "replace")).hexdigest()[:16]
+    return f"{draft}\n<!-- Drafted by spawnlab: {digest} -->\n"
 
 
 def unplain_folder(file: Path, top: Path) -> Path | None:

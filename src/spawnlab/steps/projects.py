@@ -162,4 +162,5 @@ class Projects:
 def _as_the_scenarios(cell: Cell, scenario: Scenario) -> Cell:
     kept = _KEPT_OUTPUT if cell.outcome.is_broken or cell.outcome is Outcome.ERROR else 0
     stdout, stderr = (clipped(text, kept) if kept else "" for text in (cell.stdout, cell.stderr))
-    return replace(cell, scenario=scenario.id, stdout=stdout, stderr=stderr)
+    # Only the probe sees a hazard, so none can be confirmed.
+    return replace(cell, scenario=scenario.id, stdout=stdout, stderr=stderr, hazards=())

@@ -9,12 +9,17 @@ from pathlib import PurePosixPath
 from spawnlab.diagnosis.live.evidence import Child, Evidence
 from spawnlab.diagnosis.live.failures import Failures
 from spawnlab.guest import protocol
-from spawnlab.model import ORDINARY, UNEXPLAINED, Finding, Role
+from spawnlab.model import ORDINARY, UNEXPLAINED, Doubt, Finding, Role
 from spawnlab.verdict.case import Case, Cases, counterparts
 from spawnlab.verdict.explanation import explained, fails_alike
 from spawnlab.verdict.ledger import Inquiry
 from spawnlab.verdict.observation import only_chose_its_status
 from spawnlab.verdict.subset import is_in
+
+_MAY_BE_MEANT = Doubt(
+    "a child raised and its test passed, and one method cannot show whether lost state made it raise",
+    "check it under fork too",
+)
 
 
 def without_intended_failures(cases: Cases, inquiry: Inquiry) -> Cases:
@@ -28,7 +33,7 @@ def without_intended_failures(cases: Cases, inquiry: Inquiry) -> Cases:
             for cause in causes
             if (
                 cause.signature in (ORDINARY, "worker-died")
-                or (cause.test and (others or _is_raised_on_purpose(cause, case.run.evidence)))
+                or (cause.test and (others or _may_be_meant(cause, case.run.evidence)))
             )
             and all(fails_alike(other, cause) for other in others)
             and _is_dealt_with(cause, case, is_compared=bool(others))
@@ -41,6 +46,8 @@ def without_intended_failures(cases: Cases, inquiry: Inquiry) -> Cases:
             cleared[method] = case.keeping(
                 one for one in case.findings if not _goes_with(one, intended, causes)
             )
+        if not others and cleared[method] is not case and any(cause.likely for cause in intended):
+            cleared[method] = cleared[method].doubting(_MAY_BE_MEANT)
     return cleared
 
 
@@ -121,8 +128,8 @@ def _is_dealt_with(cause: Finding, case: Case, is_compared: bool) -> bool:
     return is_compared and bool(children) and all(_was_noticed(child, evidence) for child in children)
 
 
-def _is_raised_on_purpose(cause: Finding, evidence: Evidence) -> bool:
-    """A `raise` in a child whose status was read outweighs a cause that is only guessed."""
+def _may_be_meant(cause: Finding, evidence: Evidence) -> bool:
+    """Whether a cause that is only guessed stands against a `raise` in a child whose status was read."""
     is_a_guess = bool(cause.likely) and cause.refines == ORDINARY
     if not (is_a_guess and cause.location and (cause.location.source or "").startswith("raise ")):
         return False

@@ -52,8 +52,10 @@ jobs:
       - run: python -m pip install "$SPAWNLAB_SOURCE"
       - name: Check every start method
         run: |
-          # Options, or `-- COMMAND`, go at the end of this line.
-          check() { spawnlab check --out "$RUNNER_TEMP/$1"; }
+          check() {
+            # Options, or `-- COMMAND`, go at the end of the next line.
+            spawnlab check --out "$RUNNER_TEMP/$1"
+          }
 
           status=0
           check spawnlab || status=$?
