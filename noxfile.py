@@ -183,6 +183,7 @@ def publish(session: nox.Session) -> None:
     shutil.copytree(
         scratch / "site", "reports", ignore=shutil.ignore_patterns(*NOT_FOR_THE_SITE), dirs_exist_ok=True
     )
+    session.run("python", "docs/shorten_results.py", "reports/results.json")
     session.run("python", "docs/screenshot.py", "reports/index.html", "docs/report.png")
 
 

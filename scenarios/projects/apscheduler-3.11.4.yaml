@@ -5,5 +5,8 @@ keyword: test_submit_job and processpool and zoneinfo
 requires: [., pytest, pytest-timeout, pytz, tornado, anyio]
 command: [python, -m, pytest, tests/test_executors.py]
 expect:
+  - when: {runner: wine}
+    outcome: unsupported
+    reason: its test gives a worker one second to start, and under Wine that takes longer
   - when: {start_method: [fork, forkserver]}
     outcome: untested

@@ -1,3 +1,4 @@
+import logging
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ def call():
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)  # their times differ in every run
     RESULTS.mkdir()
     with ThreadPoolExecutor(1) as client:
         calls = []
