@@ -1,4 +1,7 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
+
+os.environ["GRPC_VERBOSITY"] = "ERROR"  # else a line about the shutdown is logged in only some runs
 
 import grpc
 

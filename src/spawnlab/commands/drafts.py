@@ -9,7 +9,7 @@ from pathlib import Path
 from spawnlab.commands.fix import fix
 from spawnlab.commands.reduce import reduce
 from spawnlab.errors import ExitStatus, SpawnlabError
-from spawnlab.model import PATCH, REDUCED, Cell, Listing, Scenario, ScenarioInfo
+from spawnlab.model import PATCH, REDUCED, UNEXPLAINED, Cell, Listing, Scenario, ScenarioInfo
 from spawnlab.reducing.rewrites.program import ENTRY
 from spawnlab.reporting.projects import breaking_cells
 from spawnlab.steps.check_plan import CheckOptions
@@ -31,7 +31,9 @@ def with_drafts(
     drafted = {info.id: info for info in infos}
     try:
         for scenario in (one for one in scenarios if one.package and not one.references):
-            if breaking := breaking_cells([cell for cell in cells if cell.scenario == scenario.id]):
+            own = [cell for cell in cells if cell.scenario == scenario.id]
+            # With no known cause there is no patch, and each step of a reduction takes every control.
+            if breaking := [cell for cell in breaking_cells(own) if cell.cause != UNEXPLAINED]:
                 options: CheckOptions = {
                     **options_of(scenario),
                     **shared,
