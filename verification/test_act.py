@@ -80,7 +80,6 @@ class Hub:
             "PIP_NO_INDEX": 1,
             "PIP_FIND_LINKS": self.wheels,
             "UV_OFFLINE": 1,
-            "UV_FIND_LINKS": self.wheels,
             "PIPX_HOME": self.top / "pipx",
             "PIPX_BIN_DIR": self.top / "bin",
             "PIPX_MAN_DIR": self.top / "man",
@@ -92,6 +91,7 @@ class Hub:
         command = [
             *(os.environ["SPAWNLAB_ACT"], event, "-W", workflow, "-e", self.top / "event.json"),
             *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server"),
+            *("--matrix", "os:ubuntu-latest"),  # or act may skip this job too, with those that it cannot run
             *("--container-daemon-socket", "-", "--secret", "GITHUB_TOKEN=none"),
             *(f"--local-repository={full}={STAND_INS / name}" for full, name in used if name != "checkout"),
             *(f"--env={name}={value}" for name, value in variables.items()),
