@@ -91,7 +91,8 @@ class Hub:
         command = [
             *(os.environ["SPAWNLAB_ACT"], event, "-W", workflow, "-e", self.top / "event.json"),
             *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server"),
-            *("--matrix", "os:ubuntu-latest"),  # or act may skip this job too, with those that it cannot run
+            # Or act may skip the Linux job too, with those that it cannot run.
+            *(("--matrix", "os:ubuntu-latest") if workflow.endswith("spawnlab.yml") else ()),
             *("--container-daemon-socket", "-", "--secret", "GITHUB_TOKEN=none"),
             *(f"--local-repository={full}={STAND_INS / name}" for full, name in used if name != "checkout"),
             *(f"--env={name}={value}" for name, value in variables.items()),
@@ -134,7 +135,7 @@ def own(hub):
             "",
             workflow.read_text(),
         )
-        text = text.replace("local:3.11", "local").replace("[1/4, 2/4, 3/4, 4/4]", "[1/2, 2/2]")
+        text = text.replace("local:3.11", "local").replace("[1, 2, 3, 4]", "[1, 2]").replace("}}/4", "}}/2")
         workflow.write_text(text)
     variants = {"main": {"source": SEES_ITS_OWN_VARIABLES}}
     hub.write("scenarios/variables.yaml", json.dumps({"title": "t", "variants": variants}))

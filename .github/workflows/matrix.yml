@@ -125,7 +125,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        shard: [1/4, 2/4, 3/4, 4/4]
+        shard: [1, 2, 3, 4]
         place:
           - {environment: "local:3.11", python: "3.11", runs-on: ubuntu-latest}
           - {environment: "local:3.14", python: "3.14", runs-on: ubuntu-latest}
@@ -145,12 +145,12 @@ jobs:
       - run: spawnlab run --tag projects --on "$SPAWNLAB_ENVIRONMENT" --shard "$SPAWNLAB_SHARD" $SPAWNLAB_DRAFTS
         env:
           SPAWNLAB_ENVIRONMENT: ${{ matrix.place.environment }}
-          SPAWNLAB_SHARD: ${{ matrix.shard }}
+          SPAWNLAB_SHARD: ${{ matrix.shard }}/4
           SPAWNLAB_DRAFTS: ${{ matrix.place.environment == 'local:3.14' && '--draft-issues' || '' }}
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
-          name: results-projects-${{ strategy.job-index }}
+          name: results-projects-${{ matrix.place.runs-on }}-${{ matrix.place.python }}-${{ matrix.shard }}
           path: reports/latest/results.json
           overwrite: true
 

@@ -28,10 +28,10 @@ jobs:
           - {environment: windows-3.14, runs-on: windows-latest}
           - {environment: macos-3.14, runs-on: macos-latest}
         part:
-          - {tag: libraries, shard: 1/1}
-          - {tag: projects, shard: 1/3}
-          - {tag: projects, shard: 2/3}
-          - {tag: projects, shard: 3/3}
+          - {tag: libraries, shard: 1, of: 1}
+          - {tag: projects, shard: 1, of: 3}
+          - {tag: projects, shard: 2, of: 3}
+          - {tag: projects, shard: 3, of: 3}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -47,11 +47,11 @@ jobs:
         env:
           SPAWNLAB_TAG: ${{ matrix.part.tag }}
           SPAWNLAB_ENVIRONMENT: ${{ matrix.place.environment }}
-          SPAWNLAB_SHARD: ${{ matrix.part.shard }}
+          SPAWNLAB_SHARD: ${{ matrix.part.shard }}/${{ matrix.part.of }}
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
-          name: results-${{ strategy.job-index }}
+          name: results-${{ matrix.place.environment }}-${{ matrix.part.tag }}-${{ matrix.part.shard }}
           path: reports/latest/results.json
           overwrite: true
 
