@@ -146,13 +146,6 @@ def record(session: nox.Session) -> None:
 
 
 @nox.session
-def findings(session: nox.Session) -> None:
-    """Record again the findings that the advice is tested on, from the published matrix or a given results file."""
-    install(session)
-    session.run("python", "tests/recorded/record_findings.py", *(session.posargs or ["reports/results.json"]))
-
-
-@nox.session
 def docs(session: nox.Session) -> None:
     """Write docs/signatures.md from the signature data."""
     install(session)
@@ -183,6 +176,7 @@ def publish(session: nox.Session) -> None:
     shutil.copytree(
         scratch / "site", "reports", ignore=shutil.ignore_patterns(*NOT_FOR_THE_SITE), dirs_exist_ok=True
     )
+    session.run("python", "tests/recorded/record_findings.py", "reports/results.json")  # it needs the stacks
     session.run("python", "docs/shorten_results.py", "reports/results.json")
     session.run("python", "docs/screenshot.py", "reports/index.html", "docs/report.png")
 

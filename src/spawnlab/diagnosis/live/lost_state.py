@@ -52,7 +52,11 @@ class LostState:
         own = self.of(finding.test)
         failing = [one for one in own if one.on_failing_path and (one.set_later or one.in_own_code)]
         # Had the child read an attribute that is not there, the error would name it.
-        silent = [one for one in (*failing, *self.certain(finding.test)) if not one.raises_if_read]
+        silent = [
+            one
+            for one in (*failing, *self.certain(finding.test))
+            if not (one.raises_if_read and finding.error_type)
+        ]
         return _distinct([*self.named_by(finding), *silent])
 
     def named_by(self, finding: Finding) -> Lost:
