@@ -306,9 +306,9 @@ def test_a_fetched_release_is_checked_and_cannot_open_the_sandbox(lab, tmp_path)
 def test_a_pin_to_fork_gets_a_plain_answer_and_can_be_allowed(lab):
     source = "import multiprocessing\nmultiprocessing.get_context('fork').Process(target=int).start()"
     run = lab.check(source)
-    assert run.status == 4 and "works on Linux with any Python, fails on Windows" in " ".join(
-        run.stdout.split()
-    )
+    said = " ".join(run.stdout.split())
+    assert run.status == 4 and "works on Linux with any Python" in said
+    assert "Where it asks for fork there too, it fails on Windows" in said
     known = lab.write("known.txt", (lab.out / "findings.txt").read_bytes())
     assert lab.check(source, "--allow", known).status == 0
 
