@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from spawnlab.verdict.lines import steady_difference
 
 
-def difference(left, right):
+def difference(left, right, by_itself=None):
     """Each side is its runs, and `/` ends a line."""
     sides = ([lambda run=run: ((x, x) for x in run.split("/")) for run in side] for side in (left, right))
-    found = steady_difference(*sides)
+    found = steady_difference(*sides, by_itself)
     return found and (found.kind, "/".join(found.left), "/".join(found.right))
 
 
@@ -37,6 +37,24 @@ def difference(left, right):
 )
 def test_the_difference(left, right, expected):
     assert difference(left, right) == expected
+
+
+@pytest.mark.parametrize(
+    ("several", "one", "differs"),
+    [
+        (["1: Ann Lee", "1: Bo Kim"], "1: Cy Poe DDS", False),
+        (["(Ann Lee, a2c1)", "(Bo Kim, 51fe)"], "(Mr. Cy Poe Jr., 730e)", False),
+        (["far old red barn", "one new wet road"], "two hills", False),
+        (["1: Ann Lee", "1: Bo Kim"], "2: Cy Poe DDS", True),
+        (["1: Ann Lee", "1: Bo Kim"], "1: None", True),
+        (["1: Ann Lee", "1: Bo Kim"], "1: Cy Poe/timed out", True),
+        (["all went well 3", "all went well 5"], "it timed out again 4", True),
+        (["done 1.2", "done 3.4"], "done with no result", True),
+    ],
+)
+def test_a_random_phrase_may_have_another_length_in_one_run(several, one, differs):
+    assert bool(difference(several, [one], "right")) is differs
+    assert bool(difference([one], several, "left")) is differs
 
 
 LINES = st.lists(st.text("ab1 ,.-", max_size=8), min_size=1, max_size=6)

@@ -43,11 +43,25 @@ def steady_difference(
     runs = without_common_lines([*left, *right])
     if not any(runs):
         return _order_difference(left, right)
-    vocabulary = set.intersection(
-        *({word for _, line in run for word in re.findall(r"\w+", line)} for run in runs)
-    )
+    only_left, only_right = _steady_surplus(runs, len(left), by_itself)
+    if not (only_left or only_right):
+        return None
+    if by_itself:
+        # Random phrases, such as names, may have the same number of words in all of the other side's runs.
+        steady_words = _vocabulary(runs[len(left) :] if by_itself == "left" else runs[: len(left)])
+        hidden = [[(written, _without_phrases(line, steady_words)) for written, line in run] for run in runs]
+        if not any(_steady_surplus(hidden, len(left), by_itself)):
+            return None
+    return LineDifference(_few(only_left), _few(only_right), _kind(only_left, only_right, left[0]))
+
+
+def _steady_surplus(
+    runs: Sequence[Sequence[tuple[str, str]]], left_count: int, by_itself: Literal["left", "right"] | None
+) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    """Returns the lines that only the first `left_count` runs have, and those that only the others have."""
+    vocabulary = _vocabulary(runs)
     shaped = [_by_shape(run, vocabulary) for run in runs]
-    lefts, rights = shaped[: len(left)], shaped[len(left) :]
+    lefts, rights = shaped[:left_count], shaped[left_count:]
     shapes = list(dict.fromkeys(shape for run in shaped for shape in run))
     unsteady = {
         shape
@@ -66,9 +80,18 @@ def steady_difference(
             ours, theirs = _surplus([run[shape] for run in lefts], [run[shape] for run in rights])
             only_left += ours
             only_right += theirs
-    if only_left or only_right:
-        return LineDifference(_few(only_left), _few(only_right), _kind(only_left, only_right, left[0]))
-    return None
+    return only_left, only_right
+
+
+def _vocabulary(runs: Sequence[Sequence[tuple[str, str]]]) -> set[str]:
+    """Returns the words that every run has."""
+    return set.intersection(*({word for _, line in run for word in re.findall(r"\w+", line)} for run in runs))
+
+
+def _without_phrases(line: str, steady_words: set[str]) -> str:
+    """Puts one mark for each row of two or more words that are not steady."""
+    marked = re.sub(r"\b[^\W\d]+\b", lambda word: _SLOT * (word[0] not in steady_words) + word[0], line)
+    return re.sub(rf"{_SLOT}\w+(?:\.? {_SLOT}\w+)+\.?", "…", marked).replace(_SLOT, "")
 
 
 def are_alike(runs: Sequence[Lines]) -> bool:
