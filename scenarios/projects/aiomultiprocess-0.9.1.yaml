@@ -6,7 +6,7 @@ tests: [aiomultiprocess/tests/core.py]
 keyword: test_worker_join or test_initializer or test_raise
 requires: ['uvloop; sys_platform != "win32"']
 expect:
-  - when: {os: windows}  # a child raises on purpose, which one method cannot show
-    outcome: unsure
+  - when: {os: windows}  # a child raises on purpose, which only a run on Linux beside it can show
+    outcome: [unsure, pass]
   - when: {start_method: [fork, forkserver]}
     outcome: untested
